@@ -1,0 +1,96 @@
+// Package par spreads loops over the processor's cores. Small loops stay on
+// the calling goroutine. Callers keep their results independent of the split.
+package par
+
+import (
+	"runtime"
+	"sort"
+	"sync"
+	"sync/atomic"
+)
+
+// Grain is the least work, in entries touched, that pays for waking a core.
+// Tests lower it to split small inputs.
+var Grain = 1 << 15
+
+// piecesPerWorker evens out cores of unequal speed and rows of unequal cost.
+const piecesPerWorker = 4
+
+// Workers returns how many goroutines the given work deserves.
+func Workers(work int) int {
+	if work < 2*Grain {
+		return 1
+	}
+	return min(runtime.GOMAXPROCS(0), work/Grain)
+}
+
+// Each calls do(0) to do(workers−1) at once and waits for them.
+func Each(workers int, do func(worker int)) {
+	if workers == 1 {
+		do(0)
+		return
+	}
+	var wg sync.WaitGroup
+	for w := 1; w < workers; w++ {
+		wg.Go(func() { do(w) })
+	}
+	do(0)
+	wg.Wait()
+}
+
+// Share returns the bounds of part p when n items are cut into equal parts.
+func Share(n, parts, p int) (lo, hi int) {
+	size, extra := n/parts, n%parts
+	return p*size + min(p, extra), (p+1)*size + min(p+1, extra)
+}
+
+// For covers [0, n) with calls of do, for items that each cost the given work.
+func For(n, work int, do func(lo, hi int)) {
+	if Workers(n*work) == 1 {
+		do(0, n)
+		return
+	}
+	Weighted(n, func(i int) int { return i * work }, do)
+}
+
+// Rows covers the rows of a compressed matrix with calls of do, split by entries.
+func Rows(ptr []int, do func(lo, hi int)) {
+	Weighted(len(ptr)-1, func(i int) int { return ptr[i] + i }, do)
+}
+
+// Weighted covers [0, n) with calls of do. before(i) is the work of the items
+// before i.
+func Weighted(n int, before func(i int) int, do func(lo, hi int)) {
+	if Workers(before(n)) == 1 {
+		do(0, n)
+		return
+	}
+	WithState(n, before, func() func(lo, hi int) { return do })
+}
+
+// WithState is Weighted for loops that need scratch space: each worker calls
+// start once, and what start returns for each of its ranges.
+func WithState(n int, before func(i int) int, start func() func(lo, hi int)) {
+	total := before(n)
+	workers := min(Workers(total), n)
+	if workers <= 1 {
+		start()(0, n)
+		return
+	}
+	pieces := workers * piecesPerWorker
+	bounds := make([]int, pieces+1)
+	for p := 1; p < pieces; p++ {
+		work, _ := Share(total, pieces, p)
+		bounds[p] = sort.Search(n, func(i int) bool { return before(i) >= work })
+	}
+	bounds[pieces] = n
+	var taken atomic.Int64
+	Each(workers, func(int) {
+		do := start()
+		for p := int(taken.Add(1)); p <= pieces; p = int(taken.Add(1)) {
+			if bounds[p-1] < bounds[p] {
+				do(bounds[p-1], bounds[p])
+			}
+		}
+	})
+}
