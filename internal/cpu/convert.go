@@ -1,0 +1,112 @@
+package cpu
+
+import (
+	"github.com/x448/float16"
+
+	"github.com/spargo-la/spargo/internal/elem"
+	"github.com/spargo-la/spargo/internal/par"
+	"github.com/spargo-la/spargo/internal/step"
+	"github.com/spargo-la/spargo/internal/store"
+	"github.com/spargo-la/spargo/promote"
+)
+
+// values is an array that knows its element type.
+type values struct {
+	store.Array
+	t promote.Type
+}
+
+func valuesOf(m *store.Matrix) values { return values{m.Val, m.Type} }
+
+func newValues(t promote.Type, n int) values {
+	words := store.Make[uint64]((n*elem.Size(t) + 7) / 8)
+	return values{store.Host(words), t}.slice(0, n)
+}
+
+func (v values) slice(lo, hi int) values {
+	size := elem.Size(v.t)
+	return values{store.Host(store.View[byte](v.Array)[lo*size : hi*size]), v.t}
+}
+
+// stride is the number of reals in one value.
+func (v values) stride() int {
+	if v.t.IsComplex() {
+		return 2
+	}
+	return 1
+}
+
+// Convert sets y's values to a part of x's.
+func (Device) Convert(y, x *store.Matrix, part step.Part) {
+	par.For(x.Len, 1, func(lo, hi int) { convert(valuesOf(y).slice(lo, hi), valuesOf(x).slice(lo, hi), part) })
+}
+
+func convert(y, x values, part step.Part) {
+	switch {
+	case y.t == x.t && part == step.Whole:
+		copy(store.View[byte](y.Array), store.View[byte](x.Array))
+	case y.t == promote.Float16:
+		convertToHalf(store.View[float16.Float16](y.Array), x, part)
+	case y.t.Real() == promote.Float32:
+		convertTo(store.View[float32](y.Array), y.stride(), x, part)
+	default:
+		convertTo(store.View[float64](y.Array), y.stride(), x, part)
+	}
+}
+
+type float interface{ float32 | float64 }
+
+func convertToHalf(y []float16.Float16, x values, part step.Part) {
+	var wide [256]float64
+	for lo := 0; lo < len(y); lo += len(wide) {
+		n := min(len(wide), len(y)-lo)
+		convertTo(wide[:n], 1, x.slice(lo, lo+n), part)
+		for i, v := range wide[:n] {
+			y[lo+i] = elem.Half(v)
+		}
+	}
+}
+
+// convertTo fills y, which holds stride reals for each value.
+func convertTo[Y float](y []Y, stride int, x values, part step.Part) {
+	switch {
+	case part == step.Imaginary && !x.t.IsComplex():
+		clear(y)
+	case x.t == promote.Float16:
+		if stride == 2 {
+			clear(y)
+		}
+		for i, h := range store.View[float16.Float16](x.Array) {
+			y[i*stride] = Y(h.Float32())
+		}
+	case x.t.Real() == promote.Float32:
+		convertReals(y, stride, store.View[float32](x.Array), x.stride(), part)
+	default:
+		convertReals(y, stride, store.View[float64](x.Array), x.stride(), part)
+	}
+}
+
+func convertReals[Y, X float](y []Y, yStride int, x []X, xStride int, part step.Part) {
+	switch {
+	case yStride > xStride:
+		for i, v := range x {
+			y[2*i], y[2*i+1] = Y(v), 0
+		}
+	case yStride < xStride:
+		first := 0
+		if part == step.Imaginary {
+			first = 1
+		}
+		for i := range y {
+			y[i] = Y(x[2*i+first])
+		}
+	case part == step.Conjugate && xStride == 2:
+		for i := 0; i+1 < len(x); i += 2 {
+			y[i], y[i+1] = Y(x[i]), -Y(x[i+1])
+		}
+	default:
+		for i, v := range x {
+			y[i] = Y(v)
+		}
+	}
+}
