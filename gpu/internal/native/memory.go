@@ -1,0 +1,108 @@
+package native
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"runtime"
+	"unsafe"
+
+	"github.com/spargo-la/spargo/gpu/internal/driver"
+)
+
+// createPool gives the device a pool of its own, so that the settings of other
+// users of the default pool stay as they are.
+func (d *Device) createPool(id int32) error {
+	supported, err := d.api.Attribute(id, d.api.PoolsAttribute)
+	if err != nil || supported == 0 {
+		return err
+	}
+	properties := PoolProperties{Allocation: d.api.PinnedAllocation, LocationType: d.api.DeviceLocation, LocationID: id}
+	if err := d.api.Check("creating a memory pool", d.api.CreatePool(&d.pool, &properties)); err != nil {
+		return err
+	}
+	// By default a pool gives everything back at each wait, and is never warm.
+	var never uint64 = math.MaxUint64
+	return d.api.Check("setting up the memory pool", d.api.SetPoolAttribute(d.pool, d.api.ReleaseAbove, &never))
+}
+
+// withRoom runs try, and if memory runs out, once more with the pool emptied.
+func (d *Device) withRoom(try func() error) error {
+	err := try()
+	if d.pool == 0 || !errors.Is(err, driver.ErrOutOfMemory) {
+		return err
+	}
+	if err := d.Sync(); err != nil {
+		return err
+	}
+	if err := d.api.Check("trimming the memory pool", d.api.TrimPool(d.pool, 0)); err != nil {
+		return err
+	}
+	return try()
+}
+
+// Alloc takes device memory.
+func (d *Device) Alloc(bytes int) (driver.Ptr, error) {
+	if bytes > d.info.Memory {
+		return 0, fmt.Errorf("%w: %d bytes wanted, and the device has %d", driver.ErrOutOfMemory, bytes, d.info.Memory)
+	}
+	err := d.withRoom(func() error {
+		if d.pool == 0 {
+			return d.api.Check("allocating", d.api.PlainAlloc(&d.allocated, bytes))
+		}
+		return d.api.Check("allocating", d.caller.Call(d.api.PoolAlloc.Addr,
+			uintptr(unsafe.Pointer(&d.allocated)), uintptr(bytes), uintptr(d.pool), uintptr(d.stream)))
+	})
+	if err != nil {
+		return 0, fmt.Errorf("%w: %d bytes wanted", err, bytes)
+	}
+	return d.allocated, nil
+}
+
+// Free returns device memory once the work queued so far is done.
+func (d *Device) Free(p driver.Ptr) error {
+	if d.pool == 0 {
+		return errors.Join(d.Sync(), d.api.Check("freeing", d.api.PlainFree(p)))
+	}
+	return d.api.Check("freeing", d.caller.Call(d.api.PoolFree.Addr, uintptr(p), uintptr(d.stream)))
+}
+
+// Upload copies src to the device.
+func (d *Device) Upload(dst driver.Ptr, src []byte) error {
+	if len(src) == 0 {
+		return nil
+	}
+	defer runtime.KeepAlive(&src[0])
+	err := d.api.Check("uploading", d.api.Upload(dst, &src[0], len(src), d.stream))
+	if err == nil && d.context.LateUploads {
+		return d.Sync()
+	}
+	return err
+}
+
+// Download waits for the device and fills dst.
+func (d *Device) Download(dst []byte, src driver.Ptr) error {
+	if len(dst) > 0 {
+		defer runtime.KeepAlive(&dst[0])
+		if err := d.api.Check("downloading", d.api.Download(&dst[0], src, len(dst), d.stream)); err != nil {
+			return err
+		}
+	}
+	return d.Sync()
+}
+
+// Copy queues a copy within the device.
+func (d *Device) Copy(dst, src driver.Ptr, bytes int) error {
+	if bytes == 0 {
+		return nil
+	}
+	return d.api.Check("copying", d.api.Copy(dst, src, bytes, d.stream))
+}
+
+// Clear queues the zeroing of device memory.
+func (d *Device) Clear(dst driver.Ptr, bytes int) error {
+	if bytes == 0 {
+		return nil
+	}
+	return d.api.Check("clearing", d.api.Fill(dst, 0, bytes, d.stream))
+}
