@@ -11,7 +11,7 @@
 #define __noinline__
 #define __launch_bounds__(...)
 #define __align__(n) __attribute__((aligned(n)))
-// A module runs one block at a time.
+// A module runs one block at a time. Write alignas before __shared__, not after.
 #define __shared__ static
 // Other threads do write through such pointers while this one is at a barrier.
 #define __restrict__

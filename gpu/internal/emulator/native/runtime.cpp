@@ -20,14 +20,18 @@ Word __ballot(int predicate) { return running->ballot(callPath(), predicate); }
 int __any(int predicate) { return running->ballot(callPath(), predicate) != 0; }
 int __all(int predicate) { return running->ballot(callPath(), !predicate) == 0; }
 
-// A shuffle reads within a group of width lanes. A lane whose source lies
-// outside its group keeps its own value.
+// The lane that each kind of shuffle reads. A wave is cut into groups of width lanes.
+static int laneAt(int self, int lane, int width) { return (self & -width) + (lane & (width - 1)); }
+static int laneUp(int self, long by, int width) { return self - by >= (self & -width) ? self - by : self; }
+static int laneDown(int self, long by, int width) { return self + by <= (self | (width - 1)) ? self + by : self; }
+static int laneXor(int self, unsigned mask, int width) {
+  return (self ^ mask) <= unsigned(self | (width - 1)) ? self ^ mask : self;
+}
+
 template <class V>
-static inline __attribute__((always_inline)) V shuffle(V v, long source, int width) {
+static inline __attribute__((always_inline)) V shuffle(V v, int source, int width) {
   if (width < 1 || width > warpSize || width & (width - 1))
     running->fail("shuffle of width %d in a wave of %d", width, warpSize);
-  int lane = running->lane(), group = lane & -width;
-  if (source < group || source >= group + width) source = lane;
   Word bits = 0;
   memcpy(&bits, &v, sizeof v);
   bits = running->exchange(callPath(), bits, source);
@@ -35,13 +39,13 @@ static inline __attribute__((always_inline)) V shuffle(V v, long source, int wid
   return v;
 }
 
-#define EMU_DEFINE_SHUFFLES(V)                                                                            \
-  V __shfl(V v, int lane, int width) {                                                                    \
-    return shuffle(v, (running->lane() & -width) + (lane & (width - 1)), width);                          \
-  }                                                                                                       \
-  V __shfl_up(V v, unsigned by, int width) { return shuffle(v, running->lane() - long(by), width); }      \
-  V __shfl_down(V v, unsigned by, int width) { return shuffle(v, running->lane() + long(by), width); }    \
-  V __shfl_xor(V v, int mask, int width) { return shuffle(v, running->lane() ^ mask, width); }
+#define EMU_SHUFFLE(name, V, Operand, source) \
+  V name(V v, Operand operand, int width) { return shuffle(v, source(running->lane(), operand, width), width); }
+#define EMU_DEFINE_SHUFFLES(V)                    \
+  EMU_SHUFFLE(__shfl, V, int, laneAt)             \
+  EMU_SHUFFLE(__shfl_up, V, unsigned, laneUp)     \
+  EMU_SHUFFLE(__shfl_down, V, unsigned, laneDown) \
+  EMU_SHUFFLE(__shfl_xor, V, int, laneXor)
 EMU_SHUFFLED_TYPES(EMU_DEFINE_SHUFFLES)
 
 // Reports whether a GPU would read the request's words as the kernel's
