@@ -1,0 +1,56 @@
+package mtx
+
+import (
+	"runtime"
+	"sync"
+)
+
+// pipeline passes a file through three stages, a block at a time. fill and
+// drain run on the calling goroutine, in the file's order; work runs on all
+// cores. fill reports whether more blocks follow. Drained blocks are filled
+// again, so memory does not grow with the file.
+func pipeline[Block any](fill func(*Block) bool, work func(*Block), drain func(*Block) error) error {
+	type slot struct {
+		block   Block
+		working sync.WaitGroup
+	}
+	var queue []*slot
+	defer func() {
+		for _, s := range queue {
+			s.working.Wait()
+		}
+	}()
+	depth := blocksPerCore * runtime.GOMAXPROCS(0)
+	for more := true; more || len(queue) > 0; {
+		var s *slot
+		if more && len(queue) < depth {
+			s = new(slot)
+		} else {
+			s, queue = queue[0], queue[1:]
+			s.working.Wait()
+			if err := drain(&s.block); err != nil {
+				return err
+			}
+			if !more {
+				continue
+			}
+		}
+		if more = fill(&s.block); more {
+			s.working.Go(func() { work(&s.block) })
+		} else {
+			work(&s.block) // so a small file wakes no other core
+		}
+		queue = append(queue, s)
+	}
+	return nil
+}
+
+// blocksPerCore keeps the cores busy while the caller waits for the oldest block.
+const blocksPerCore = 4
+
+// The sizes of a block, chosen to stay in a core's cache. Tests lower them to
+// split small files.
+var (
+	bytesPerBlock   = 256 << 10 // when reading
+	entriesPerBlock = 8 << 10   // when writing
+)

@@ -1,0 +1,102 @@
+package mtx
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/klauspost/compress/gzip"
+	"github.com/moby/sys/atomicwriter"
+
+	"github.com/spargo-la/spargo"
+)
+
+// Write evaluates m and writes it to w: as an array if it is dense, and
+// otherwise as coordinates. Values read back exactly, widened to double
+// precision. The file is general, and real or complex, unless options ask for
+// more. Nothing is written if m or the options have an error.
+func Write(w io.Writer, m spargo.Matrix, options ...Option) error {
+	l, err := newListing(m, options)
+	if err != nil {
+		return err
+	}
+	return l.write(w)
+}
+
+// WriteFile is Write for the file at path, which is gzipped if path ends in
+// .gz. It replaces the file atomically: after an error, the old one is intact.
+// A file keeps its permissions, and a new one gets 0644.
+func WriteFile(path string, m spargo.Matrix, options ...Option) error {
+	l, err := newListing(m, options)
+	if err == nil {
+		err = l.replace(path)
+	}
+	if err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
+	return nil
+}
+
+func (l *listing) replace(path string) error {
+	compress := strings.EqualFold(filepath.Ext(path), ".gz")
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		path = target
+	}
+	permissions := fs.FileMode(0o644)
+	if old, err := os.Stat(path); err == nil {
+		permissions = old.Mode().Perm()
+	}
+	f, err := atomicwriter.New(path, permissions) // Close renames unless a write failed
+	if err != nil {
+		return err
+	}
+	if !compress {
+		return cmp.Or(l.write(f), f.Close())
+	}
+	z := gzip.NewWriter(f)
+	return cmp.Or(l.write(z), z.Close(), f.Close())
+}
+
+func (l *listing) write(w io.Writer) error {
+	if _, err := io.WriteString(w, l.header.String()); err != nil {
+		return err
+	}
+	return l.eachSpan(l.format, func(s *span) error {
+		_, err := w.Write(s.text)
+		return err
+	})
+}
+
+// format sets s's text to the lines of its entries.
+func (l *listing) format(s *span) {
+	const usualLine = 40
+	text := slices.Grow(s.text, (s.hi-s.lo)*usualLine)
+	for e := s.lo; e < s.hi; e++ {
+		i, j, v := l.entry(e)
+		if i < l.symmetry.firstRow(j) {
+			continue
+		}
+		if !l.array {
+			text = append(strconv.AppendInt(text, int64(i+1), 10), ' ')
+			text = append(strconv.AppendInt(text, int64(j+1), 10), ' ')
+		}
+		switch l.field {
+		case realField:
+			text = appendReal(text, real(v))
+		case complexField:
+			text = appendReal(append(appendReal(text, real(v)), ' '), imag(v))
+		case integerField:
+			text = appendInteger(text, real(v))
+		case patternField:
+			text = text[:len(text)-1]
+		}
+		text = append(text, '\n')
+	}
+	s.text = text
+}
