@@ -32,10 +32,7 @@ func (d *Device) withRoom(try func() error) error {
 	if d.pool == 0 || !errors.Is(err, driver.ErrOutOfMemory) {
 		return err
 	}
-	if err := d.Sync(); err != nil {
-		return err
-	}
-	if err := d.api.Check("trimming the memory pool", d.api.TrimPool(d.pool, 0)); err != nil {
+	if err := d.Trim(); err != nil {
 		return err
 	}
 	return try()
@@ -46,12 +43,13 @@ func (d *Device) Alloc(bytes int) (driver.Ptr, error) {
 	if bytes > d.info.Memory {
 		return 0, fmt.Errorf("%w: %d bytes wanted, and the device has %d", driver.ErrOutOfMemory, bytes, d.info.Memory)
 	}
+	result := uintptr(unsafe.Pointer(&d.allocated))
 	err := d.withRoom(func() error {
 		if d.pool == 0 {
-			return d.api.Check("allocating", d.api.PlainAlloc(&d.allocated, bytes))
+			return d.api.Check("allocating", d.caller.Call(d.api.PlainAlloc.Addr, result, uintptr(bytes)))
 		}
-		return d.api.Check("allocating", d.caller.Call(d.api.PoolAlloc.Addr,
-			uintptr(unsafe.Pointer(&d.allocated)), uintptr(bytes), uintptr(d.pool), uintptr(d.stream)))
+		return d.api.Check("allocating",
+			d.caller.Call(d.api.PoolAlloc.Addr, result, uintptr(bytes), uintptr(d.pool), uintptr(d.stream)))
 	})
 	if err != nil {
 		return 0, fmt.Errorf("%w: %d bytes wanted", err, bytes)
@@ -62,7 +60,7 @@ func (d *Device) Alloc(bytes int) (driver.Ptr, error) {
 // Free returns device memory once the work queued so far is done.
 func (d *Device) Free(p driver.Ptr) error {
 	if d.pool == 0 {
-		return errors.Join(d.Sync(), d.api.Check("freeing", d.api.PlainFree(p)))
+		return errors.Join(d.Sync(), d.api.Check("freeing", d.caller.Call(d.api.PlainFree.Addr, uintptr(p))))
 	}
 	return d.api.Check("freeing", d.caller.Call(d.api.PoolFree.Addr, uintptr(p), uintptr(d.stream)))
 }

@@ -39,8 +39,8 @@ type Runtime struct {
 	DestroyPool      func(pool dl.Handle) Status
 	PoolAlloc        dl.Fast[func(p *driver.Ptr, bytes int, pool, stream dl.Handle) Status]
 	PoolFree         dl.Fast[func(p driver.Ptr, stream dl.Handle) Status]
-	PlainAlloc       func(p *driver.Ptr, bytes int) Status
-	PlainFree        func(p driver.Ptr) Status
+	PlainAlloc       dl.Fast[func(p *driver.Ptr, bytes int) Status]
+	PlainFree        dl.Fast[func(p driver.Ptr) Status]
 
 	Upload   func(dst driver.Ptr, src *byte, bytes int, stream dl.Handle) Status
 	Download func(dst *byte, src driver.Ptr, bytes int, stream dl.Handle) Status

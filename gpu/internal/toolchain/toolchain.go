@@ -1,8 +1,9 @@
 // Package toolchain finds the vendors' libraries and headers for tests.
 //
 // The variables SPARGO_CUDA12, SPARGO_CUDA13 and SPARGO_HIP name conda
-// environments. The headers of HIP and rocSPARSE come from Debian's
-// librocsparse-dev. A missing tool skips the test, or fails it if CI=true.
+// environments. AMD's headers come from Debian's librocsparse-dev,
+// libamdhip64-dev and libamd-comgr-dev. A missing tool skips the test, or fails
+// it if CI=true.
 package toolchain
 
 import (
