@@ -86,9 +86,14 @@ func (e *evaluator) applyTerms(y *store.Matrix, alpha complex128, terms []term, 
 }
 
 func (e *evaluator) applyFactor(y *store.Matrix, alpha complex128, f *factor, x *store.Matrix, beta complex128) {
-	if f.matrix == nil {
+	switch {
+	case f.matrix == nil:
 		e.applyTerms(y, alpha, f.terms, x, beta)
-		return
+	case !f.vanishes:
+		e.apply(y, alpha, f.matrix, x, beta)
+	case f.matrix.Kind.IsDiagonal(): // which stores its zeros
+		e.apply(y, alpha, constant(y.Rows, 0, y.Type), x, beta)
+	default:
+		e.apply(y, alpha, zero(y.Rows, x.Rows), x, beta)
 	}
-	e.apply(y, alpha, f.matrix, x, beta)
 }

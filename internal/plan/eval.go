@@ -22,8 +22,8 @@ type evaluator struct {
 // facts is what is known of a node before anything is computed.
 type facts struct {
 	uses   int
-	zero   bool // it is a Zero, whatever its other operands hold
-	scaled bool // it contains a Scale, whose scalar an Update may change
+	kind   store.Kind // CSR for any sparse kind; a pruned fill may yet prove a Zero
+	scaled bool       // it contains a Scale, whose scalar an Update may change
 }
 
 type sharedKey struct {
@@ -51,34 +51,48 @@ func (e *evaluator) survey(n *expr.Node) facts {
 	f, seen := e.facts[n]
 	f.uses++
 	if !seen {
-		zeros := 0
+		f.scaled = n.Op == expr.OpScale
 		for _, a := range n.Args {
-			arg := e.survey(a)
-			f.scaled = f.scaled || arg.scaled
-			if arg.zero {
-				zeros++
-			}
+			f.scaled = e.survey(a).scaled || f.scaled
 		}
-		switch n.Op {
-		case expr.OpStored:
-			f.zero = n.Stored.Kind == store.Zero
-			if owner := n.Stored.Owner; owner != nil {
-				fault.Check(owner.Err())
-			}
-		case expr.OpAdd:
-			f.zero = zeros == len(n.Args)
-		default:
-			f.zero, f.scaled = zeros > 0, f.scaled || n.Op == expr.OpScale
+		f.kind = e.kindOf(n)
+		if n.Op == expr.OpStored && n.Stored.Owner != nil {
+			fault.Check(n.Stored.Owner.Err())
 		}
 	}
 	e.facts[n] = f
 	return f
 }
 
+// kindOf returns the kind that follows from those of n's operands.
+func (e *evaluator) kindOf(n *expr.Node) store.Kind {
+	if n.Op == expr.OpStored {
+		if n.Stored.Kind.IsSparse() {
+			return store.CSR
+		}
+		return n.Stored.Kind
+	}
+	kind, dense := store.Zero, false
+	for _, a := range n.Args {
+		k := e.facts[a].kind
+		if k == store.Zero && n.Op != expr.OpAdd {
+			return store.Zero
+		}
+		kind, dense = max(kind, k), dense || k == store.Dense
+	}
+	switch {
+	case n.Op == expr.OpKron && !kind.IsDiagonal(), n.Op == expr.OpPrune && kind.HasValues():
+		return store.CSR
+	case dense:
+		return store.Dense
+	}
+	return kind
+}
+
 // eval returns n's value, computing a node with several uses only once.
 func (e *evaluator) eval(n *expr.Node, w want) *store.Matrix {
 	f := e.facts[n]
-	if f.zero {
+	if f.kind == store.Zero {
 		return zero(n.Rows, n.Cols)
 	}
 	key := sharedKey{node: n}

@@ -22,6 +22,9 @@ type factor struct {
 	node   *expr.Node
 	matrix *store.Matrix // node's value
 	terms  []term
+	// vanishes says that a zero was hoisted out of a Kronecker factor whose zeros
+	// are absent. matrix is kept for the next Update, but its values do not count.
+	vanishes bool
 }
 
 // view is what the nodes above have done to a node.
@@ -85,7 +88,7 @@ func (l lowering) terms(n *expr.Node, v view) []term {
 
 func (l lowering) appendTerms(terms []term, n *expr.Node, v view) []term {
 	switch {
-	case l.facts[n].zero:
+	case l.facts[n].kind == store.Zero:
 		return terms
 	case l.facts[n].uses > 1: // formed once, not applied for each use
 	case n.Op == expr.OpAdd:
@@ -106,9 +109,9 @@ func (l lowering) appendTerms(terms []term, n *expr.Node, v view) []term {
 		return l.appendTerms(terms, n.Args[0], v.scaledBy(n.Scalar))
 	}
 	v.scaled = v.scaled || l.facts[n].scaled
-	n = l.hoist(n, &v)
+	n, vanishes := l.hoist(n, &v, false)
 	n = v.of(n)
-	return append(terms, term{v.scale, v.scaled, []*factor{{rows: n.Rows, node: n}}})
+	return append(terms, term{v.scale, v.scaled, []*factor{{rows: n.Rows, node: n, vanishes: vanishes}}})
 }
 
 // isFoldable reports whether n is a Scale that may act on the product instead
@@ -137,21 +140,22 @@ func (l lowering) chain(n *expr.Node, v view) term {
 
 // hoist returns n without the scalars on it and on its Kronecker factors, and
 // folds those into v.
-func (l lowering) hoist(n *expr.Node, v *view) *expr.Node {
+func (l lowering) hoist(n *expr.Node, v *view, inKron bool) (_ *expr.Node, vanishes bool) {
 	switch {
 	case !l.facts[n].scaled:
-		return n
 	case isFoldable(n):
 		*v = v.scaledBy(n.Scalar)
-		return l.hoist(n.Args[0], v)
+		a, vanishes := l.hoist(n.Args[0], v, inKron)
+		return a, vanishes || inKron && n.Scalar == 0 && !l.facts[n].kind.IsSparse()
 	case n.Op == expr.OpKron && l.facts[n].uses == 1:
 		factors := make([]*expr.Node, len(n.Args))
 		for i, a := range n.Args {
-			factors[i] = l.hoist(a, v)
+			f, gone := l.hoist(a, v, true)
+			factors[i], vanishes = f, vanishes || gone
 		}
-		return expr.Kron(factors...)
+		return expr.Kron(factors...), vanishes
 	}
-	return n
+	return n, false
 }
 
 // eachStored calls visit for every factor that is a stored matrix, in order.
