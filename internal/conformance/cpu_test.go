@@ -1,0 +1,5 @@
+package conformance
+
+import "testing"
+
+func TestCPU(t *testing.T) { Run(t, CPU(FullChecks)) }

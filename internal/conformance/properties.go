@@ -1,0 +1,88 @@
+package conformance
+
+import (
+	"github.com/spargo-la/spargo/internal/reference"
+	"github.com/spargo-la/spargo/internal/store"
+	"github.com/spargo-la/spargo/promote"
+)
+
+// properties must hold for every random expression.
+var properties = []struct {
+	name  string
+	check func(*trial, *generator)
+}{
+	{"Eval", func(tr *trial, g *generator) { tr.eval(g.root()) }},
+	{"To", checkTo},
+	{"MulBlock", checkMulBlock},
+	{"Prepare", checkPrepare},
+	{"Update", checkUpdate},
+	{"Repeatable", checkRepeatable},
+}
+
+func checkTo(tr *trial, g *generator) {
+	e := g.root()
+	kind := oneOf(g, store.CSR, store.CSC, store.COO, store.Dense)
+	if kind == store.Dense && e.Rows*e.Cols > mostCells {
+		kind = store.CSR
+	}
+	tr.to(e, kind, g.typeAbove(e.Type))
+}
+
+// operator draws an expression, and a type of vector that it can act on.
+func (g *generator) operator() (*reference.Expr, promote.Type) {
+	g.inProduct = true
+	e := g.root()
+	return e, g.typeAbove(e.Type)
+}
+
+func checkMulBlock(tr *trial, g *generator) {
+	e, t := g.operator()
+	tr.mulBlock(e, g.vectors(e, t))
+}
+
+func checkPrepare(tr *trial, g *generator) {
+	e, t := g.operator()
+	op := tr.prepare(e, t)
+	for range 2 {
+		tr.apply(op, e, g.product(e, t))
+	}
+}
+
+func checkUpdate(tr *trial, g *generator) {
+	e, t := g.operator()
+	if g.flip() { // H₀ + f·H₁
+		e = reference.Add(e, drawScale(g, e.Rows, e.Cols, 1))
+		t = promote.Result(t, e.Type)
+	}
+	op := tr.prepare(e, t)
+	for range 3 {
+		leaf, scalar := func(e *reference.Expr) *reference.Expr { return e }, func(s complex128) complex128 { return s }
+		switch g.below(4) {
+		case 0:
+			scalar = func(complex128) complex128 { return g.value(promote.Complex128, 4) }
+		case 1:
+			scalar = func(complex128) complex128 { return 0 }
+		case 2:
+			leaf = func(e *reference.Expr) *reference.Expr { return oneOf(g, e, g.revalued(e)) }
+		case 3:
+			g.widest = t
+			e = g.expr(e.Rows, e.Cols, 1)
+		}
+		next := e.Vary(leaf, scalar)
+		tr.must(next, "Update from\n"+e.String(), op.Update(tr.matrix(next)))
+		tr.apply(op, next, g.product(next, t))
+		if g.flip() {
+			e = next
+		}
+	}
+}
+
+func checkRepeatable(tr *trial, g *generator) {
+	e, t := g.operator()
+	tr.must(e, "a second Eval", tr.read(e, tr.eval(e)).CheckBits(tr.read(e, tr.eval(e))))
+	p := g.product(e, t)
+	run := func() *reference.Value {
+		return reference.Block(t, e.Rows, p.x.Cols, tr.apply(tr.prepare(e, t), e, p)).Value
+	}
+	tr.must(e, "a second operator", run().CheckBits(run()))
+}
