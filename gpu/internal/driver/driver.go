@@ -52,6 +52,8 @@ type Device interface {
 	Alloc(bytes int) (Ptr, error)
 	// Free returns memory to the pool once the work queued so far is done.
 	Free(p Ptr) error
+	// Trim waits for the device and gives the pool's unused memory back to the system.
+	Trim() error
 	// Upload has finished reading src when it returns.
 	Upload(dst Ptr, src []byte) error
 	// Download waits for the work queued so far and fills dst.

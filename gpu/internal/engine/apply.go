@@ -1,0 +1,77 @@
+package engine
+
+import (
+	"github.com/spargo-la/spargo/gpu/internal/kernels"
+	"github.com/spargo-la/spargo/internal/elem"
+	"github.com/spargo-la/spargo/internal/step"
+	"github.com/spargo-la/spargo/internal/store"
+)
+
+func (k typed) Apply(y *store.Matrix, alpha complex128, a, x *store.Matrix, beta complex128) {
+	if a.Kind == store.CSC { // scattering by atomic additions would not repeat
+		a = k.byRow(a)
+	}
+	switch {
+	case k.vendorApplies(a):
+		k.vendorApply(y, alpha, a, x, beta)
+	case x.Cols == 1 && a.Kind != store.Diag:
+		k.mulVec(y, alpha, a, x, beta)
+	default:
+		k.mulBlock(y, alpha, a, x, beta)
+	}
+}
+
+func (k typed) Explain(a *store.Matrix) string {
+	switch {
+	case k.vendorApplies(a):
+		return "the vendor's SpMV"
+	case a.Kind == store.Diag:
+		return "kernel spmm"
+	}
+	return "kernel spmv"
+}
+
+// byRow returns a CSC matrix as CSR.
+func (c *Call) byRow(a *store.Matrix) *store.Matrix {
+	if t := elem.Computed(a.Type); t != a.Type {
+		wide := c.NewValues(a, t)
+		c.Convert(wide, a, step.Whole)
+		a = wide
+	}
+	return c.Kernels(a.Type).Transpose(a.T())
+}
+
+func (k typed) mixed(file kernels.File, a *store.Matrix, name string) kernel {
+	return kernel{kernels.Module{File: file, T: k.t, S: a.Type}, name}
+}
+
+func (k typed) mulVec(y *store.Matrix, alpha complex128, a, x *store.Matrix, beta complex128) {
+	tiles := blocksFor(a.Len+a.Rows, 8) // ITEMS in spmv.cu
+	var firstRows, carries store.Array
+	if tiles > 1 {
+		firstRows, carries = k.alloc(4*(tiles+1)), k.alloc(tiles*elem.Size(k.t))
+		k.launch(k.mixed(kernels.SpMV, a, "split_path"), blocksFor(tiles+1, 1), firstRows, tiles, a)
+	}
+	k.launch(k.mixed(kernels.SpMV, a, "spmv"), tiles, y.Val, alpha, a, x.Val, beta, firstRows, tiles, carries)
+	if tiles > 1 {
+		k.launch(k.mixed(kernels.SpMV, a, "add_carries"), blocksFor(8*tiles, 1), y.Val, alpha, a, firstRows, tiles, carries)
+	}
+}
+
+func (k typed) mulBlock(y *store.Matrix, alpha complex128, a, x *store.Matrix, beta complex128) {
+	const span = 512 // SPAN in spmm.cu
+	size, width := elem.Size(k.t), x.Cols
+	// A dense matrix with many rows is even enough as it is.
+	var spans store.Array
+	if count := a.Len / span; a.Cols >= span && (a.Kind == store.CSR || a.Kind == store.Dense && a.Rows < a.Cols/8) {
+		spans = k.alloc(count * width * size)
+		shift := k.groupShift(width, 0)
+		k.launch(k.mixed(kernels.SpMM, a, "sum_spans"), blocksFor(count<<shift, 1), spans, a, x.Val, width, shift)
+	}
+	name, lanes := "spmm", width
+	if width*size%16 == 0 {
+		name, lanes = "spmm_words", width*size/16
+	}
+	shift := k.groupShift(lanes, 0)
+	k.launch(k.mixed(kernels.SpMM, a, name), blocksFor(a.Rows<<shift, 1), y.Val, alpha, a, x.Val, beta, width, shift, spans)
+}

@@ -1,0 +1,79 @@
+package engine
+
+import (
+	"math"
+
+	"github.com/spargo-la/spargo/gpu/internal/kernels"
+	"github.com/spargo-la/spargo/internal/elem"
+	"github.com/spargo-la/spargo/internal/store"
+)
+
+// product is a sparse product on its way.
+type product struct {
+	a, b  *store.Matrix
+	work  offsets // the multiplications in each row
+	terms int     // their sum
+	shift int     // log₂ of the lanes that take a row
+}
+
+// Mul counts each row first, so the size is known and checked before the result
+// is allocated, and the workspace is a few words for each row.
+func (k typed) Mul(a, b *store.Matrix) *store.Matrix {
+	if a.Len == 0 || b.Len == 0 {
+		return k.Empty(a.Rows, b.Cols, k.t)
+	}
+	p := k.surveyProduct(a, b)
+	if p.terms == 0 {
+		return k.Empty(a.Rows, b.Cols, k.t)
+	}
+	counts := k.newOffsets(a.Rows, 0)
+	k.productPattern(&store.Matrix{Kind: store.CSR}, counts, p)
+	sums := k.scan(counts, a.Rows, p.terms)
+	c := k.newCSR(a.Rows, b.Cols, k.readOffsets(sums, a.Rows, 1)[0], k.t)
+	k.copyOffsets(offsets{c.Ptr}, sums, 0, a.Rows+1)
+	if k.vendor && k.vendorTakes(a, b) && k.vendorMul(c, p) {
+		return c
+	}
+	k.productPattern(c, counts, p)
+	k.productValues(c, p)
+	return c
+}
+
+// surveyProduct counts multiplications, and refuses a product that is too large
+// even if all overlaps are perfect.
+func (k typed) surveyProduct(a, b *store.Matrix) product {
+	p := product{a: a, b: b, work: k.newOffsets(a.Rows, math.MaxInt)}
+	totals, shift := k.zeroed(16), k.groupShift(a.Len/a.Rows/2, 2)
+	k.launch(untyped(kernels.ProductPattern, "product_work"), min(blocksFor(a.Rows<<shift, 1), k.residentBlocks()), p.work, totals, a, b, shift)
+	sums := read[int](k.Call, totals, 2)
+	(&store.Matrix{Kind: store.CSR, Type: k.t, Rows: a.Rows, Cols: b.Cols, Len: sums[1]}).CheckSize(k.Limit())
+	// A group should span a row of b, and have room for a row of the result.
+	p.terms = sums[0]
+	p.shift = k.groupShift(max(p.terms/a.Len, p.terms/a.Rows/12), 3)
+	return p
+}
+
+// productPattern writes the row lengths of the product to counts or, once c has
+// room for them, its columns to c.
+func (c *Call) productPattern(out *store.Matrix, counts offsets, p product) {
+	mark, rows := c.Mark(), p.a.Rows
+	listed, long := c.zeroed(8), c.alloc(8*min(rows, p.a.Len))
+	c.launch(untyped(kernels.ProductPattern, "short_row_pattern"), blocksFor(rows<<p.shift, 1), out, counts, p.a, p.b, p.work, p.shift, listed, long)
+	c.launch(untyped(kernels.ProductPattern, "long_row_pattern"), c.taskBlocks(rows), out, counts, p.a, p.b, p.shift, listed, long)
+	c.Release(mark, nil)
+}
+
+func (k typed) productValues(c *store.Matrix, p product) {
+	laneSums := 12 // LANE_SUMS in product_values.cu
+	if elem.Size(k.t) > 8 {
+		laneSums = 8
+	}
+	mostPieces := c.Len/(laneSums<<p.shift) + c.Len/(laneSums*k.info.Wave)
+	listed, long := k.zeroed(8), k.alloc(8*mostPieces)
+	k.launch(k.kernel(kernels.ProductValues, "short_row_values"), blocksFor(c.Rows<<p.shift, 1), c, p.a, p.b, p.shift, listed, long)
+	k.launch(k.kernel(kernels.ProductValues, "long_row_values"), k.taskBlocks(blocksFor(mostPieces*k.info.Wave, 1)), c, p.a, p.b, listed, long)
+}
+
+// taskBlocks returns the grid for a list whose length only the device knows:
+// large enough to even out unequal tasks, small enough to cost little if it is empty.
+func (c *Call) taskBlocks(most int) int { return min(most, 16*c.residentBlocks()) }

@@ -1,0 +1,68 @@
+package engine
+
+import (
+	"math/bits"
+
+	"github.com/spargo-la/spargo/gpu/internal/kernels"
+	"github.com/spargo-la/spargo/internal/elem"
+	"github.com/spargo-la/spargo/internal/store"
+)
+
+func (k typed) Assemble(m *store.Matrix) *store.Matrix {
+	mark := k.Mark()
+	m = k.sortByRow(m.T()).T()
+	m = k.sortByRow(m)
+	k.Release(mark, m)
+	unique, count := k.mark(m.Len, func(set marks) {
+		k.launch(untyped(kernels.Pattern, "mark_unique"), blocksFor(m.Len, 1), set, m.Row, m.Idx, m.Len)
+	})
+	if m = k.compressRows(m); count < m.Len {
+		return k.keepMarked(m, unique, count, true)
+	}
+	return m
+}
+
+func (k typed) Transpose(m *store.Matrix) *store.Matrix {
+	switch {
+	case m.Kind == store.Dense:
+		const side = 32 // SIDE in elementwise.cu
+		c := k.NewValues(m, k.t)
+		c.Rows, c.Cols = m.Cols, m.Rows
+		k.launch(k.kernel(kernels.Elementwise, "transpose_dense"), ceilDiv(m.Rows, side)*ceilDiv(m.Cols, side), c.Val, m.Val, m.Rows, m.Cols)
+		return c
+	case k.vendor && k.vendorTakes(m):
+		return k.vendorTranspose(m)
+	}
+	return k.compressRows(k.sortByRow(k.Expand(m).T()))
+}
+
+// sortByRow sorts triplets by row, and keeps their order within each.
+func (k typed) sortByRow(m *store.Matrix) *store.Matrix {
+	const digitBits = 8
+	tile := 16 * kernels.Block // TILE in sort.cu
+	if elem.Size(k.t) > 8 {
+		tile /= 2
+	}
+	tiles, mark := ceilDiv(m.Len, tile), k.Mark()
+	for shift := 0; shift < bits.Len(uint(m.Rows-1)) && m.Len > 1; shift += digitBits {
+		counts := k.newOffsets(tiles<<digitBits, 0)
+		k.launch(k.kernel(kernels.Sort, "count_digits"), tiles, counts, m.Row, m.Len, shift)
+		destinations := k.scan(counts, tiles<<digitBits, m.Len)
+		next := k.NewValues(m, k.t)
+		next.Row, next.Idx = k.alloc(4*m.Len), k.alloc(4*m.Len)
+		k.launch(k.kernel(kernels.Sort, "move_by_digit"), tiles, next.Row, next.Idx, next.Val, m.Row, m.Idx, m.Val, m.Len, shift, destinations)
+		m = next
+		k.Release(mark, m)
+	}
+	return m
+}
+
+// compressRows returns triplets that are sorted by row in CSR arrays.
+func (k typed) compressRows(m *store.Matrix) *store.Matrix {
+	c := m.Clone()
+	c.Kind, c.Row = store.CSR, store.Array{}
+	c.CheckSize(k.Limit())
+	c.Ptr = k.newOffsets(m.Rows+1, m.Len).Array
+	k.launch(untyped(kernels.Pattern, "compress_rows"), blocksFor(m.Rows+1, 1), c, m.Row)
+	return c
+}

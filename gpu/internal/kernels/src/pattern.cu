@@ -1,0 +1,79 @@
+// Offsets and indices, with no values.
+
+#define SCAN_ITEMS 8
+#define SCAN_TILE (SCAN_ITEMS * BLOCK)
+
+KERNEL scan_totals(Offsets totals, Offsets counts, i64 n) {
+  FOR_EACH_BLOCK(tile, n / SCAN_TILE + 1) {
+    i64 sum = 0;
+#pragma unroll
+    for (int k = 0; k < SCAN_ITEMS; k++) {
+      i64 i = tile * SCAN_TILE + k * BLOCK + threadIdx.x;
+      if (i < n) sum += counts[i];
+    }
+    sum = block_sum(sum);
+    if (threadIdx.x == 0) totals.set(tile, sum);
+  }
+}
+
+// sums[i] is the sum of the counts before i, for i up to and including n.
+KERNEL scan(Offsets sums, Offsets counts, i64 n, Offsets tile_sums) {
+  FOR_EACH_BLOCK(tile, n / SCAN_TILE + 1) {
+    i64 first = tile * SCAN_TILE + threadIdx.x * SCAN_ITEMS, count[SCAN_ITEMS], mine = 0, total;
+#pragma unroll
+    for (int k = 0; k < SCAN_ITEMS; k++) mine += count[k] = first + k < n ? counts[first + k] : 0;
+    i64 sum = block_scan(mine, total) + (tile ? tile_sums[tile] : 0);
+#pragma unroll
+    for (int k = 0; k < SCAN_ITEMS; k++) {
+      if (first + k <= n) sums.set(first + k, sum);
+      sum += count[k];
+    }
+  }
+}
+
+// out holds in[first] onwards, counted from zero.
+KERNEL copy_offsets(Offsets out, Offsets in, i64 first, i64 n) {
+  FOR_EACH(i, n) out.set(i, in[first + i] - in[first]);
+}
+
+// out spells out the pattern of a dense or diagonal matrix.
+KERNEL write_pattern(Pattern out, Pattern m) {
+  FOR_EACH(i, m.rows + 1) out.ptr.set(i, m.ptr[i]);
+  FOR_EACH(e, m.len) out.idx[e] = m.col(e);
+}
+
+KERNEL expand_rows(int* rows, Pattern m) {
+  for_each_entry(m, [&](int row, i64 e, bool valid) {
+    if (valid) rows[e] = row;
+  });
+}
+
+// The offsets of m, from the sorted rows of its entries.
+KERNEL compress_rows(Pattern m, const int* rows) {
+  FOR_EACH(i, m.rows + 1) m.ptr.set(i, first_where((i64)0, m.len, [&](i64 e) { return __ldg(rows + e) >= i; }));
+}
+
+// out's offsets count the marked entries of m, on top of the offsets in base.
+KERNEL marked_offsets(Pattern out, Pattern m, Marks marks, Offsets base) {
+  FOR_EACH(i, m.rows + 1) out.ptr.set(i, base[i] + marks.before(m.ptr[i]));
+}
+
+// Marks the first entry of each run of equal positions in sorted triplets.
+KERNEL mark_unique(Marks marks, const int* rows, const int* cols, i64 n) {
+  mark_each(marks, n, [&](i64 e) { return e == 0 || cols[e] != cols[e - 1] || rows[e] != rows[e - 1]; });
+}
+
+// Sets *differ unless two patterns of equal shape and length are the same.
+KERNEL compare_patterns(i64* differ, Pattern a, Pattern b) {
+  bool same = true;
+  for (i64 i = thread_index(); same && i < a.rows; i += thread_count()) same = a.ptr[i] == b.ptr[i];
+  const int *x = a.idx, *y = b.idx;
+  for (i64 e = thread_index(); same && e < a.len; e += 4 * thread_count()) {
+#pragma unroll
+    for (int k = 0; k < 4; k++) {
+      i64 at = least(e + k * thread_count(), a.len - 1);
+      same &= __ldg(x + at) == __ldg(y + at);
+    }
+  }
+  if (ballot(!same) && lane_id() == 0) atomicOr((u64*)differ, 1ull);
+}

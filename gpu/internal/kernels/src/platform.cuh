@@ -1,0 +1,55 @@
+// All that differs between CUDA and HIP. The host defines WAVE, and for typed
+// files T, the arithmetic type, and S, the type that a matrix is stored in.
+
+typedef long long i64;
+typedef unsigned long long u64;
+typedef unsigned u32;
+
+#define BLOCK 256
+#define WAVES (BLOCK / WAVE)
+#define KERNEL extern "C" __global__ __launch_bounds__(BLOCK) void
+#define DEVICE __device__ __forceinline__
+
+// Mask has a bit for each lane of a wave.
+#if WAVE == 64
+typedef u64 Mask;
+DEVICE int count_bits(Mask m) { return __popcll(m); }
+#else
+typedef u32 Mask;
+DEVICE int count_bits(Mask m) { return __popc(m); }
+#endif
+
+// Half is a struct so that its bits can never be read as a number by accident.
+struct Half {
+  unsigned short bits;
+};
+
+#ifdef __CUDACC_RTC__
+
+#define SHUFFLE(v, lane, width) __shfl_sync(~0u, v, lane, width)
+DEVICE Mask ballot(bool p) { return __ballot_sync(~0u, p); }
+DEVICE void wave_sync() { __syncwarp(); }
+DEVICE float widen(Half h) {
+  float f;
+  asm("cvt.f32.f16 %0, %1;" : "=f"(f) : "h"(h.bits));
+  return f;
+}
+DEVICE Half to_half(float f) {
+  Half h;
+  asm("cvt.rn.f16.f32 %0, %1;" : "=h"(h.bits) : "f"(f));
+  return h;
+}
+
+#else
+
+#define SHUFFLE(v, lane, width) __shfl(v, lane, width)
+DEVICE Mask ballot(bool p) { return (Mask)__ballot(p); }
+DEVICE void wave_sync() {
+  __builtin_amdgcn_fence(__ATOMIC_RELEASE, "wavefront");
+  __builtin_amdgcn_wave_barrier();
+  __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "wavefront");
+}
+DEVICE float widen(Half h) { return (float)__builtin_bit_cast(_Float16, h.bits); }
+DEVICE Half to_half(float f) { return Half{__builtin_bit_cast(unsigned short, (_Float16)f)}; }
+
+#endif

@@ -1,0 +1,127 @@
+// The pattern of c = a·b. Each kernel runs twice: with c.idx null it puts row
+// lengths in counts, and then it writes the sorted columns.
+
+// work[i] is the number of multiplications in row i. totals gets their sum, and
+// the fewest entries that the product can have.
+KERNEL product_work(Offsets work, u64* totals, Pattern a, Pattern b, i64 shift) {
+  int width = 1 << shift, member = threadIdx.x & (width - 1);
+  i64 products = 0, fewest = 0;
+  FOR_EACH_GROUP(row, a.rows, shift) {
+    i64 sum = 0, longest = 0, first = row < a.rows ? a.ptr[row] : 0, end = row < a.rows ? a.ptr[row + 1] : 0;
+#pragma unroll 4
+    for (i64 p = first + member; p < end; p += width) {
+      i64 count = b.ptr[a.idx[p] + 1] - b.ptr[a.idx[p]];
+      sum += count, longest = most(longest, count);
+    }
+    sum = group_sum(sum, width), longest = group_max(longest, width);
+    if (member == 0 && row < a.rows) work.set(row, sum), products += sum, fewest += longest;
+  }
+  products = block_sum(products), fewest = block_sum(fewest);
+  if (threadIdx.x == 0) atomicAdd(totals, (u64)products), atomicAdd(totals + 1, (u64)fewest);
+}
+
+#define LANE_SLOTS 32 // of a group's hash table, for each of its lanes
+#define VACANT 0x7fffffff
+
+struct alignas(16) Four {
+  int a, b, c, d;
+};
+
+// write_sorted writes the columns in a group's table to out, in order.
+DEVICE void write_sorted(int* out, int* table, int slots, int width) {
+  int member = threadIdx.x & (width - 1), n = 0;
+  Mask group = (~(Mask)0 >> (WAVE - width)) << (lane_id() - member);
+  for (int i = member; ballot(i < slots); i += width) {
+    int j = i < slots ? table[i] : VACANT;
+    Mask found = ballot(j != VACANT) & group;
+    wave_sync();
+    if (j != VACANT) table[n + count_bits(found & lanes_below(lane_id()))] = j;
+    n += count_bits(found);
+  }
+  if (member < 3) table[n + member] = VACANT;
+  wave_sync();
+  for (int i = member; i < n; i += width) {
+    int j = table[i], smaller = 0;
+    for (int other = 0; other < n; other += 4) {
+      Four f = *(Four*)(table + other);
+      smaller += (f.a < j) + (f.b < j) + (f.c < j) + (f.d < j);
+    }
+    out[smaller] = j;
+  }
+}
+
+// A group of lanes hashes the columns of a row. Rows too long for that go to long_rows.
+KERNEL short_row_pattern(Pattern c, Offsets counts, Pattern a, Pattern b, Offsets work, i64 shift, Tasks long_rows) {
+  __shared__ Four tables[BLOCK * LANE_SLOTS / 4];
+  int width = 1 << shift, member = threadIdx.x & (width - 1), capacity = width * LANE_SLOTS;
+  int* table = (int*)tables + (threadIdx.x - member) * LANE_SLOTS;
+  FOR_EACH_GROUP(row, a.rows, shift) {
+    i64 products = row < a.rows ? work[row] : 0, bound = c.idx && products ? counts[row] : products;
+    bool overflow = products > 32 * capacity || (c.idx && bound > capacity * 3 / 4), hashed = products && !overflow;
+    int bits = shift, found = 0;
+    while ((1 << bits) < least(2 * bound, (i64)capacity)) bits++;
+    int slots = hashed ? 1 << bits : 0, patience = c.idx ? slots : 48;
+    for (int i = member; i < slots; i += width) table[i] = VACANT;
+    wave_sync();
+    for_each_term(a, hashed ? a.ptr[row] : 0, hashed ? a.ptr[row + 1] : 0, b, 0, b.cols, width, [](i64) { return 0; }, [&](int, i64 q, int count) {
+      for (int i = member; i < count && !overflow; i += width) {
+        int j = __ldg(b.idx + q + i), probes = 0;
+        for (u32 slot = (u32)j * 0x9e3779b1u >> (32 - bits);; slot = (slot + 1) & (slots - 1)) {
+          int held = atomicCAS(table + slot, VACANT, j);
+          found += held == VACANT;
+          if (held == VACANT || held == j || (overflow = ++probes > patience)) break;
+        }
+      }
+    });
+    wave_sync();
+    found = group_sum(found, width), overflow = group_sum((int)overflow, width);
+    if (c.idx) write_sorted(c.idx + (hashed ? c.ptr[row] : 0), table, slots, width);
+    wave_sync();
+    if (member != 0 || row >= a.rows) continue;
+    if (overflow) long_rows.add(row, 1);
+    else if (!c.idx) counts.set(row, found);
+  }
+}
+
+#define WINDOW_WORDS 8192
+
+// A block marks the columns of a row in a bitmap, a window at a time.
+KERNEL long_row_pattern(Pattern c, Offsets counts, Pattern a, Pattern b, i64 shift, Tasks long_rows) {
+  __shared__ u32 bitmap[WINDOW_WORDS];
+  __shared__ int next_column;
+  int width = 1 << shift, member = threadIdx.x & (width - 1), words = (int)least((b.cols + 31) / 32, (i64)WINDOW_WORDS);
+  FOR_EACH_BLOCK(task, (i64)*long_rows.count) {
+    int row = long_rows.list[task].row;
+    i64 first = a.ptr[row], end = a.ptr[row + 1], share = (end - first + (BLOCK >> shift) - 1) / (BLOCK >> shift), written = 0;
+    i64 mine = first + (threadIdx.x >> shift) * share;
+    for (i64 lo = 0; lo < b.cols;) {
+      i64 hi = lo + 32 * words;
+      for (int w = threadIdx.x; w < words; w += BLOCK) bitmap[w] = 0;
+      if (threadIdx.x == 0) next_column = VACANT;
+      __syncthreads();
+      int next = VACANT;
+      for_each_term(a, mine, least(mine + share, end), b, lo, b.cols, width, [](i64) { return 0; }, [&](int, i64 q, int count) {
+        for (int i = member; i < count; i += width) {
+          int j = __ldg(b.idx + q + i);
+          if (j >= hi) {
+            next = least(next, j);
+            break;
+          }
+          atomicOr(bitmap + (j - lo) / 32, 1u << (j - lo) % 32);
+        }
+      });
+      if (next != VACANT) atomicMin(&next_column, next);
+      __syncthreads();
+      for (int w = threadIdx.x; w - (int)threadIdx.x < words; w += BLOCK) {
+        u32 word = w < words ? bitmap[w] : 0;
+        int total, before = block_scan((int)__popc(word), total);
+        if (c.idx)
+          for (int* out = c.idx + c.ptr[row] + written + before; word; word &= word - 1) *out++ = lo + 32 * w + __ffs(word) - 1;
+        written += total;
+      }
+      lo = next_column;
+      __syncthreads();
+    }
+    if (!c.idx && threadIdx.x == 0) counts.set(row, written);
+  }
+}

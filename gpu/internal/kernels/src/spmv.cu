@@ -1,0 +1,75 @@
+// y = alpha·a·x + beta·y for a stored as S. Rows and entries are laid along one
+// path, each row's head before its entries, and the path is cut into equal
+// tiles, so that neither long nor empty rows unbalance the work. Nothing is
+// atomic: the order of additions depends on the pattern alone.
+
+#define ITEMS 8
+#define TILE (ITEMS * BLOCK)
+
+// first_rows[t] is the first row whose head lies in tile t or later.
+KERNEL split_path(int* first_rows, i64 tiles, Pattern a) {
+  FOR_EACH(t, tiles + 1) first_rows[t] = first_where((i64)0, a.rows, [&](i64 i) { return a.ptr[i] + i >= t * TILE; });
+}
+
+// A tile writes the rows whose heads it holds. What it has of an earlier row goes to carries.
+KERNEL spmv(T* y, Scalar alpha, Rows<S> a, const T* __restrict__ x, Scalar beta, const int* first_rows, i64 tiles, T* carries) {
+  __shared__ T products[TILE];
+  FOR_EACH_BLOCK(tile, tiles) {
+    int first_row = tile ? first_rows[tile] : 0, end_row = tile + 1 < tiles ? first_rows[tile + 1] : a.rows;
+    i64 first = tile * TILE - first_row;
+    int size = (int)(least((tile + 1) * TILE - end_row, a.len) - first), col[ITEMS];
+    S val[ITEMS];
+#pragma unroll
+    for (int k = 0; k < ITEMS; k++) {
+      int i = k * BLOCK + threadIdx.x;
+      if (i < size) col[k] = a.col(first + i), val[k] = a.val[first + i];
+    }
+#pragma unroll
+    for (int k = 0; k < ITEMS; k++) {
+      int i = k * BLOCK + threadIdx.x;
+      if (i < size) products[i] = times(val[k], x[col[k]]);
+    }
+    __syncthreads();
+
+    int pieces = end_row - first_row + 1, shift = 0;
+    while ((2 << shift) <= WAVE && (pieces << (shift + 1)) <= BLOCK) shift++;
+    int width = 1 << shift, member = threadIdx.x & (width - 1);
+    for (int piece = threadIdx.x >> shift; piece - (lane_id() >> shift) < pieces; piece += BLOCK >> shift) {
+      i64 row = (i64)first_row + piece - 1;
+      int lo = 0, hi = 0;
+      if (piece < pieces) lo = piece ? (int)(a.ptr[row] - first) : 0, hi = (int)least(a.ptr[row + 1] - first, (i64)size);
+      // The whole wave takes over the pieces that are long for their group.
+      bool is_long = hi - lo > 16 * width && width < WAVE;
+      T sum = T();
+      for (int i = lo + member; i < hi && !is_long; i += width) sum = sum + products[i];
+      sum = group_sum(sum, width);
+      for (Mask waiting = ballot(is_long && member == 0); waiting; waiting &= waiting - 1) {
+        int owner = count_bits(~waiting & (waiting - 1)), end = from_lane(hi, owner);
+        T part = T();
+        for (int i = from_lane(lo, owner) + lane_id(); i < end; i += WAVE) part = part + products[i];
+        part = group_sum(part);
+        if (lane_id() == owner) sum = part;
+      }
+      if (member != 0 || piece >= pieces) continue;
+      if (piece > 0) y[row] = scale_add(alpha, sum, beta, y + row);
+      else if (tile > 0) carries[tile] = sum;
+    }
+    __syncthreads();
+  }
+}
+
+// The first tile to continue a row adds all of that row's carries.
+KERNEL add_carries(T* y, Scalar alpha, Pattern a, const int* first_rows, i64 tiles, const T* carries) {
+  const int shift = 3, width = 1 << shift;
+  FOR_EACH_GROUP(tile, tiles, shift) {
+    i64 row = -1, last = -1;
+    if (tile > 0 && tile < tiles && first_rows[tile - 1] < first_rows[tile]) {
+      row = first_rows[tile] - 1;
+      last = (a.ptr[row + 1] + row) / TILE;
+    }
+    T sum = T();
+    for (i64 t = tile + threadIdx.x % width; t <= last; t += width) sum = sum + carries[t];
+    sum = group_sum(sum, width);
+    if (last >= tile && threadIdx.x % width == 0) y[row] = y[row] + scale(alpha, sum);
+  }
+}

@@ -1,0 +1,116 @@
+package gpu
+
+import (
+	"github.com/spargo-la/spargo/gpu/internal/engine"
+	"github.com/spargo-la/spargo/internal/elem"
+	"github.com/spargo-la/spargo/internal/fault"
+	"github.com/spargo-la/spargo/internal/plan"
+	"github.com/spargo-la/spargo/internal/step"
+	"github.com/spargo-la/spargo/internal/store"
+	"github.com/spargo-la/spargo/promote"
+)
+
+// Vector is a mutable vector, or row-major block of vectors, in device memory.
+type Vector[T promote.Element] struct {
+	holding *engine.Holding
+	values  *store.Matrix // with no shape: a block may be longer than a matrix can be tall
+}
+
+// NewVector returns a copy of host on the device.
+func NewVector[T promote.Element](dev *Device, host []T) (*Vector[T], error) {
+	return newVector[T](dev, len(host), func(c *engine.Call, v *store.Matrix) { c.Write(v.Val, store.Host(host)) })
+}
+
+// MakeVector returns a vector of n zeros on the device.
+func MakeVector[T promote.Element](dev *Device, n int) (*Vector[T], error) {
+	if n < 0 {
+		return nil, fault.New(fault.ErrShape, "MakeVector: the length %d is negative", n)
+	}
+	return newVector[T](dev, n, (*engine.Call).Clear)
+}
+
+func newVector[T promote.Element](dev *Device, n int, set func(*engine.Call, *store.Matrix)) (v *Vector[T], err error) {
+	err = dev.do(func(c *engine.Call) {
+		values := c.NewValues(&store.Matrix{Kind: store.Dense, Len: n}, promote.Of[T]())
+		set(c, values)
+		v = &Vector[T]{c.Hold("vector", values), values}
+	})
+	return v, err
+}
+
+func (v *Vector[T]) held() *engine.Holding {
+	if v == nil {
+		return nil
+	}
+	return v.holding
+}
+
+// in returns a header of the caller's own over v's values.
+func (v *Vector[T]) in(c *engine.Call) *store.Matrix {
+	c.Use(v.held())
+	return v.values.Clone()
+}
+
+func (v *Vector[T]) needLen(name string, n int) {
+	if n != v.Len() {
+		fault.Raise(fault.ErrShape, "%s: the lengths are %d and %d", name, v.Len(), n)
+	}
+}
+
+// Len returns the number of values.
+func (v *Vector[T]) Len() int { return v.values.Len }
+
+// Read waits for the work queued so far and copies v to dst, of the same length.
+func (v *Vector[T]) Read(dst []T) error {
+	return v.held().Do(func(c *engine.Call) {
+		v.needLen("Read", len(dst))
+		c.Read(store.Host(dst), v.values.Val)
+	})
+}
+
+// Write copies src, of the same length, to v. src may be changed once it returns.
+func (v *Vector[T]) Write(src []T) error {
+	return v.held().Do(func(c *engine.Call) {
+		v.needLen("Write", len(src))
+		c.Write(v.values.Val, store.Host(src))
+	})
+}
+
+// CopyFrom copies src, of the same length and on the same device, to v.
+func (v *Vector[T]) CopyFrom(src *Vector[T]) error {
+	return v.with("CopyFrom", src, func(c *engine.Call, y, x *store.Matrix) {
+		if v != src {
+			c.Convert(y, x, step.Whole)
+		}
+	})
+}
+
+// with runs work on v and another vector of its length.
+func (v *Vector[T]) with(name string, other *Vector[T], work func(c *engine.Call, v, other *store.Matrix)) error {
+	return v.held().Do(func(c *engine.Call) {
+		o := other.in(c)
+		v.needLen(name, o.Len)
+		work(c, v.values, o)
+	})
+}
+
+// Close lets go of the vector's memory.
+func (v *Vector[T]) Close() error { return v.held().Close() }
+
+// Axpy adds alpha·x to y.
+func Axpy[T promote.Element](y *Vector[T], alpha T, x *Vector[T]) error {
+	return y.with("Axpy", x, func(c *engine.Call, y, x *store.Matrix) { plan.Axpy(c, y, elem.Widen(alpha), x) })
+}
+
+// Dot returns the sum of conj(x[i])·y[i]. It sums in double precision, in an
+// order that depends on the length alone.
+func Dot[T promote.Element](x, y *Vector[T]) (dot T, err error) {
+	err = x.with("Dot", y, func(c *engine.Call, x, y *store.Matrix) { dot = elem.Narrow[T](c.Dot(x, y)) })
+	return dot, err
+}
+
+// Norm returns the Euclidean norm of x, without overflow or underflow on the way.
+func Norm[T promote.Element](x *Vector[T]) (norm float64, err error) {
+	err = x.held().Do(func(c *engine.Call) { norm = c.Norm(x.values) })
+	return norm, err
+}
