@@ -8,7 +8,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/klauspost/compress/gzip"
@@ -83,8 +82,8 @@ func (l *listing) format(s *span) {
 			continue
 		}
 		if !l.array {
-			text = append(strconv.AppendInt(text, int64(i+1), 10), ' ')
-			text = append(strconv.AppendInt(text, int64(j+1), 10), ' ')
+			text = append(appendCount(text, uint64(i+1)), ' ')
+			text = append(appendCount(text, uint64(j+1)), ' ')
 		}
 		switch l.field {
 		case realField:

@@ -178,10 +178,12 @@ func nearest(mantissa uint64, exponent int) (v float64, ok bool) {
 		return 0, false
 	}
 	// The leading bit, and any carry from rounding, add into the exponent's field.
-	const bias = 1023
 	scale := power.exponent + 64 - shift + int(extra) + 52
-	return math.Float64frombits(uint64(scale+bias-1)<<52 + (product>>(extra-1)+1)>>1), true
+	return math.Float64frombits(uint64(scale+exponentBias-1)<<52 + (product>>(extra-1)+1)>>1), true
 }
+
+// exponentBias is what a float64 adds to its power of two.
+const exponentBias = 1023
 
 // Within these powers of ten no mantissa overflows a float64 or is subnormal.
 const leastPower, greatestPower = -307, 288
@@ -216,27 +218,4 @@ func holdsInteger(v float64, text []byte, p int) bool {
 	}
 	exact, ok := new(big.Rat).SetString(withExponentE(wordAt(text, p)))
 	return ok && exact.Cmp(new(big.Rat).SetFloat64(v)) == 0
-}
-
-// appendInteger appends all the digits of a whole number.
-func appendInteger(text []byte, v float64) []byte {
-	if v != 0 && math.Abs(v) < 1<<63 { // an int64 has no −0
-		return strconv.AppendInt(text, int64(v), 10)
-	}
-	return strconv.AppendFloat(text, v, 'f', 0, 64)
-}
-
-// appendReal appends the fewest digits that read back as v.
-func appendReal(text []byte, v float64) []byte {
-	switch {
-	case math.Abs(v) < 1e9 && float64(int64(v)) == v && v != 0:
-		return appendInteger(text, v)
-	case math.IsNaN(v):
-		return append(text, "nan"...)
-	case math.IsInf(v, 1):
-		return append(text, "inf"...)
-	case math.IsInf(v, -1):
-		return append(text, "-inf"...)
-	}
-	return strconv.AppendFloat(text, v, 'g', -1, 64)
 }
