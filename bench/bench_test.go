@@ -1,0 +1,173 @@
+package main
+
+import (
+	"cmp"
+	"math"
+	"math/cmplx"
+	"os/exec"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/spargo-la/spargo"
+	"github.com/spargo-la/spargo/csr"
+	"github.com/spargo-la/spargo/dense"
+	"github.com/spargo-la/spargo/internal/elem"
+	"github.com/spargo-la/spargo/promote"
+)
+
+func init() { copyBytes = 1 << 16 }
+
+func onCPU[T elem.Number](t *testing.T, kind string, size int) *operands[T] {
+	return &operands[T]{workload: workload{kind: kind, size: size}, dev: cpuDevice[T]{}, storage: promote.Of[T](),
+		folder: t.TempDir(), host: map[string]any{}, kept: map[any]any{}}
+}
+
+func TestEntryCounts(t *testing.T) {
+	for _, c := range []struct {
+		kind       string
+		size, want int
+	}{
+		{"poisson7", 5, 7*125 - 6*25},
+		{"stencil27", 5, 13 * 13 * 13},
+		{"elastic", 5, 13 * 13 * 13 * 9},
+		{"heisenberg", 6, 64 + 5*32},
+		// The diagonal but for the vacuum, six hops on either side, and three decays.
+		{"lindblad", 3, 729 - 1 + (2*6+3)*729*4/9},
+		{"mesh", 8, 256 * neighbours},
+	} {
+		if got := onCPU[complex128](t, c.kind, c.size).hostCSR().NNZ(); got != c.want {
+			t.Errorf("%s-%d has %d entries, want %d", c.kind, c.size, got, c.want)
+		}
+	}
+}
+
+func TestLindbladianPreservesTrace(t *testing.T) {
+	const n = 27
+	change := make([]complex128, n*n)
+	check(spargo.MulVec(change, onCPU[complex128](t, "lindblad", 3).a(), noise[complex128](inputStream, n*n)))
+	var trace complex128
+	for i := range n {
+		trace += change[i*n+i]
+	}
+	if cmplx.Abs(trace) > 1e-12 {
+		t.Errorf("the trace changes at the rate %v", trace)
+	}
+}
+
+func TestRMATHasItsHeaviestRow(t *testing.T) {
+	const scale = 10
+	rows, _, _ := must(spargo.ToCOO[float64](rmat[float64](scale))).Raw()
+	draws := make([]float64, 1<<scale)
+	for _, i := range rows {
+		draws[i]++
+	}
+	if got, want := slices.Max(draws), 16<<scale*math.Pow(0.76, scale); math.Abs(got-want) > want/10 {
+		t.Errorf("the heaviest row has %v draws, want about %.0f", got, want)
+	}
+}
+
+func TestMeshNeighboursAreTheNearest(t *testing.T) {
+	g := newGrid(600)
+	for _, p := range g.points {
+		distance := func(q [3]float64) float64 { return math.Hypot(math.Hypot(p[0]-q[0], p[1]-q[1]), p[2]-q[2]) }
+		all := slices.SortedFunc(slices.Values(g.points), func(a, b [3]float64) int { return cmp.Compare(distance(a), distance(b)) })
+		for k, j := range g.nearest(p) {
+			if g.points[j] != all[k] {
+				t.Fatalf("neighbour %d of %v is %v, want %v", k, p, g.points[j], all[k])
+			}
+		}
+	}
+}
+
+func TestPermuteIsABijection(t *testing.T) {
+	for _, n := range []int{1, 2, 3, 64, 65, 1000} {
+		seen := map[int]bool{}
+		for i := range n {
+			if to := permute(i, n); to >= 0 && to < n {
+				seen[to] = true
+			}
+		}
+		if len(seen) != n {
+			t.Errorf("a shuffle of %d reaches %d places", n, len(seen))
+		}
+	}
+}
+
+func TestDisagreementIsReported(t *testing.T) {
+	o := onCPU[float64](t, "", 0)
+	measured := func(name string, seconds float64, cells ...float64) measurement {
+		m := must(spargo.ToCSR[float64](must(dense.New(2, 2, cells))))
+		return measurement{Name: name, Seconds: seconds, Digest: o.digestMatrix(m)}
+	}
+	for name, cells := range map[string][]float64{
+		"value":      {1, 2.000001, 0, 3},
+		"transposed": {1, 0, 2, 3},
+		"swapped":    {2, 1, 0, 3},
+		"extra":      {1, 2, 1e-300, 3},
+	} {
+		r := &result{
+			Ours:  measured("Spargo", 1, 1, 2, 0, 3),
+			Peers: []measurement{measured(name, 2, cells...), measured("right", 4, 1, 2, 0, 3)},
+		}
+		r.judge(promote.Float64, 1)
+		var out strings.Builder
+		table{out: &out}.row(r)
+		if !r.failed() || r.Best.Name != "right" || !strings.Contains(out.String(), name+": DISAGREES") {
+			t.Errorf("the best peer is %q, and the row is %s", r.Best.Name, &out)
+		}
+	}
+}
+
+func TestOnlyAPeerThatDropsZerosMayHaveFewerEntries(t *testing.T) {
+	o := onCPU[float64](t, "", 0)
+	m := must(csr.ConstBanded(3, 3, []int{0, 1}, []float64{1, 0}))
+	ours, theirs := o.digestMatrix(m), o.digestMatrix(o.dev.toCSR(spargo.Prune(m, 0)))
+	for _, theirs.DropsZeros = range []bool{false, true} {
+		if how := ours.differs(theirs, promote.Float64); (how == "") != theirs.DropsZeros {
+			t.Errorf("with DropsZeros %v the difference is %q", theirs.DropsZeros, how)
+		}
+	}
+}
+
+func TestEveryRowNamesAJob(t *testing.T) {
+	for _, g := range slices.Concat(fullGPU(), fullCPU(), small()) {
+		for _, r := range g.rows {
+			if jobs[r.job].Op == "" {
+				t.Errorf("%s/%s is no job", r.job, g)
+			}
+		}
+	}
+}
+
+// runSmallest runs each job once or so, and returns the table.
+func runSmallest(t *testing.T, flags ...string) string {
+	t.Helper()
+	var out strings.Builder
+	flags = append(flags, "-size=small", "-time=0", "-run=/(poisson7-3|heisenberg-4|lindblad-2|rmat-4|dense-10|random-100)$")
+	if err := run(parseFlags(flags), &out); err != nil {
+		t.Errorf("%v: %v\n%s", flags, err, &out)
+	}
+	return out.String()
+}
+
+func TestRowsRunInEveryType(t *testing.T) {
+	for elem := promote.Float16; elem <= promote.Complex128; elem++ {
+		runSmallest(t, "-peers=false", "-type="+elem.String())
+	}
+}
+
+func TestMissingPythonIsNotFatal(t *testing.T) {
+	if out := runSmallest(t, "-python="+t.TempDir()+"/absent"); !strings.Contains(out, "Peers: none") {
+		t.Errorf("the header does not say so:\n%s", out)
+	}
+}
+
+func TestPeersAgree(t *testing.T) {
+	if exec.Command("python3", "-c", "import scipy").Run() != nil {
+		t.Skip("python3 has no SciPy")
+	}
+	if out := runSmallest(t); strings.Contains(out, "Error") || strings.Contains(out, "stopped") {
+		t.Errorf("a peer failed:\n%s", out)
+	}
+}

@@ -1,0 +1,93 @@
+"""SciPy on the CPU, and CuPy, which has the same interface, on a GPU."""
+
+import os
+from typing import Any
+
+import numpy as np
+import scipy
+
+from backend import Backend
+from models import MODELS
+from operands import INPUT, Operands
+from trial import Trial
+
+
+class Peer:
+    """The jobs as a user of either library writes them."""
+
+    def __init__(self, backend: Backend) -> None:
+        self.name = "CuPy" if backend.on_gpu else "SciPy"
+        self.version = (backend.xp if backend.on_gpu else scipy).__version__
+        self.drops_zeros = not backend.on_gpu
+
+    def kron(self, o: Operands, a: Any, b: Any) -> Trial:
+        """Form a ⊗ b."""
+        return Trial(lambda: o.backend.kron(a, b))
+
+    def assemble(self, o: Operands) -> Trial:
+        """Form the workload from its factors."""
+        return Trial(MODELS[o.kind](o.backend, o.size, o.dtype))
+
+    def add(self, _: Operands, a: Any, b: Any) -> Trial:
+        """Form a + b."""
+        return Trial(lambda: a + b, drops_zeros=self.drops_zeros)
+
+    def add_dense(self, _: Operands, a: Any, diagonal: Any) -> Trial:
+        """Form a + diagonal for a dense a."""
+
+        def run() -> Any:
+            c = a.copy()
+            cells = c.reshape(-1)[:: len(c) + 1]
+            cells += diagonal.data
+            return c
+
+        return Trial(run)
+
+    def mul(self, _: Operands, a: Any, b: Any) -> Trial:
+        """Form a·b with sorted rows."""
+
+        def run() -> Any:
+            c = a @ b
+            c.sort_indices()
+            return c
+
+        return Trial(run, drops_zeros=self.drops_zeros)
+
+    def compress(self, _: Operands, triplets: Any) -> Trial:
+        """Convert triplets to sorted CSR."""
+        return Trial(triplets.tocsr)
+
+    def transpose(self, _: Operands, a: Any) -> Trial:
+        """Form the transpose as CSR."""
+        return Trial(lambda: a.T.tocsr())
+
+    def unprepared(self, _: Operands, a: Any, x: Any) -> Trial:
+        """Multiply by a vector or block."""
+        return Trial(lambda: a @ x, lambda y: y.ravel())
+
+    prepared = unprepared
+
+    def upload(self, o: Operands) -> Trial:
+        """Copy ordinary host memory to the GPU."""
+        host = o.vector(INPUT, (o.size << 20) // o.dtype.itemsize).get()
+        v = o.xp.zeros(host.size, o.dtype)
+        return Trial(lambda: v.set(host), lambda _: v)
+
+    def download(self, o: Operands) -> Trial:
+        """Copy from the GPU to ordinary host memory."""
+        v = o.vector(INPUT, (o.size << 20) // o.dtype.itemsize)
+        host = np.zeros(v.size, o.dtype)
+
+        def export(_: Any) -> Any:
+            back = o.xp.empty_like(v)
+            back.set(host)
+            return back
+
+        return Trial(lambda: v.get(out=host), export)
+
+    def read(self, _: Operands) -> Trial:
+        """Parse the Matrix Market file that the Go program wrote."""
+        from scipy.io import _fast_matrix_market, mmread
+
+        _fast_matrix_market.PARALLELISM = int(os.environ["OMP_NUM_THREADS"])
+        return Trial(lambda: mmread("a.mtx", spmatrix=False))

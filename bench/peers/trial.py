@@ -1,0 +1,47 @@
+"""What a peer offers for a job, and how that is timed."""
+
+import statistics
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+MIN_RUNS, MAX_RUNS = 3, 200
+
+
+@dataclass
+class Trial:
+    """A job made ready to be timed."""
+
+    run: Callable[[], Any]
+    # Turns run's result into a sparse matrix or an array, outside the timing.
+    export: Callable[[Any], Any] = lambda result: result
+    # Whether the library leaves computed zeros out of a sparse result.
+    drops_zeros: bool = False
+
+
+# Several ways to do a job, by name. Each is set up only when its turn comes.
+Variants = dict[str, Callable[[], Trial]]
+
+
+class UnsuitedError(Exception):
+    """The peer does not apply to this workload, which is no failure."""
+
+
+def median_seconds(
+    run: Callable[[], Any], sync: Callable[[], None], budget: float
+) -> float:
+    """Repeat run until the budget is spent; a slow one gets fewer runs."""
+    times: list[float] = []
+    while (
+        not times
+        or (len(times) < MAX_RUNS and sum(times) < budget)
+        or (len(times) < MIN_RUNS and sum(times) < 2 * budget)
+    ):
+        sync()
+        start = time.perf_counter()
+        result = run()
+        sync()
+        times.append(time.perf_counter() - start)
+        del result  # freeing is not timed
+    return statistics.median_low(times)

@@ -1,0 +1,166 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/spargo-la/spargo/mtx"
+)
+
+// group is the rows that share one workload.
+type group struct {
+	workload
+	rows []row
+}
+
+// row is a job with its target.
+type row struct {
+	job    string
+	target target
+}
+
+func on(kind string, size int, rows ...row) group {
+	return group{workload{kind: kind, size: size}, rows}
+}
+
+func (g group) and(rows ...row) group {
+	g.rows = append(g.rows, rows...)
+	return g
+}
+
+// plain returns rows whose only target is to be no slower than the peers.
+func plain(jobs ...string) (rows []row) {
+	for _, j := range jobs {
+		rows = append(rows, row{job: j})
+	}
+	return rows
+}
+
+// suite returns the groups of one value of the -size flag.
+func suite(size string, onGPU bool) ([]group, error) {
+	switch {
+	case size == "full" && onGPU:
+		return fullGPU(), nil
+	case size == "full":
+		return fullCPU(), nil
+	case size == "small":
+		return small(), nil
+	case size == "mesh" && onGPU:
+		return []group{on("mesh", 21, general()...)}, nil
+	case size == "mesh":
+		return []group{on("mesh", 18, general()...)}, nil
+	case size == "files":
+		return files(os.Getenv("SPARGO_MATRICES"))
+	}
+	return nil, fmt.Errorf("-size %q is not full, small, mesh or files", size)
+}
+
+func fullGPU() []group {
+	large := func(kind string, size int, spmv float64) group {
+		return on(kind, size, row{"add", meanFaster(6)}, row{"add-shifted", meanFaster(6)},
+			row{"add-diagonal", meanFaster(10)}, row{"spmv", faster(spmv)}, row{job: "spmv-once"},
+			row{"triplets", faster(15)}, row{job: "transpose"})
+	}
+	assemble, spmm, square := row{"assemble", ofFloor(0.2)}, row{"spmm", meanFaster(2.5)}, row{"square", meanFaster(4)}
+	kron := ofFloor(0.7)
+	return []group{
+		on("stencil27", 64, row{"kron-identity", kron}, row{"identity-kron", kron}, row{"kron-diagonal", kron}),
+		on("poisson7", 24, row{"kron-random", kron}),
+		on("random", 100, row{"kron-identity10", faster(30)}),
+		on("dense", 16384, row{"dense-diagonal", ofFloor(0.85)}),
+		on("slice", 1024, row{"upload", target{Rate: 25e9}}, row{"download", target{Rate: 25e9}}),
+		large("poisson7", 256, 3.5).and(spmm, assemble),
+		large("stencil27", 160, 1.4).and(spmm),
+		large("elastic", 64, 1.4).and(spmm),
+		large("heisenberg", 24, 3.5).and(assemble, row{"apply", faster(5)}),
+		large("rmat", 22, 1.3),
+		on("poisson7", 160, square),
+		on("stencil27", 80, square),
+		on("elastic", 32, square),
+		on("heisenberg", 20, square),
+		on("rmat", 16, square),
+		on("lindblad", 4, plain("assemble", "apply")...),
+		on("lindblad", 5, plain("assemble", "apply")...),
+		on("lindblad", 6, plain("assemble", "apply")...),
+		on("lindblad", 7, assemble, row{"apply", faster(4)}),
+		on("lindblad", 8, row{"apply", target{Seconds: 5e-3}}),
+	}
+}
+
+func fullCPU() []group {
+	large := func(kind string, size int, spmv float64) group {
+		return on(kind, size, row{"add", faster(2)}, row{"add-shifted", faster(2)}, row{job: "add-diagonal"},
+			row{"spmv", faster(spmv)}, row{job: "spmv-once"}, row{"spmm", faster(1.3)},
+			row{"triplets", faster(2.5)}, row{"transpose", faster(1.5)})
+	}
+	assemble, apply := row{"assemble", faster(10)}, row{"apply", faster(3)}
+	square, read, kron := row{"square", faster(1.5)}, row{"read", faster(1.5)}, faster(2.5)
+	return []group{
+		on("poisson7", 56, row{"kron-identity", kron}),
+		on("stencil27", 36, row{"kron-identity", kron}, row{"identity-kron", kron}, row{"kron-diagonal", kron}),
+		on("rmat", 16, row{"kron-identity", kron}),
+		on("poisson7", 12, row{"kron-random", kron}),
+		on("dense", 4096, row{job: "dense-diagonal"}),
+		large("poisson7", 128, 3).and(square, row{job: "assemble"}),
+		large("stencil27", 80, 1.2).and(square),
+		large("elastic", 40, 1.2),
+		large("heisenberg", 20, 3).and(assemble, apply),
+		large("rmat", 20, 1.1),
+		on("lindblad", 4, assemble, apply),
+		on("lindblad", 5, assemble, apply),
+		on("lindblad", 6, assemble, apply),
+		on("poisson7", 96, read),
+		on("stencil27", 48, read),
+		on("rmat", 18, read),
+	}
+}
+
+// anyShape returns the rows for any sparse matrix, and general those for a square one.
+func anyShape() []row { return plain("spmv", "spmv-once", "spmm", "triplets", "transpose") }
+
+func general() []row {
+	return append(anyShape(), plain("add", "add-shifted", "add-diagonal", "square")...)
+}
+
+func small() []group {
+	groups := []group{on("random", 100, row{job: "kron-identity10"}), on("dense", 10, row{job: "dense-diagonal"})}
+	add := func(kind string, sizes ...int) {
+		for _, size := range sizes {
+			g := on(kind, size, plain("kron-identity", "identity-kron", "kron-diagonal")...).and(general()...)
+			if models[kind] != nil {
+				g = g.and(plain("assemble", "apply")...)
+			}
+			groups = append(groups, g)
+		}
+	}
+	add("poisson7", 3, 6, 12, 28)
+	add("stencil27", 4, 16)
+	add("elastic", 4)
+	add("heisenberg", 4, 12)
+	add("rmat", 4, 10)
+	add("lindblad", 2, 3)
+	add("mesh", 10)
+	return groups
+}
+
+func files(root string) (groups []group, err error) {
+	paths, _ := filepath.Glob(filepath.Join(root, "real", "*.mtx"))
+	if root == "" || len(paths) == 0 {
+		return nil, errors.New("-size files needs Matrix Market files in $SPARGO_MATRICES/real")
+	}
+	for _, path := range paths {
+		m, err := mtx.ReadFile(path)
+		if err != nil {
+			return nil, err
+		}
+		g := group{workload{kind: strings.TrimSuffix(filepath.Base(path), ".mtx"), file: m}, anyShape()}
+		if rows, cols := m.Dims(); rows == cols {
+			g.rows = general()
+		}
+		groups = append(groups, g.and(row{job: "kron-diagonal"}))
+	}
+	return groups, nil
+}
