@@ -51,6 +51,6 @@ const blocksPerCore = 4
 // The sizes of a block, chosen to stay in a core's cache. Tests lower them to
 // split small files.
 var (
-	bytesPerBlock   = 256 << 10 // when reading
+	bytesPerBlock   = 128 << 10 // when reading
 	entriesPerBlock = 8 << 10   // when writing
 )

@@ -1,6 +1,7 @@
 package mtx
 
 import (
+	"bytes"
 	"fmt"
 	"io"
 	"math"
@@ -55,6 +56,9 @@ func read(r io.Reader, size int) (spargo.Matrix, error) {
 	c := collector{header: h, line: line, plausible: size / (leastBytesPerNumber * len(h.layout()))}
 	err = pipeline(
 		func(b *block) (more bool) {
+			if b.text.Cap() == 0 { // growing by doubling would cost a mid-sized file more than parsing it
+				b.text.Grow(min(size, bytesPerBlock) + 2*bytes.MinRead)
+			}
 			more, b.readErr = src.lines(&b.text, bytesPerBlock)
 			return more
 		},
