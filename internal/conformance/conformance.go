@@ -9,6 +9,7 @@ package conformance
 import (
 	"flag"
 	"hash/crc32"
+	"slices"
 	"strconv"
 	"testing"
 
@@ -17,18 +18,31 @@ import (
 
 // Run runs the whole suite on an engine, as subtests of t.
 func Run(t *testing.T, engine Engine) {
-	for _, p := range properties {
-		t.Run(p.name, func(t *testing.T) {
-			for _, v := range []values{dyadic, general, nonFinite} {
-				t.Run(string(v), func(t *testing.T) {
-					Check(t, engine.Checks()/v.rarity(), func(t *rapid.T) {
-						g := newGenerator(t, v)
-						try(t, engine, g.flip, func(tr *trial) { p.check(tr, g) })
-					})
-				})
-			}
-		})
+	t.Run("Random", func(t *testing.T) { runProperties(t, engine) })
+	t.Run("Pairs", func(t *testing.T) { runPairs(t, engine) })
+	t.Run("Cases", func(t *testing.T) { runCases(t, engine, kronCases, sizeCases, valueCases) })
+	t.Run("Errors", func(t *testing.T) { runCases(t, engine, errorCases) })
+	t.Run("Files", func(t *testing.T) { runFiles(t, engine) })
+}
+
+// fixedCase is a test whose input is written out.
+type fixedCase struct {
+	name  string
+	check func(*trial)
+}
+
+func runCases(t *testing.T, engine Engine, lists ...[]fixedCase) {
+	for _, c := range slices.Concat(lists...) {
+		t.Run(c.name, func(t *testing.T) { try(t, engine, alternately(), c.check) })
 	}
+}
+
+// share returns as many of items as the engine has time for. Successive rounds
+// get different ones.
+func share[T any](engine Engine, items []T, round int) []T {
+	n := min(len(items), 1+len(items)*engine.Checks()/FullChecks)
+	first := round * n % len(items)
+	return slices.Concat(items, items)[first : first+n]
 }
 
 // Check is rapid.Check with the given number of checks and a fixed seed, unless

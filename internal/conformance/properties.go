@@ -1,6 +1,10 @@
 package conformance
 
 import (
+	"testing"
+
+	"pgregory.net/rapid"
+
 	"github.com/spargo-la/spargo/internal/reference"
 	"github.com/spargo-la/spargo/internal/store"
 	"github.com/spargo-la/spargo/promote"
@@ -17,6 +21,19 @@ var properties = []struct {
 	{"Prepare", checkPrepare},
 	{"Update", checkUpdate},
 	{"Repeatable", checkRepeatable},
+}
+
+func runProperties(t *testing.T, engine Engine) {
+	for _, p := range properties {
+		for _, v := range []values{dyadic, general, nonFinite} {
+			t.Run(p.name+"/"+string(v), func(t *testing.T) {
+				Check(t, engine.Checks()/v.rarity(), func(t *rapid.T) {
+					g := newGenerator(t, v)
+					try(t, engine, g.flip, func(tr *trial) { p.check(tr, g) })
+				})
+			})
+		}
+	}
 }
 
 func checkTo(tr *trial, g *generator) {

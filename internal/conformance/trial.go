@@ -48,6 +48,9 @@ func try(t tester, engine Engine, places func() bool, run func(*trial)) {
 	}
 }
 
+// apart runs a trial of its own, so that a long case holds few operands at once.
+func (tr *trial) apart(run func(*trial)) { try(tr.t, tr.engine, tr.places, run) }
+
 // alternately returns a choice of leaves to place that goes through every
 // arrangement of neighbours.
 func alternately() func() bool {
@@ -58,11 +61,15 @@ func alternately() func() bool {
 	}
 }
 
+// must fails on an error, showing the expression if there is one.
 func (tr *trial) must(e *reference.Expr, what string, err error) {
-	if err != nil {
-		tr.t.Helper()
-		tr.t.Fatalf("%s: %v\nfor\n%v", what, err, e)
+	if err == nil {
+		return
 	}
+	if tr.t.Helper(); e != nil {
+		err = fmt.Errorf("%w\nfor\n%v", err, e)
+	}
+	tr.t.Fatalf("%s: %v", what, err)
 }
 
 func (tr *trial) read(e *reference.Expr, m spargo.Matrix) *reference.Value {
@@ -74,7 +81,7 @@ func (tr *trial) read(e *reference.Expr, m spargo.Matrix) *reference.Value {
 // decided skips a case that has no one right answer.
 func (tr *trial) decided(want *reference.Value) *reference.Value {
 	if want == nil {
-		tr.t.Skip("rounding decides the pattern")
+		tr.t.Skip("the rules allow more than one pattern")
 	}
 	return want
 }

@@ -60,12 +60,12 @@ func (e *Expr) Vary(leaf func(*Expr) *Expr, scalar func(complex128) complex128) 
 // Eval returns what spargo.Eval must. It returns nil if the rules allow several
 // patterns, because rounding decides whether an entry is dropped.
 func Eval(e *Expr) *Value {
-	return evaluate(e, e.Type, func(_ arithmetic, v *Value) *Value { return v })
+	return evaluate(e, e.Type, false, func(_ arithmetic, v *Value) *Value { return v })
 }
 
 // To is Eval for spargo.ToCSR and its like.
 func To(e *Expr, kind store.Kind, t promote.Type) *Value {
-	return evaluate(e, t, func(p arithmetic, v *Value) *Value {
+	return evaluate(e, t, false, func(p arithmetic, v *Value) *Value {
 		switch {
 		case v.Kind == kind:
 			return v
@@ -83,11 +83,11 @@ func Apply(y *Expr, alpha complex128, e, x *Expr, beta complex128) *Value {
 	if beta != 0 {
 		sum = Add(sum, Scale(beta, y))
 	}
-	return To(sum, store.Dense, x.Type)
+	return evaluate(sum, x.Type, true, func(_ arithmetic, v *Value) *Value { return newValue(store.Dense, v.Rows, v.Cols, v.Entries) })
 }
 
 // evaluate computes root in a call of type t, which ends with finish.
-func evaluate(root *Expr, t promote.Type, finish func(arithmetic, *Value) *Value) *Value {
+func evaluate(root *Expr, t promote.Type, applied bool, finish func(arithmetic, *Value) *Value) *Value {
 	type key struct {
 		e    *Expr
 		bits int
@@ -110,7 +110,7 @@ func evaluate(root *Expr, t promote.Type, finish func(arithmetic, *Value) *Value
 		}
 		return done[key{e, p.bits}]
 	}
-	p := arithmetic{bits: bitsOf(t), undecided: new(false)}
+	p := arithmetic{bits: bitsOf(t), applied: applied, undecided: new(false)}
 	v := *finish(p, value(root, p))
 	if v.Type, v.computed = t, p; v.Kind.HasValues() {
 		v.Type = elem.Stored(t)

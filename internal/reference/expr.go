@@ -117,7 +117,14 @@ func Embed(dims []int, site int, op *Expr) *Expr {
 // Scale mirrors spargo.Scale.
 func Scale[S float64 | complex128](s S, a *Expr) *Expr {
 	e := unary("Scale", a, nil, nil)
-	e.eval = func(e *Expr, _ arithmetic, v []*Value) *Value { return scale(*e.Scalar, v[0]) }
+	e.eval = func(e *Expr, p arithmetic, v []*Value) *Value {
+		// An operator passes through a zero scalar without forming anything again,
+		// so it cannot know that 0·Inf leaves an entry where kron skips zeros.
+		if p.applied && *e.Scalar == 0 && !v[0].Kind.IsSparse() && !v[0].isFinite() {
+			*p.undecided = true
+		}
+		return scale(*e.Scalar, v[0])
+	}
 	switch s := any(s).(type) {
 	case float64:
 		e.Scalar = new(complex(s, 0))

@@ -69,7 +69,9 @@ func (a Number) times(b Number) Number {
 // arithmetic is the precision that an expression is computed in.
 type arithmetic struct {
 	bits int // of the significand
-	// undecided is set when rounding could change a pattern.
+	// applied says that the expression acts on vectors, and need not be formed.
+	applied bool
+	// undecided is set when the rules allow more than one pattern.
 	undecided *bool
 }
 

@@ -53,6 +53,10 @@ func (v *Value) Cells() []complex128 {
 	return cells
 }
 
+func (v *Value) isFinite() bool {
+	return !slices.ContainsFunc(v.Entries, func(e Entry) bool { return !isFinite(e.V) })
+}
+
 func byPosition(a, b Entry) int {
 	if a.Row != b.Row {
 		return cmp.Compare(a.Row, b.Row)
