@@ -11,7 +11,10 @@ import (
 	"github.com/spargo-la/spargo/gpu/internal/toolchain"
 )
 
-var cardIndex = flag.Int("card", 0, "the index of the GPU to test")
+var (
+	cardIndex = flag.Int("card", 0, "the index of the GPU to test")
+	emulating = flag.Bool("emulate", true, "also test on emulated devices")
+)
 
 // setup is a way to open a device for a test.
 type setup struct {
@@ -52,14 +55,16 @@ func (s setup) open(t testing.TB) *gpu.Device {
 		t.Skip("this test needs a GPU, and there is none")
 	}
 	check(t, err)
+	addToReport(t, dev.Info())
 	t.Cleanup(func() { check(t, errors.Join(dev.Sync(), dev.Close())) })
 	return dev
 }
 
-func card(t testing.TB) *gpu.Device { return cardSetups[0].open(t) }
-
 func newEmulator(t testing.TB, config emulator.Config) *emulator.Device {
 	t.Helper()
+	if !*emulating {
+		t.Skip("-emulate=false")
+	}
 	host, err := emulator.Open(config)
 	switch {
 	case errors.Is(err, emulator.ErrUnsupported):

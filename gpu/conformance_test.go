@@ -1,0 +1,94 @@
+package gpu_test
+
+import (
+	"cmp"
+	"errors"
+	"testing"
+
+	"github.com/x448/float16"
+
+	"github.com/spargo-la/spargo"
+	"github.com/spargo-la/spargo/gpu"
+	"github.com/spargo-la/spargo/internal/conformance"
+	"github.com/spargo-la/spargo/internal/elem"
+	"github.com/spargo-la/spargo/promote"
+)
+
+func TestConformance(t *testing.T) {
+	for _, s := range append(cardSetups, emulatedSetups...) {
+		t.Run(s.name, func(t *testing.T) {
+			e := onDevice{s.open(t), conformance.FullChecks}
+			if s.host != nil {
+				e.checks /= 5
+			}
+			conformance.Run(t, e)
+			if used := e.MemoryInUse(); used != 0 {
+				t.Errorf("%d bytes leaked", used)
+			}
+		})
+	}
+}
+
+// onDevice is the conformance.Engine of a GPU.
+type onDevice struct {
+	*gpu.Device
+	checks int
+}
+
+func (d onDevice) Checks() int { return d.checks }
+
+func (d onDevice) Place(m spargo.Matrix) (spargo.Matrix, func(), error) {
+	placed, err := d.Upload(m)
+	return placed, func() { must(0, placed.Close()) }, err
+}
+
+func (d onDevice) Eval(m spargo.Matrix) (spargo.Matrix, error) {
+	result, err := d.Device.Eval(m)
+	if err != nil {
+		return nil, err
+	}
+	host, err := spargo.Eval(result)
+	return host, errors.Join(err, result.Close())
+}
+
+func (d onDevice) Vectors(t promote.Type) conformance.Vectors {
+	return map[promote.Type]conformance.Vectors{
+		promote.Float16:    deviceVectors[float16.Float16]{dev: d.Device},
+		promote.Float32:    deviceVectors[float32]{dev: d.Device},
+		promote.Float64:    deviceVectors[float64]{dev: d.Device},
+		promote.Complex64:  deviceVectors[complex64]{dev: d.Device},
+		promote.Complex128: deviceVectors[complex128]{dev: d.Device},
+	}[t]
+}
+
+type deviceVectors[T promote.Element] struct {
+	dev *gpu.Device
+	*gpu.Operator[T]
+}
+
+// with runs work on device copies of y and x, and copies both back.
+func (d deviceVectors[T]) with(y, x []complex128, work func(y, x *gpu.Vector[T]) error) error {
+	return conformance.WithVectors(y, x, func(y, x []T) error {
+		dy := must(gpu.NewVector(d.dev, y))
+		dx := dy
+		if !conformance.Same(y, x) {
+			dx = must(gpu.NewVector(d.dev, x))
+		}
+		return cmp.Or(work(dy, dx), dy.Read(y), dx.Read(x), dy.Close(), dx.Close())
+	})
+}
+
+func (d deviceVectors[T]) MulBlock(y []complex128, m spargo.Matrix, x []complex128, k int) error {
+	return d.with(y, x, func(y, x *gpu.Vector[T]) error { return gpu.MulBlock(y, m, x, k) })
+}
+
+func (d deviceVectors[T]) Prepare(m spargo.Matrix) (_ conformance.Operator, err error) {
+	d.Operator, err = gpu.Prepare[T](d.dev, m)
+	return d, err
+}
+
+func (d deviceVectors[T]) MulBlockAdd(y []complex128, alpha complex128, x []complex128, beta complex128, k int) error {
+	return d.with(y, x, func(y, x *gpu.Vector[T]) error {
+		return d.Operator.MulBlockAdd(y, elem.Narrow[T](alpha), x, elem.Narrow[T](beta), k)
+	})
+}
