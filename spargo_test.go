@@ -38,6 +38,9 @@ func wantCells(t *testing.T, m spargo.Matrix, want ...float64) {
 	t.Helper()
 	identity, direct, prepared := []float64{1, 0, 0, 1}, make([]float64, len(want)), make([]float64, len(want))
 	op := must(spargo.Prepare[float64](m))
+	if rows, cols := op.Dims(); rows*cols != len(want) || cols != 2 {
+		t.Fatalf("the operator is %d×%d", rows, cols)
+	}
 	if err := errors.Join(spargo.MulBlock(direct, m, identity, 2), op.Update(m), op.MulBlock(prepared, identity, 2)); err != nil {
 		t.Fatal(err)
 	}
@@ -143,11 +146,13 @@ func TestOverlappingOutput(t *testing.T) {
 func TestSetMemoryLimit(t *testing.T) {
 	const limit = 1 << 20
 	column, row := ones(2000, 1), ones(1, 2000)
+	tall, blocks := ones(2000, 100), must(spargo.Eval(kron.Product(fill.Identity(100), ones(1, 20))))
 	machine := spargo.SetMemoryLimit(limit)
 	defer spargo.SetMemoryLimit(0)
 	for name, work := range map[string]func() (any, error){
 		"kron":     func() (any, error) { return spargo.Eval(kron.Product(column, row)) },
 		"product":  func() (any, error) { return spargo.Eval(spargo.Mul(column, row)) },
+		"counted":  func() (any, error) { return spargo.Eval(spargo.Mul(tall, blocks)) },
 		"dense":    func() (any, error) { return spargo.ToDense[float64](fill.Zero(2000, 2000)) },
 		"identity": func() (any, error) { return spargo.ToCSR[float64](fill.Identity(1 << 22)) },
 		"banded":   func() (any, error) { return csr.ConstBanded(1<<22, 1<<22, []int{0}, []float64{1}) },

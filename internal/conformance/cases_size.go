@@ -60,6 +60,14 @@ var sizeCases = []fixedCase{
 		tr.must(e, "Eval", err)
 		tr.equal(e, "result", tr.read(e, m), "1×2147483647 float64 CSR { 0,7:3 0,2147483646:7 }")
 	}},
+	{"a product whose rows are short and far apart", func(tr *trial) {
+		const n = 1 << 17
+		entries := []reference.Entry{at(0, n-1, 2), at(1, 3, 5)}
+		for j := range n / 4 { // so that b is not mostly empty columns
+			entries = append(entries, at(2, 4*j, 1))
+		}
+		tr.eval(reference.Mul(literal(store.CSR, f64, row{1, 1, 0}, row{2, 3, 0}), reference.New(store.CSR, f64, 3, n, entries)))
+	}},
 	{"the square of 600×600 ones", func(tr *trial) {
 		ones := reference.FromCells(store.CSR, f64, 600, 600, repeat(1, 600*600))
 		e := reference.Mul(ones, ones)
