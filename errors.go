@@ -19,6 +19,8 @@ var (
 	// ErrTooLarge means that a size overflows, or that a result would pass the
 	// memory limit. The result was not allocated.
 	ErrTooLarge = fault.ErrTooLarge
+	// ErrSingular means that a triangular matrix has a zero or absent pivot.
+	ErrSingular = fault.ErrSingular
 	// ErrClosed means that a device or something on it was used after Close.
 	ErrClosed = fault.ErrClosed
 )

@@ -17,6 +17,7 @@ var (
 	ErrData     = errors.New("spargo: bad data")
 	ErrAlias    = errors.New("spargo: output overlaps an input")
 	ErrTooLarge = errors.New("spargo: too large")
+	ErrSingular = errors.New("spargo: singular matrix")
 	ErrClosed   = errors.New("spargo: use after Close")
 )
 

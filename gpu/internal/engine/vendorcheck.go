@@ -21,6 +21,9 @@ const (
 	vendorAdd       routine = "sum"
 	vendorMul       routine = "sparse product"
 	vendorTranspose routine = "transposition"
+
+	vendorSolve      routine = "triangular solve"
+	vendorSolveBlock routine = "triangular block solve"
 )
 
 type vendorUse struct {
@@ -53,6 +56,9 @@ func trial(dev step.Device, r routine, t promote.Type) *store.Matrix {
 		narrow := cpu.Device{}.NewValues(m, t)
 		cpu.Device{}.Convert(narrow, m, step.Whole)
 		return dev.Load(narrow)
+	}
+	if r == vendorSolve || r == vendorSolveBlock {
+		return trialSolve(dev, r, load)
 	}
 	sparse := func(ptr []int, idx []int32, v ...complex128) *store.Matrix {
 		return load(fault.Must(cpu.NewCompressed(store.CSR, 3, 3, ptr, idx, v)))

@@ -38,6 +38,7 @@ const (
 	ProductValues  File = "product_values"
 	SpMV           File = "spmv"
 	SpMM           File = "spmm"
+	Triangular     File = "triangular"
 )
 
 // typings says, for each file, which pairs of types T and S it is compiled for.
@@ -45,7 +46,7 @@ const (
 var typings = map[File]func(t, s promote.Type) bool{
 	SelfCheck: untyped, Pattern: untyped, ProductPattern: untyped,
 	Elementwise: arithmetic, Compress: arithmetic, Sort: arithmetic, Kron: arithmetic, Merge: arithmetic, ProductValues: arithmetic,
-	SpMV: mixed, SpMM: mixed,
+	Triangular: arithmetic, SpMV: mixed, SpMM: mixed,
 	Convert: func(t, s promote.Type) bool { return !elem.IsNeutral(t) && !elem.IsNeutral(s) },
 	Reduce:  func(t, s promote.Type) bool { return t == promote.Neutral && !elem.IsNeutral(s) },
 }

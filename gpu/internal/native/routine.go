@@ -164,6 +164,7 @@ func (r *Routine) Solver(prepare func(x, b driver.Ptr) error, solve func(x, b dr
 	if r.err != nil {
 		return nil, r.End()
 	}
+	r.alloc = nil // it points at the caller, which a kept solver must not keep from being collected
 	return &solver{r, prepare, solve}, nil
 }
 
