@@ -37,11 +37,3 @@ func TestOldDriverIsRefused(t *testing.T) {
 		t.Errorf("got %v, want ErrNoDevice with the version", err)
 	}
 }
-
-func TestTraitsFollowTheVersion(t *testing.T) {
-	for version, want := range map[[3]int32]bool{{12, 5, 10}: false, {12, 6, 3}: false, {12, 7, 2}: true, {13, 0, 0}: true} {
-		if traits := (&cusparse{version: version}).Traits(); traits.RepeatableMulBlock != want {
-			t.Errorf("got %+v, want RepeatableMulBlock to be %v", traits, want)
-		}
-	}
-}

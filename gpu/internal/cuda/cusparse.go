@@ -35,18 +35,13 @@ func loadSparse(d *native.Device, path string) (native.Sparse, error) {
 }
 
 // spmmIsFixed reports whether this is the cuSPARSE of CUDA 13.1 or later, whose
-// SpMM repeats bit for bit and takes blocks at any address.
+// SpMM takes blocks at any address.
 func (s *cusparse) spmmIsFixed() bool {
 	return slices.Compare(s.version[:], []int32{12, 7, 0}) >= 0
 }
 
-func (s *cusparse) Traits() driver.Traits {
-	return driver.Traits{
-		Name:               fmt.Sprintf("cuSPARSE %d.%d.%d", s.version[0], s.version[1], s.version[2]),
-		RepeatableMulVec:   true,
-		RepeatableMulBlock: s.spmmIsFixed(),
-		RepeatableMul:      true,
-	}
+func (s *cusparse) Name() string {
+	return fmt.Sprintf("cuSPARSE %d.%d.%d", s.version[0], s.version[1], s.version[2])
 }
 
 func (s *cusparse) vector(r *native.Routine, size int, values ptr, elem int32) handle {
@@ -79,11 +74,9 @@ func (s *cusparse) MulBlock(y ptr, alpha complex128, a driver.CSR, x ptr, beta c
 	work := r.Workspace(func(bytes *int) status {
 		return s.spmmSize(s.Handle, s.Plain, s.Plain, pAlpha, matA, matX, pBeta, matY, elem, s.spmmAlg, bytes)
 	})
-	for _, step := range []spmmFunc[ptr]{s.spmmPreprocess, s.spmm} {
-		r.Do("multiplying", func() status {
-			return step(s.Handle, s.Plain, s.Plain, pAlpha, matA, matX, pBeta, matY, elem, s.spmmAlg, work)
-		})
-	}
+	r.Do("multiplying", func() status {
+		return s.spmm(s.Handle, s.Plain, s.Plain, pAlpha, matA, matX, pBeta, matY, elem, s.spmmAlg, work)
+	})
 	return r.End()
 }
 

@@ -46,11 +46,11 @@ type cusparseAPI struct {
 	createVector  func(vector *handle, size int, values ptr, elem int32) status
 	destroyVector func(vector handle) status
 
-	spmvSize             spmvFunc[*int]
-	spmv                 spmvFunc[ptr]
-	spmmSize             spmmFunc[*int]
-	spmmPreprocess, spmm spmmFunc[ptr]
-	spmvAlg, spmmAlg     int32
+	spmvSize         spmvFunc[*int]
+	spmv             spmvFunc[ptr]
+	spmmSize         spmmFunc[*int]
+	spmm             spmmFunc[ptr]
+	spmvAlg, spmmAlg int32
 
 	addSize  native.Typed[addFunc[*int]]
 	add      native.Typed[addFunc[ptr]]
@@ -98,9 +98,8 @@ func declareCusparse(t *dl.Table) *cusparseAPI {
 	a.spmvAlg = t.Const("CUSPARSE_SPMV_CSR_ALG2", 3)
 
 	t.Func("cusparseSpMM_bufferSize", &a.spmmSize)
-	t.Func("cusparseSpMM_preprocess", &a.spmmPreprocess)
 	t.Func("cusparseSpMM", &a.spmm)
-	a.spmmAlg = t.Const("CUSPARSE_SPMM_CSR_ALG3", 12)
+	a.spmmAlg = t.Const("CUSPARSE_SPMM_CSR_ALG2", 6) // ALG3 first analyses, for as long as 70 products take
 
 	native.DeclareTyped(t, "cusparse%ccsrgeam2_bufferSizeExt", "SDCZ", &a.addSize)
 	native.DeclareTyped(t, "cusparse%ccsrgeam2", "SDCZ", &a.add)

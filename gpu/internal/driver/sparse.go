@@ -14,20 +14,13 @@ type CSR struct {
 // frees all of it. Any size is allowed, zero too.
 type Allocator func(bytes int) (Ptr, error)
 
-// Traits says what a sparse library is and which routines give the same bits
-// on every run. Add and Transpose always do.
-type Traits struct {
-	Name               string // with its version, such as "cuSPARSE 12.6.3"
-	RepeatableMulVec   bool
-	RepeatableMulBlock bool
-	RepeatableMul      bool
-}
-
 // Sparse is the vendor's sparse library. All operands of a call have one
 // element type. Blocks of vectors are row-major. Results are sorted and keep
 // computed zeros; the caller makes sure that they have under 2³¹ entries.
+// All routines but MulBlock and Mul give the same bits on every run.
 type Sparse interface {
-	Traits() Traits
+	// Name gives the library and its version, such as "cuSPARSE 12.6.3".
+	Name() string
 	// MulVec sets y = alpha·a·x + beta·y.
 	MulVec(y Ptr, alpha complex128, a CSR, x Ptr, beta complex128, alloc Allocator) error
 	// MulBlock is MulVec for blocks of k vectors.

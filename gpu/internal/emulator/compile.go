@@ -102,7 +102,7 @@ func (c *compiler) Compile(name, source string) ([]byte, error) {
 	}
 	object, err := build(text.String(), moduleFlags)
 	if err != nil {
-		return nil, fmt.Errorf("%w: %s: %v", driver.ErrCompile, name, err)
+		return nil, fmt.Errorf("%w: %s: %w", driver.ErrCompile, name, err)
 	}
 	sum := sha256.Sum256(object)
 	return append(object, sum[:]...), nil

@@ -47,8 +47,6 @@ type Config struct {
 	// Rewrite, if set, changes each source before it is compiled, so that a
 	// test can plant a fault.
 	Rewrite func(source string) string
-	// RepeatableVendor is what the sparse stand-in claims in its Traits.
-	RepeatableVendor bool
 }
 
 // Stats counts what a device has been asked to do.
@@ -205,5 +203,5 @@ func (d *Device) report(name string, err error) error {
 		return err
 	}
 	d.count(func(s *Stats) { s.Faults++ })
-	return fmt.Errorf("%w: emulator: %s: %v", driver.ErrDevice, name, err)
+	return fmt.Errorf("%w: emulator: %s: %w", driver.ErrDevice, name, err)
 }

@@ -34,7 +34,7 @@ func (d *Device) Alloc(bytes int) (p driver.Ptr, err error) {
 			return fmt.Errorf("%w: asked for %d bytes with %d free", driver.ErrOutOfMemory, bytes, free)
 		}
 		if p, err = d.heap.alloc(bytes); err != nil {
-			return fmt.Errorf("%w: on the host: %v", driver.ErrOutOfMemory, err)
+			return fmt.Errorf("%w: on the host: %w", driver.ErrOutOfMemory, err)
 		}
 		d.count(func(s *Stats) {
 			s.Allocs++

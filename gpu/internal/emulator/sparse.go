@@ -30,14 +30,8 @@ type routines interface {
 	solve(x driver.Ptr, a driver.CSR, b driver.Ptr, lower bool, k int) error
 }
 
-func (s standIn) Traits() driver.Traits {
-	repeatable := s.device.config.RepeatableVendor
-	return driver.Traits{
-		Name:               "emulator stand-in (not a vendor library)",
-		RepeatableMulVec:   repeatable,
-		RepeatableMulBlock: repeatable,
-		RepeatableMul:      repeatable,
-	}
+func (standIn) Name() string {
+	return "emulator stand-in (not a vendor library)"
 }
 
 // call runs work as one call of the device, with the routines for type t.

@@ -155,12 +155,3 @@ func TestStandInPassesOnAllocationFailures(t *testing.T) {
 		}
 	}
 }
-
-func TestTraitsFollowTheConfig(t *testing.T) {
-	for _, want := range []bool{false, true} {
-		got := open(t, Config{RepeatableVendor: want}).sparse().Traits()
-		if got.RepeatableMulVec != want || got.RepeatableMulBlock != want || got.RepeatableMul != want {
-			t.Errorf("RepeatableVendor = %t: got %+v", want, got)
-		}
-	}
-}

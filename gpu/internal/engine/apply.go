@@ -12,7 +12,7 @@ func (k typed) Apply(y *store.Matrix, alpha complex128, a, x *store.Matrix, beta
 		a = k.byRow(a)
 	}
 	switch {
-	case k.vendorApplies(a):
+	case k.vendorApplies(a, x.Cols):
 		k.vendorApply(y, alpha, a, x, beta)
 	case x.Cols == 1 && a.Kind != store.Diag:
 		k.mulVec(y, alpha, a, x, beta)
@@ -23,7 +23,7 @@ func (k typed) Apply(y *store.Matrix, alpha complex128, a, x *store.Matrix, beta
 
 func (k typed) Explain(a *store.Matrix) string {
 	switch {
-	case k.vendorApplies(a):
+	case k.vendorApplies(a, 1):
 		return "the vendor's SpMV"
 	case a.Kind == store.Diag:
 		return "kernel spmm"

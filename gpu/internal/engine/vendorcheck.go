@@ -44,7 +44,7 @@ func (k typed) sparse(r routine) driver.Sparse {
 	k.vendor, k.config.MemoryLimit, k.config.NarrowLimit = true, math.MaxInt, math.MaxInt32
 	defer func() { k.trusted[use], k.vendor, k.config = passed, vendor, limits }()
 	if passed = sameMatrix(k.download(trial(k.Call, r, k.t)), trial(cpu.Device{}, r, k.t)); !passed {
-		fault.Raise(driver.ErrDevice, "%s computes a wrong %v %s, so it is refused", library.Traits().Name, k.t, r)
+		fault.Raise(driver.ErrDevice, "%s computes a wrong %v %s, so it is refused", library.Name(), k.t, r)
 	}
 	k.Release(mark, nil)
 	return library

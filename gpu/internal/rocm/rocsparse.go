@@ -34,9 +34,8 @@ func loadSparse(d *native.Device, path string) (native.Sparse, error) {
 	return s, nil
 }
 
-// Traits follows from the choice of algorithms: only SpGEMM adds with atomics.
-func (s *rocsparse) Traits() driver.Traits {
-	return driver.Traits{Name: s.name, RepeatableMulVec: true, RepeatableMulBlock: true}
+func (s *rocsparse) Name() string {
+	return s.name
 }
 
 // MulVec passes no analysis, because that would select the adaptive algorithm,

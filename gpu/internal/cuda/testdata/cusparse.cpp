@@ -61,7 +61,6 @@ Status cusparseSpMV(SPMV, void* work) { return product(alpha, CSR(a), x, beta, y
 #define SPMM Handle, Op, Op, const void* alpha, Mat a, cusparseConstDnMatDescr_t x, const void* beta, \
              cusparseDnMatDescr_t y, cudaDataType t, cusparseSpMMAlg_t
 Status cusparseSpMM_bufferSize(SPMM, size_t* bytes) { return size(bytes); }
-Status cusparseSpMM_preprocess(SPMM, void* work) { return require(work); }
 Status cusparseSpMM(SPMM, void* work) { return product(alpha, CSR(a), x, beta, y, t, work); }
 
 #define SPSV Handle, Op, const void* alpha, Mat a, cusparseConstDnVecDescr_t b, cusparseDnVecDescr_t x, \
