@@ -43,7 +43,7 @@ func axpby[T elem.Number](y []T, alpha complex128, x []T, beta complex128) {
 		return
 	}
 	for i, v := range x {
-		y[i] = T(a*v) + T(b*y[i])
+		y[i] = a*v + b*y[i]
 	}
 }
 

@@ -32,7 +32,7 @@ func (k kernels[T]) Mul(a, b *store.Matrix) *store.Matrix {
 					first, end, scale := bPtr[aIdx[p]], bPtr[aIdx[p]+1], aVal[p]
 					vals := bVal[first:end]
 					for q, j := range bIdx[first:end] {
-						sums[j] += T(scale * vals[q])
+						sums[j] += scale * vals[q]
 						if seen.add(j) {
 							cols[n] = j
 							n++

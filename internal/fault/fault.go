@@ -46,7 +46,7 @@ func Must[T any](v T, err error) T {
 	return v
 }
 
-// Catch, when deferred, stores a raised error in *err. Other panics go on.
+// Catch is deferred to store a raised error in *err. Other panics go on.
 func Catch(err *error) {
 	switch r := recover().(type) {
 	case nil:
