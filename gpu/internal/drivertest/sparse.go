@@ -121,7 +121,7 @@ func persist[R any](t *testing.T, alloc driver.Allocator, routine func(driver.Al
 func checkSparse[T number](t *testing.T, d driver.Device) {
 	s, err := d.Sparse()
 	must(t, err)
-	t.Logf("%+v", s.Traits())
+	t.Logf("%+v", s.Name())
 	alloc, free := allocator(t, d)
 	defer free()
 	f := fixture[T]{t, d, alloc}

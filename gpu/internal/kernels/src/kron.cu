@@ -18,6 +18,7 @@ KERNEL kron_offsets(Pattern c, Pattern a, Pattern b, int* row_of) {
 }
 
 #define RUN 8
+#define SWEEP_FROM (1 << 18)
 
 template <class N> struct alignas(2 * sizeof(N)) Sources {
   N a, b;
@@ -31,8 +32,12 @@ DEVICE void kron_entries(Rows<T> c, Rows<T> a, Ptr a_ptr, Rows<T> b, Ptr b_ptr, 
   Sources<N>* sources = shared[wave_id()];
   const int* __restrict__ b_row = a_row + a.len;
   N len = c.len, b_len = b.len;
-  FOR_EACH_WAVE(tile, (c.len + RUN * WAVE - 1) / (RUN * WAVE)) {
-    N first = tile * (RUN * WAVE), e = first + lane_id() * RUN;
+  // Every entry of a sweeps b once. If b is too large for the cache, the sweeps advance together.
+  u32 tiles = (c.len + RUN * BLOCK - 1) / (RUN * BLOCK), sweeps = b.len > SWEEP_FROM ? a.len : 1, each = (tiles + sweeps - 1) / sweeps;
+  FOR_EACH_BLOCK(turn, (i64)sweeps * each) {
+    i64 start = ((i64)((u32)turn % sweeps * each + (u32)turn / sweeps) * BLOCK + wave_id() * WAVE) * RUN;
+    if (start >= c.len) continue;
+    N first = start, e = first + lane_id() * RUN;
     if (e < len) {
       int i = a_row[e / b_len];
       N a_start = a_ptr[i], a_end = a_ptr[i + 1], rest = e - a_start * b_len;
