@@ -58,3 +58,13 @@ func Convert(a Matrix, t promote.Type) Matrix { return expr.Convert(expr.Of(a), 
 // Prune returns a without its entries that have |v| ≤ tol. NaNs stay. A pruned
 // diagonal or dense matrix is CSR.
 func Prune(a Matrix, tol float64) Matrix { return expr.Prune(expr.Of(a), tol) }
+
+// Hadamard returns the elementwise product of a and b. It has entries only where
+// both do, and the sparser of their kinds.
+func Hadamard(a, b Matrix) Matrix { return expr.Hadamard(expr.Of(a), expr.Of(b)) }
+
+// Real returns the real part of a, with a's pattern.
+func Real(a Matrix) Matrix { return expr.Part(expr.OpReal, expr.Of(a)) }
+
+// Imag returns the imaginary part of a, with a's pattern. For a real a that is all zeros.
+func Imag(a Matrix) Matrix { return expr.Part(expr.OpImag, expr.Of(a)) }

@@ -16,7 +16,7 @@ import (
 // zeros too. Offsets may come in any order but not twice.
 func Banded[T promote.Element](rows, cols int, offsets []int, bands [][]T) (*Matrix[T], error) {
 	for b, band := range bands[:min(len(bands), len(offsets))] {
-		if want := bandLength(rows, cols, offsets[b]); len(band) != want && rows >= 0 && cols >= 0 {
+		if want := store.DiagonalLength(rows, cols, offsets[b]); len(band) != want && rows >= 0 && cols >= 0 {
 			return nil, fault.New(fault.ErrData, "the band at offset %d of a %d×%d matrix needs %d values, not %d", offsets[b], rows, cols, want, len(band))
 		}
 	}
@@ -29,10 +29,6 @@ func ConstBanded[T promote.Element](rows, cols int, offsets []int, values []T) (
 	return wrap[T](banded(rows, cols, offsets, len(values), func(b, _ int) T { return values[b] }))
 }
 
-func bandLength(rows, cols, offset int) int {
-	return max(0, min(rows+min(offset, 0), cols-max(offset, 0)))
-}
-
 func banded[T promote.Element](rows, cols int, offsets []int, bands int, value func(band, position int) T) (m *store.Matrix, err error) {
 	defer fault.Catch(&err)
 	fault.Check(store.CheckDims(rows, cols))
@@ -43,7 +39,7 @@ func banded[T promote.Element](rows, cols int, offsets []int, bands int, value f
 	order := make([]int, bands)
 	for b, offset := range offsets {
 		order[b] = b
-		m.Len += bandLength(rows, cols, offset)
+		m.Len += store.DiagonalLength(rows, cols, offset)
 	}
 	slices.SortFunc(order, func(a, b int) int { return cmp.Compare(offsets[a], offsets[b]) })
 	for b := 1; b < bands; b++ {

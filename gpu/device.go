@@ -40,12 +40,16 @@ func (d *Device) ToCSR(m spargo.Matrix) (*Matrix, error) {
 }
 
 func (d *Device) result(compute func(c *engine.Call) *store.Matrix) (m *Matrix, err error) {
-	err = d.do(func(c *engine.Call) {
-		owned, holding := c.Own(compute(c))
-		m = expr.Wrap[Matrix](owned)
-		m.holding = holding
-	})
+	err = d.do(func(c *engine.Call) { m = own(c, compute(c)) })
 	return m, err
+}
+
+// own returns a result as a user's matrix.
+func own(c *engine.Call, result *store.Matrix) *Matrix {
+	owned, holding := c.Own(result)
+	m := expr.Wrap[Matrix](owned)
+	m.holding = holding
+	return m
 }
 
 // Sync waits for the work queued so far, and returns its first failure.

@@ -120,6 +120,12 @@ func testShape[T promote.Element](t *testing.T, dev *gpu.Device, s shape) {
 		"scaling":       spargo.Mul(diag.New(small[T](r, s.rows)), a, diag.New(small[T](r, s.cols))),
 		"product":       spargo.Mul(a, spargo.Transpose(b)),
 		"row mixing":    spargo.Mul(left, a),
+		"hadamard":      spargo.Hadamard(a, spargo.Add(spargo.Prune(a, 1), b)),
+		"join":          spargo.Block([][]spargo.Matrix{{a, nil, b}, {nil, tiny, nil}, {left, nil, left}}),
+		"slice":         spargo.Slice(a, 3, s.rows-1, s.cols/5, s.cols/2),
+		"row slice":     spargo.Slice(a, 3, s.rows-1, 0, s.cols),
+		"triangle":      spargo.Triu(a, 2),
+		"selection":     spargo.Select(a, slices.Repeat(r.Perm(s.rows)[:s.rows/2], 2), r.Perm(s.cols)[:min(s.cols, 3000)]),
 		"kron, left":    kron.Product(a, tiny),
 		"kron, right":   kron.Product(tiny, a),
 		"kron, diag":    kron.Product(a, diag.New(small[T](r, 3))),
@@ -159,5 +165,12 @@ func TestDenseShapesAgreeWithCPU(t *testing.T) {
 				agreeOnProducts[complex128](t, dev, name, a, k)
 			}
 		}
+	})
+}
+
+func TestKronWithALargeRightFactor(t *testing.T) {
+	onEachDevice(t, func(t *testing.T, dev *gpu.Device) {
+		b := triplets[float32](rand.New(rand.NewPCG(11, 11)), shape{rows: 30000, cols: 30000, entries: 270000, at: uniform})
+		agree(t, dev, "kron", kron.Product(dense.Of([][]float32{{1, 2}, {0, 3}}), must(spargo.ToCSR[float32](b))))
 	})
 }

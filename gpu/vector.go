@@ -29,10 +29,19 @@ func MakeVector[T promote.Element](dev *Device, n int) (*Vector[T], error) {
 	return newVector[T](dev, n, (*engine.Call).Clear)
 }
 
-func newVector[T promote.Element](dev *Device, n int, set func(*engine.Call, *store.Matrix)) (v *Vector[T], err error) {
-	err = dev.do(func(c *engine.Call) {
+func newVector[T promote.Element](dev *Device, n int, set func(*engine.Call, *store.Matrix)) (*Vector[T], error) {
+	return vectorOf[T](dev, func(c *engine.Call) *store.Matrix {
 		values := c.NewValues(&store.Matrix{Kind: store.Dense, Len: n}, promote.Of[T]())
 		set(c, values)
+		return values
+	})
+}
+
+// vectorOf returns the vector that takes over a new array of values.
+func vectorOf[T promote.Element](dev *Device, compute func(*engine.Call) *store.Matrix) (v *Vector[T], err error) {
+	err = dev.do(func(c *engine.Call) {
+		m := compute(c)
+		values := &store.Matrix{Kind: store.Dense, Type: m.Type, Len: m.Len, Val: m.Val}
 		v = &Vector[T]{c.Hold("vector", values), values}
 	})
 	return v, err
@@ -111,6 +120,6 @@ func Dot[T promote.Element](x, y *Vector[T]) (dot T, err error) {
 
 // Norm returns the Euclidean norm of x, without overflow or underflow on the way.
 func Norm[T promote.Element](x *Vector[T]) (norm float64, err error) {
-	err = x.held().Do(func(c *engine.Call) { norm = c.Norm(x.values) })
+	err = x.held().Do(func(c *engine.Call) { norm = plan.Euclidean(c, x.values) })
 	return norm, err
 }

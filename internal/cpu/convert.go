@@ -1,6 +1,8 @@
 package cpu
 
 import (
+	"math"
+
 	"github.com/x448/float16"
 
 	"github.com/spargo-la/spargo/internal/elem"
@@ -77,6 +79,9 @@ func convertTo[Y float](y []Y, stride int, x values, part step.Part) {
 			clear(y)
 		}
 		for i, h := range store.View[float16.Float16](x.Array) {
+			if part == step.Magnitude {
+				h &^= 1 << 15
+			}
 			y[i*stride] = Y(h.Float32())
 		}
 	case x.t.Real() == promote.Float32:
@@ -88,6 +93,14 @@ func convertTo[Y float](y []Y, stride int, x values, part step.Part) {
 
 func convertReals[Y, X float](y []Y, yStride int, x []X, xStride int, part step.Part) {
 	switch {
+	case part == step.Magnitude && xStride == 2:
+		for i := range y {
+			y[i] = Y(math.Hypot(float64(x[2*i]), float64(x[2*i+1])))
+		}
+	case part == step.Magnitude:
+		for i, v := range x {
+			y[i] = Y(math.Abs(float64(v)))
+		}
 	case yStride > xStride:
 		for i, v := range x {
 			y[2*i], y[2*i+1] = Y(v), 0

@@ -57,7 +57,7 @@ func (kernels[T]) kronRow(idx []int32, val []T, aIdx []int32, aVal []T, bIdx []i
 
 func (kernels[T]) KronDiag(a, b *store.Matrix) *store.Matrix {
 	n := a.Len * b.Len
-	c := Device{}.NewValues(&store.Matrix{Kind: store.Diag, Rows: n, Cols: n, Len: n}, a.Type)
+	c := Device{}.NewValues(store.Header(store.Diag, n, n), a.Type)
 	out, aVal, bVal := store.View[T](c.Val), store.View[T](a.Val), store.View[T](b.Val)
 	par.For(a.Len, b.Len, func(lo, hi int) {
 		for i := lo; i < hi; i++ {

@@ -12,7 +12,7 @@ import (
 // Mul is Gustavson's product: one pass counts each row, and a second sums it
 // in an accumulator as wide as b.
 func (k kernels[T]) Mul(a, b *store.Matrix) *store.Matrix {
-	if b.Cols > 4*b.Len+1024 {
+	if isWide(b) {
 		return k.mulWide(a, b)
 	}
 	c := newCSR(a.Rows, b.Cols, a.Type)
@@ -50,18 +50,45 @@ func (k kernels[T]) Mul(a, b *store.Matrix) *store.Matrix {
 	return c
 }
 
+func isWide(m *store.Matrix) bool { return m.Cols > 4*m.Len+1024 }
+
+func (k kernels[T]) MulValues(pattern, a, b *store.Matrix) *store.Matrix {
+	c := Device{}.NewValues(pattern, a.Type)
+	if isWide(b) {
+		c.Val = k.mulWide(a, b).Val
+		return c
+	}
+	aPtr, aIdx, aVal := k.arrays(a)
+	bPtr, bIdx, bVal := k.arrays(b)
+	ptr, idx, val := k.arrays(c)
+	par.WithState(c.Rows, func(i int) int { return ptr[i] + aPtr[i] + i }, func() func(lo, hi int) {
+		sums := store.Make[T](b.Cols)
+		return func(lo, hi int) {
+			for i := lo; i < hi; i++ {
+				for p := aPtr[i]; p < aPtr[i+1]; p++ {
+					first, end := bPtr[aIdx[p]], bPtr[aIdx[p]+1]
+					k.scatterAdd(sums, aVal[p], bIdx[first:end], bVal[first:end])
+				}
+				for e := ptr[i]; e < ptr[i+1]; e++ {
+					val[e], sums[idx[e]] = sums[idx[e]], 0
+				}
+			}
+		}
+	})
+	return c
+}
+
+func (kernels[T]) scatterAdd(sums []T, scale T, idx []int32, val []T) {
+	val = val[:len(idx)]
+	for q, j := range idx {
+		sums[j] += scale * val[q]
+	}
+}
+
 // mulWide multiplies by a b with far more columns than entries. It renumbers
 // the columns in use, so that the accumulators follow the size of the job.
 func (k kernels[T]) mulWide(a, b *store.Matrix) *store.Matrix {
-	idx := store.View[int32](b.Idx)
-	used := slices.Compact(slices.Sorted(slices.Values(idx)))
-	renumbered := make([]int32, len(idx))
-	for e, j := range idx {
-		at, _ := slices.BinarySearch(used, j)
-		renumbered[e] = int32(at)
-	}
-	narrow := b.Clone()
-	narrow.Cols, narrow.Idx = len(used), store.Host(renumbered)
+	narrow, used := renumberColumns(b)
 	c := k.Mul(a, narrow)
 	c.Cols = b.Cols
 	cols := store.View[int32](c.Idx)
@@ -69,6 +96,20 @@ func (k kernels[T]) mulWide(a, b *store.Matrix) *store.Matrix {
 		cols[e] = used[j]
 	}
 	return c
+}
+
+// renumberColumns returns m without its empty columns, and the columns that remain.
+func renumberColumns(m *store.Matrix) (narrow *store.Matrix, used []int32) {
+	idx := store.View[int32](m.Idx)
+	used = slices.Compact(slices.Sorted(slices.Values(idx)))
+	renumbered := make([]int32, len(idx))
+	for e, j := range idx {
+		at, _ := slices.BinarySearch(used, j)
+		renumbered[e] = int32(at)
+	}
+	narrow = m.Clone()
+	narrow.Cols, narrow.Idx = len(used), store.Host(renumbered)
+	return narrow, used
 }
 
 // productWork returns the multiplications before each row of c = a·b. On the

@@ -97,3 +97,16 @@ func Prune(a *Node, tol float64) *Node {
 	n.Scalar = complex(tol, 0)
 	return n
 }
+
+// Hadamard returns the elementwise product of a and b.
+func Hadamard(a, b *Node) *Node { return newNode(OpHadamard, a, b).needSameShapes("Hadamard") }
+
+// Part returns the real or imaginary part of a, for OpReal or OpImag.
+func Part(op Op, a *Node) *Node {
+	if op == OpReal && !a.Elem.IsComplex() {
+		return a
+	}
+	n := newNode(op, a)
+	n.Elem = a.Elem.Real()
+	return n
+}

@@ -36,6 +36,12 @@ const (
 	OpConj
 	OpConvert
 	OpPrune
+	OpHadamard
+	OpReal
+	OpImag
+	OpJoin
+	OpWindow
+	OpSelect
 )
 
 // Node is an immutable node of an expression.
@@ -46,6 +52,7 @@ type Node struct {
 	Args       []*Node
 	Scalar     complex128    // the factor of OpScale, the tolerance of OpPrune
 	Stored     *store.Matrix // of OpStored
+	Layout     *Layout       // of OpJoin, OpWindow and OpSelect
 	Err        error         // the first error in this expression
 }
 

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"reflect"
 	"slices"
 
 	"github.com/spargo-la/spargo/internal/expr"
@@ -14,7 +15,7 @@ func (c comparison) equal(a, b *expr.Node) bool {
 	switch {
 	case a == b:
 		return true
-	case a.Op != b.Op || a.Elem != b.Elem || a.Scalar != b.Scalar:
+	case a.Op != b.Op || a.Elem != b.Elem || a.Scalar != b.Scalar || a.Rows != b.Rows || a.Cols != b.Cols || !reflect.DeepEqual(a.Layout, b.Layout):
 		return false
 	case a.Op == expr.OpStored: // arrays wrapped anew may have been refilled
 		return !a.Stored.Kind.HasValues() && *a.Stored == *b.Stored

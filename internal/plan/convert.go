@@ -101,11 +101,7 @@ func (e *evaluator) csr(m *store.Matrix, t promote.Type, tol float64) *store.Mat
 
 // newArray returns a Diag or Dense matrix with unwritten values.
 func (e *evaluator) newArray(kind store.Kind, rows, cols int, t promote.Type) *store.Matrix {
-	header := &store.Matrix{Kind: kind, Rows: rows, Cols: cols, Len: rows}
-	if kind == store.Dense {
-		header.Len = store.Times(rows, cols)
-	}
-	return e.dev.NewValues(header, t)
+	return e.dev.NewValues(store.Header(kind, rows, cols), t)
 }
 
 func (e *evaluator) constantArray(kind store.Kind, rows, cols int, c complex128, t promote.Type) *store.Matrix {

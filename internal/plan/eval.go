@@ -1,6 +1,8 @@
 package plan
 
 import (
+	"slices"
+
 	"github.com/spargo-la/spargo/internal/elem"
 	"github.com/spargo-la/spargo/internal/expr"
 	"github.com/spargo-la/spargo/internal/fault"
@@ -35,6 +37,7 @@ type sharedKey struct {
 type want struct {
 	precision promote.Type // of all arithmetic: Float32 or Float64
 	byColumn  bool         // a hint that CSC would save a transposition
+	sparse    bool         // the consumer will skip the zeros of a dense result
 }
 
 func newEvaluator(dev step.Device, roots ...*expr.Node) *evaluator {
@@ -75,7 +78,7 @@ func (e *evaluator) kindOf(n *expr.Node) store.Kind {
 	kind, dense := store.Zero, false
 	for _, a := range n.Args {
 		k := e.facts[a].kind
-		if k == store.Zero && n.Op != expr.OpAdd {
+		if k == store.Zero && n.Op != expr.OpAdd && n.Op != expr.OpJoin {
 			return store.Zero
 		}
 		kind, dense = max(kind, k), dense || k == store.Dense
@@ -83,6 +86,14 @@ func (e *evaluator) kindOf(n *expr.Node) store.Kind {
 	switch {
 	case n.Op == expr.OpKron && !kind.IsDiagonal(), n.Op == expr.OpPrune && kind.HasValues():
 		return store.CSR
+	case n.Op == expr.OpHadamard:
+		return hadamardKind(e.facts[n.Args[0]].kind, e.facts[n.Args[1]].kind)
+	case n.Op == expr.OpJoin && slices.ContainsFunc(n.Args, func(a *expr.Node) bool { return !joinsDensely(e.facts[a].kind) }):
+		return store.CSR
+	case n.Op == expr.OpSelect && kind.IsDiagonal():
+		return store.CSR
+	case n.Op == expr.OpWindow && kind.IsDiagonal():
+		return windowKind(kind, n.Layout.Window)
 	case dense:
 		return store.Dense
 	}
@@ -102,6 +113,7 @@ func (e *evaluator) eval(n *expr.Node, w want) *store.Matrix {
 	if m, ok := e.shared[key]; ok {
 		return m
 	}
+	w.sparse = w.sparse && f.uses == 1
 	m := e.scoped(func() *store.Matrix { return e.compute(n, w) })
 	if f.uses > 1 {
 		e.share(key, m)
@@ -126,7 +138,8 @@ func (e *evaluator) scoped(work func() *store.Matrix) *store.Matrix {
 }
 
 func (e *evaluator) compute(n *expr.Node, w want) *store.Matrix {
-	t := promote.Result(w.precision, complexity(n.Elem))
+	t, sparse := promote.Result(w.precision, complexity(n.Elem)), w.sparse
+	w.sparse = false
 	switch n.Op {
 	case expr.OpStored:
 		return e.dev.Load(n.Stored)
@@ -139,7 +152,7 @@ func (e *evaluator) compute(n *expr.Node, w want) *store.Matrix {
 	case expr.OpScale, expr.OpNegate:
 		return e.scale(n.Scalar, e.eval(n.Args[0], w), t)
 	case expr.OpTranspose:
-		return e.transpose(e.eval(n.Args[0], want{w.precision, !w.byColumn}))
+		return e.transpose(e.eval(n.Args[0], want{precision: w.precision, byColumn: !w.byColumn}))
 	case expr.OpConj:
 		m := e.eval(n.Args[0], w)
 		return e.part(m, m.Type, step.Conjugate)
@@ -148,6 +161,20 @@ func (e *evaluator) compute(n *expr.Node, w want) *store.Matrix {
 		return e.convert(e.eval(n.Args[0], w), n.Elem)
 	case expr.OpPrune:
 		return e.prune(e.eval(n.Args[0], w), real(n.Scalar), t)
+	case expr.OpHadamard:
+		return e.hadamard(e.eval(n.Args[0], w), e.eval(n.Args[1], w), t, w)
+	case expr.OpReal:
+		m := e.eval(n.Args[0], w)
+		return e.part(m, m.Type.Real(), step.Whole)
+	case expr.OpImag:
+		m := e.eval(n.Args[0], w)
+		return e.part(m, m.Type.Real(), step.Imaginary)
+	case expr.OpJoin:
+		return e.join(n, t, w, sparse)
+	case expr.OpWindow:
+		return e.window(e.eval(n.Args[0], w), n.Layout.Window, t)
+	case expr.OpSelect:
+		return e.pick(e.eval(n.Args[0], w), n.Layout.Rows, n.Layout.Cols, t)
 	}
 	panic("spargo: unknown operation")
 }

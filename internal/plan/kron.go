@@ -14,6 +14,7 @@ import (
 // kron returns the Kronecker product n in type t.
 func (e *evaluator) kron(n *expr.Node, t promote.Type, w want) *store.Matrix {
 	var factors []*store.Matrix
+	w.sparse = true
 	result := &store.Matrix{Kind: store.Diag, Type: t, Rows: n.Rows, Cols: n.Cols}
 	for _, arg := range e.flatten(n) {
 		f := e.eval(arg, w)

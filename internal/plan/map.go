@@ -28,7 +28,7 @@ func Map(dev step.Device, n *expr.Node, t promote.Type, apply func(y, x *store.M
 
 // eachEntryOnce evaluates n so that values and entries correspond one to one.
 func (e *evaluator) eachEntryOnce(n *expr.Node, t promote.Type) *store.Matrix {
-	kind, computed := sparseKind(n), elem.Computed(t)
+	kind, computed := e.sparseKind(n), elem.Computed(t)
 	m := e.eval(n, want{precision: computed.Real(), byColumn: kind == store.CSC})
 	switch {
 	case m.Kind == store.Fill:

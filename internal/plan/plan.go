@@ -20,8 +20,8 @@ func Check(n *expr.Node) { newEvaluator(nil, n) }
 // Eval returns n in its promoted type and the cheapest kind that holds it.
 func Eval(dev step.Device, n *expr.Node) *store.Matrix {
 	e := newEvaluator(dev, n)
-	kind := sparseKind(n)
-	m := e.eval(n, want{elem.Computed(n.Elem).Real(), kind == store.CSC})
+	kind := e.sparseKind(n)
+	m := e.eval(n, want{precision: elem.Computed(n.Elem).Real(), byColumn: kind == store.CSC})
 	switch {
 	case !m.Kind.HasValues():
 		return e.convert(m, n.Elem)
@@ -40,7 +40,7 @@ func To(dev step.Device, n *expr.Node, kind store.Kind, t promote.Type) *store.M
 		header.Len = store.Times(n.Rows, n.Cols)
 	}
 	header.CheckSize(dev.Limit())
-	return e.as(e.eval(n, want{elem.Computed(t).Real(), kind == store.CSC}), kind, t)
+	return e.as(e.eval(n, want{elem.Computed(t).Real(), kind == store.CSC, kind.IsSparse()}), kind, t)
 }
 
 func needHolds(t promote.Type, n *expr.Node) {
@@ -50,13 +50,16 @@ func needHolds(t promote.Type, n *expr.Node) {
 }
 
 // sparseKind returns the kind that n has if it is sparse: that of a stored
-// matrix under one-operand operations, and otherwise CSR.
-func sparseKind(n *expr.Node) store.Kind {
-	for len(n.Args) == 1 && n.Op != expr.OpKron {
-		n = n.Args[0]
-	}
-	if n.Op == expr.OpStored && n.Stored.Kind.IsSparse() {
+// matrix under one-operand operations and under Hadamard with a dense one, and
+// otherwise CSR.
+func (e *evaluator) sparseKind(n *expr.Node) store.Kind {
+	switch {
+	case n.Op == expr.OpStored && n.Stored.Kind.IsSparse():
 		return n.Stored.Kind
+	case len(n.Args) == 1 && n.Op != expr.OpKron && n.Op != expr.OpJoin, n.Op == expr.OpHadamard && e.facts[n.Args[1]].kind == store.Dense:
+		return e.sparseKind(n.Args[0])
+	case n.Op == expr.OpHadamard && e.facts[n.Args[0]].kind == store.Dense:
+		return e.sparseKind(n.Args[1])
 	}
 	return store.CSR
 }

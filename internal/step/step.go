@@ -23,6 +23,11 @@ type Device interface {
 	Empty(rows, cols int, t promote.Type) *store.Matrix
 	// Convert sets y's values to a part of x's. Their types may be any two.
 	Convert(y, x *store.Matrix, part Part)
+	// Reduce combines all of m's values, of any type, each times factor, in
+	// double precision.
+	Reduce(m *store.Matrix, r Reduction, factor float64) complex128
+	// SamePattern compares the indices of two CSR or two COO matrices of one shape.
+	SamePattern(a, b *store.Matrix) bool
 	// Kernels returns the steps for operands of type t, which is not float16.
 	Kernels(t promote.Type) Kernels
 
@@ -37,12 +42,36 @@ type Device interface {
 // Part selects what Convert takes from each value.
 type Part uint8
 
-// The parts. A real y takes the real part of what is selected.
+// The parts. A real y takes the real part of what is selected, and
+// Magnitude needs a real y.
 const (
 	Whole Part = iota
 	Conjugate
 	Imaginary
+	Magnitude
 )
+
+// Reduction is a way to combine values.
+type Reduction uint8
+
+// The reductions. All give 0 for no values, and NaN if any value is NaN.
+const (
+	Sum Reduction = iota
+	SumOfSquares
+	Largest // magnitude
+)
+
+// Combine merges the results for the parts of an array, in order.
+func (r Reduction) Combine(parts []complex128) (result complex128) {
+	for _, part := range parts {
+		if r == Largest {
+			result = complex(max(real(result), real(part)), 0)
+		} else {
+			result += part
+		}
+	}
+	return result
+}
 
 // Op is an elementwise operation.
 type Op uint8
@@ -87,7 +116,14 @@ type Kernels interface {
 	Mul(a, b *store.Matrix) *store.Matrix
 	// KronDiag is Kron on Diag matrices, in which a zero counts as absent.
 	KronDiag(a, b *store.Matrix) *store.Matrix
+	// Hadamard multiplies the entries of a CSR a by those that a CSR or Dense b has there too.
+	Hadamard(a, b *store.Matrix) *store.Matrix
 
+	Rearranging
+	Refilling
+
+	// SumRows returns the row sums of a CSR or Dense matrix as a Dense column.
+	SumRows(m *store.Matrix) *store.Matrix
 	// Apply sets y = alpha·a·x + beta·y for Dense x and y of this type. a is
 	// Diag, Dense, CSR or CSC, of any type that this one holds, and neither a
 	// nor y is empty.

@@ -69,6 +69,15 @@ func Block[T promote.Element](rows, cols int, v []T) *Matrix {
 	return &Matrix{Kind: Dense, Type: promote.Of[T](), Rows: rows, Cols: cols, Len: len(v), Val: Host(v)}
 }
 
+// Header returns the header of a Diag or Dense matrix that has no values yet.
+func Header(kind Kind, rows, cols int) *Matrix {
+	m := &Matrix{Kind: kind, Rows: rows, Cols: cols, Len: rows}
+	if kind == Dense {
+		m.Len = Times(rows, cols)
+	}
+	return m
+}
+
 // Clone returns a copy of the header that shares the arrays.
 func (m *Matrix) Clone() *Matrix {
 	c := *m
@@ -93,8 +102,10 @@ func (m *Matrix) T() *Matrix {
 	return t
 }
 
-// SharesPattern reports whether two compressed matrices use the same index arrays.
-func (m *Matrix) SharesPattern(o *Matrix) bool { return m.Ptr == o.Ptr && m.Idx == o.Idx }
+// SharesPattern reports whether two sparse matrices use the same index arrays.
+func (m *Matrix) SharesPattern(o *Matrix) bool {
+	return m.Ptr == o.Ptr && m.Row == o.Row && m.Idx == o.Idx
+}
 
 // String describes the matrix without its values.
 func (m *Matrix) String() string {

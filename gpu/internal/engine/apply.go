@@ -21,6 +21,12 @@ func (k typed) Apply(y *store.Matrix, alpha complex128, a, x *store.Matrix, beta
 	}
 }
 
+func (k typed) SumRows(m *store.Matrix) *store.Matrix {
+	sums := k.NewValues(store.Header(store.Dense, m.Rows, 1), k.t)
+	k.mulVec(sums, 1, m, &store.Matrix{}, 0)
+	return sums
+}
+
 func (k typed) Explain(a *store.Matrix) string {
 	switch {
 	case k.vendorApplies(a, 1):

@@ -1,8 +1,6 @@
 package engine
 
 import (
-	"math"
-
 	"github.com/spargo-la/spargo/gpu/internal/kernels"
 	"github.com/spargo-la/spargo/internal/elem"
 	"github.com/spargo-la/spargo/internal/step"
@@ -49,29 +47,18 @@ func (k typed) Scatter(y, m *store.Matrix, add bool) {
 	k.launch(k.kernel(kernels.Elementwise, "scatter"), k.entryBlocks(m.Len), y.Val, m, add)
 }
 
-// Dot returns the sum of conj(x)·y over two arrays of one type, in double precision.
-func (c *Call) Dot(x, y *store.Matrix) complex128 { return c.scaledDot(x, y, 1) }
+// Reduce combines all of m's values, each times factor.
+func (c *Call) Reduce(m *store.Matrix, r step.Reduction, factor float64) complex128 {
+	return c.reduce(m, m, r, factor)
+}
 
-func (c *Call) scaledDot(x, y *store.Matrix, factor float64) (sum complex128) {
+// Dot returns the sum of conj(x)·y over two arrays of one type, in double precision.
+func (c *Call) Dot(x, y *store.Matrix) complex128 { return c.reduce(x, y, step.SumOfSquares, 1) }
+
+func (c *Call) reduce(x, y *store.Matrix, r step.Reduction, factor float64) complex128 {
 	const mostParts = 1024
 	count := min(blocksFor(x.Len, 4), mostParts)
 	parts := c.alloc(16 * count)
-	c.launch(kernel{kernels.Module{File: kernels.Reduce, S: x.Type}, "dot"}, count, parts, count, x.Val, y.Val, x.Len, factor)
-	for _, part := range read[complex128](c, parts, count) {
-		sum += part
-	}
-	return sum
-}
-
-// Norm returns the Euclidean norm of x's values, even where their squares leave
-// the range of float64.
-func (c *Call) Norm(x *store.Matrix) float64 {
-	squares, factor := real(c.Dot(x, x)), 0x1p600
-	switch {
-	case math.IsInf(squares, 1):
-		factor = 1 / factor
-	case !(squares < 0x1p-900):
-		return math.Sqrt(squares)
-	}
-	return math.Sqrt(real(c.scaledDot(x, x, factor))) / factor
+	c.launch(kernel{kernels.Module{File: kernels.Reduce, S: x.Type}, "reduce"}, count, parts, count, x.Val, y.Val, x.Len, int(r), factor)
+	return r.Combine(read[complex128](c, parts, count))
 }

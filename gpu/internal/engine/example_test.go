@@ -6,6 +6,7 @@ import (
 
 	"github.com/spargo-la/spargo/gpu/internal/cuda"
 	"github.com/spargo-la/spargo/gpu/internal/engine"
+	"github.com/spargo-la/spargo/internal/step"
 	"github.com/spargo-la/spargo/internal/store"
 )
 
@@ -20,7 +21,7 @@ func Example() {
 		log.Fatal(err)
 	}
 	err = dev.Do(func(c *engine.Call) {
-		fmt.Println(c.Norm(c.Load(store.Block(2, 1, []float64{3, 4}))))
+		fmt.Println(c.Reduce(c.Load(store.Block(2, 1, []float64{3, 4})), step.Sum, 1))
 	})
 	fmt.Println(err, dev.Close())
 }

@@ -20,7 +20,7 @@ func (k typed) Kron(a, b *store.Matrix) *store.Matrix {
 
 func (k typed) KronDiag(a, b *store.Matrix) *store.Matrix {
 	n := a.Len * b.Len
-	c := k.NewValues(&store.Matrix{Kind: store.Diag, Rows: n, Cols: n, Len: n}, k.t)
+	c := k.NewValues(store.Header(store.Diag, n, n), k.t)
 	k.launch(k.kernel(kernels.Kron, "kron_diagonals"), blocksFor(n, mapItems), c.Val, a.Val, b.Val, n, b.Len)
 	return c
 }

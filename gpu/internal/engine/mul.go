@@ -28,14 +28,20 @@ func (k typed) Mul(a, b *store.Matrix) *store.Matrix {
 	}
 	counts := k.newOffsets(a.Rows, 0)
 	k.productPattern(&store.Matrix{Kind: store.CSR}, counts, p)
-	sums := k.scan(counts, a.Rows, p.terms)
-	c := k.newCSR(a.Rows, b.Cols, k.readOffsets(sums, a.Rows, 1)[0], k.t)
-	k.copyOffsets(offsets{c.Ptr}, sums, 0, a.Rows+1)
+	c := k.fromCounts(a.Rows, b.Cols, counts, p.terms)
 	if k.vendor && k.vendorTakes(a, b) && k.vendorMul(c, p) {
 		return c
 	}
 	k.productPattern(c, counts, p)
-	k.productValues(c, p)
+	k.productValues(c, a, b, p.shift)
+	return c
+}
+
+func (k typed) MulValues(pattern, a, b *store.Matrix) *store.Matrix {
+	c := k.NewValues(pattern, k.t)
+	if c.Len > 0 {
+		k.productValues(c, a, b, k.groupShift(max(b.Len/b.Rows, c.Len/c.Rows/8), 3))
+	}
 	return c
 }
 
@@ -63,15 +69,15 @@ func (c *Call) productPattern(out *store.Matrix, counts offsets, p product) {
 	c.Release(mark, nil)
 }
 
-func (k typed) productValues(c *store.Matrix, p product) {
+func (k typed) productValues(c, a, b *store.Matrix, shift int) {
 	laneSums := 12 // LANE_SUMS in product_values.cu
 	if elem.Size(k.t) > 8 {
 		laneSums = 8
 	}
-	mostPieces := c.Len/(laneSums<<p.shift) + c.Len/(laneSums*k.info.Wave)
+	mostPieces := c.Len/(laneSums<<shift) + c.Len/(laneSums*k.info.Wave)
 	listed, long := k.zeroed(8), k.alloc(8*mostPieces)
-	k.launch(k.kernel(kernels.ProductValues, "short_row_values"), blocksFor(c.Rows<<p.shift, 1), c, p.a, p.b, p.shift, listed, long)
-	k.launch(k.kernel(kernels.ProductValues, "long_row_values"), k.taskBlocks(blocksFor(mostPieces*k.info.Wave, 1)), c, p.a, p.b, listed, long)
+	k.launch(k.kernel(kernels.ProductValues, "short_row_values"), blocksFor(c.Rows<<shift, 1), c, a, b, shift, listed, long)
+	k.launch(k.kernel(kernels.ProductValues, "long_row_values"), k.taskBlocks(blocksFor(mostPieces*k.info.Wave, 1)), c, a, b, listed, long)
 }
 
 // taskBlocks returns the grid for a list whose length only the device knows:

@@ -22,6 +22,20 @@ func (c *Call) scan(counts offsets, n, largest int) offsets {
 	return sums
 }
 
+// fromCounts returns a CSR matrix with unwritten entries, whose rows have the
+// given lengths. Those add up to at most largest.
+func (k typed) fromCounts(rows, cols int, counts offsets, largest int) *store.Matrix {
+	sums := k.scan(counts, rows, largest)
+	c := k.NewValues(&store.Matrix{Kind: store.CSR, Rows: rows, Cols: cols, Len: k.readOffsets(sums, rows, 1)[0]}, k.t)
+	if sums.wide() && c.Len <= k.config.NarrowLimit {
+		narrow := k.newOffsets(rows+1, c.Len)
+		k.copyOffsets(narrow, sums, 0, rows+1)
+		sums = narrow
+	}
+	c.Ptr, c.Idx = sums.Array, k.alloc(4*c.Len)
+	return c
+}
+
 // copyOffsets sets to the n values of from that start at first, less the first of them.
 func (c *Call) copyOffsets(to, from offsets, first, n int) {
 	c.launch(untyped(kernels.Pattern, "copy_offsets"), blocksFor(n, 1), to, from, first, n)

@@ -9,17 +9,23 @@ import (
 )
 
 func (k typed) Assemble(m *store.Matrix) *store.Matrix {
+	sorted, unique, count := k.sortTriplets(m)
+	if count < m.Len {
+		return k.keepMarked(sorted, unique, count, true)
+	}
+	return sorted
+}
+
+// sortTriplets returns COO in CSR arrays with its duplicates in order, and
+// marks and counts the first entry at each position.
+func (k typed) sortTriplets(m *store.Matrix) (sorted *store.Matrix, unique marks, count int) {
 	mark := k.Mark()
-	m = k.sortByRow(m.T()).T()
-	m = k.sortByRow(m)
+	m = k.sortByRow(k.sortByRow(m.T()).T())
 	k.Release(mark, m)
-	unique, count := k.mark(m.Len, func(set marks) {
+	unique, count = k.mark(m.Len, func(set marks) {
 		k.launch(untyped(kernels.Pattern, "mark_unique"), blocksFor(m.Len, 1), set, m.Row, m.Idx, m.Len)
 	})
-	if m = k.compressRows(m); count < m.Len {
-		return k.keepMarked(m, unique, count, true)
-	}
-	return m
+	return k.compressRows(m), unique, count
 }
 
 func (k typed) Transpose(m *store.Matrix) *store.Matrix {

@@ -114,23 +114,3 @@ func (k typed) vendorMul(c *store.Matrix, p product) bool {
 	}
 	return true
 }
-
-func (c *Call) entryRange(m *store.Matrix, lo, hi int) (first, end int) {
-	if hi-lo == m.Rows {
-		return 0, m.Len
-	}
-	return c.readOffsets(offsets{m.Ptr}, lo, 1)[0], c.readOffsets(offsets{m.Ptr}, hi, 1)[0]
-}
-
-// rowRange returns rows lo to hi of a CSR matrix.
-func (c *Call) rowRange(m *store.Matrix, lo, hi int) *store.Matrix {
-	if hi-lo == m.Rows {
-		return m
-	}
-	first, end := c.entryRange(m, lo, hi)
-	part := c.newCSR(hi-lo, m.Cols, end-first, m.Type)
-	c.copyOffsets(offsets{part.Ptr}, offsets{m.Ptr}, lo, hi-lo+1)
-	c.copyItems(part.Idx, 0, m.Idx, first, part.Len, 4)
-	c.copyItems(part.Val, 0, m.Val, first, part.Len, elem.Size(m.Type))
-	return part
-}

@@ -36,6 +36,7 @@ const (
 	Kron           File = "kron"
 	Merge          File = "merge"
 	ProductValues  File = "product_values"
+	Rearrange      File = "rearrange"
 	SpMV           File = "spmv"
 	SpMM           File = "spmm"
 	Triangular     File = "triangular"
@@ -46,7 +47,7 @@ const (
 var typings = map[File]func(t, s promote.Type) bool{
 	SelfCheck: untyped, Pattern: untyped, ProductPattern: untyped,
 	Elementwise: arithmetic, Compress: arithmetic, Sort: arithmetic, Kron: arithmetic, Merge: arithmetic, ProductValues: arithmetic,
-	Triangular: arithmetic, SpMV: mixed, SpMM: mixed,
+	Triangular: arithmetic, Rearrange: arithmetic, SpMV: mixed, SpMM: mixed,
 	Convert: func(t, s promote.Type) bool { return !elem.IsNeutral(t) && !elem.IsNeutral(s) },
 	Reduce:  func(t, s promote.Type) bool { return t == promote.Neutral && !elem.IsNeutral(s) },
 }

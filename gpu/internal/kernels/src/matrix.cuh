@@ -49,8 +49,8 @@ template <class V, class F> DEVICE void for_each_entry(const Rows<V>& m, F visit
       if (from_lane(row_end, ahead + step - 1) <= offset) ahead += step;
     i64 row = base + ahead;
     if (ahead == WAVE - 1 && m.ptr[row + 1] <= first + offset) row = m.row_of(first + offset, row);
-    visit((int)row, first + lane_id(), first + lane_id() < end);
-    base = from_lane((int)row, WAVE - 1);
+    visit(row, first + lane_id(), first + lane_id() < end);
+    base = from_lane(row, WAVE - 1);
   }
 }
 

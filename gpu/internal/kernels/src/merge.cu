@@ -1,4 +1,4 @@
-// Sums of two sparse matrices, spread over entries however skewed the rows are.
+// Sums and elementwise products of sparse matrices, spread over entries however skewed the rows are.
 // Each entry of b is looked up in a's row once; the rest is streaming.
 
 // Lookup says where each entry of b stands among a's, and marks some of them.
@@ -20,6 +20,22 @@ KERNEL look_up(Lookup lookup, Pattern a, Pattern b, i64 mark_shared) {
       lookup.place.set(e, place);
     }
     lookup.marks.record(e, valid && shared == (bool)mark_shared);
+  });
+}
+
+// c gets the products of the marked entries of b with their twins in a.
+KERNEL write_products(Rows<T> c, Rows<T> a, Rows<T> b, Lookup lookup) {
+  FOR_EACH(e, b.len) {
+    if (!lookup.marks.has(e)) continue;
+    i64 at = lookup.marks.before(e);
+    T product = a.val[lookup.place[e]] * b.val[e];
+    c.idx[at] = b.idx[e], c.val[at] = product;
+  }
+}
+
+KERNEL times_dense(T* y, Rows<T> m, const T* dense) {
+  for_each_entry(m, [&](int row, i64 e, bool valid) {
+    if (valid) y[e] = m.val[e] * dense[row * m.cols + m.idx[e]];
   });
 }
 

@@ -63,6 +63,15 @@ KERNEL mark_unique(Marks marks, const int* rows, const int* cols, i64 n) {
   mark_each(marks, n, [&](i64 e) { return e == 0 || cols[e] != cols[e - 1] || rows[e] != rows[e - 1]; });
 }
 
+KERNEL count_up(int* out, i64 n) {
+  map_each(out, n, [](i64 i) { return (int)i; });
+}
+
+// starts lists the marked positions below n, and then n.
+KERNEL list_marked(Offsets starts, Marks marks, i64 n) {
+  FOR_EACH(e, n + 1) if (e == n || marks.has(e)) starts.set(marks.before(e), e);
+}
+
 // Sets *differ unless two patterns of equal shape and length are the same.
 KERNEL compare_patterns(i64* differ, Pattern a, Pattern b) {
   bool same = true;

@@ -2,6 +2,7 @@
 // path, each row's head before its entries, and the path is cut into equal
 // tiles, so that neither long nor empty rows unbalance the work. Nothing is
 // atomic: the order of additions depends on the pattern alone.
+// A null x stands for ones.
 
 #define ITEMS 8
 #define TILE (ITEMS * BLOCK)
@@ -22,12 +23,12 @@ KERNEL spmv(T* y, Scalar alpha, Rows<S> a, const T* __restrict__ x, Scalar beta,
 #pragma unroll
     for (int k = 0; k < ITEMS; k++) {
       int i = k * BLOCK + threadIdx.x;
-      if (i < size) col[k] = a.col(first + i), val[k] = a.val[first + i];
+      if (i < size) col[k] = x ? a.col(first + i) : 0, val[k] = a.val[first + i];
     }
 #pragma unroll
     for (int k = 0; k < ITEMS; k++) {
       int i = k * BLOCK + threadIdx.x;
-      if (i < size) products[i] = times(val[k], x[col[k]]);
+      if (i < size) products[i] = x ? times(val[k], x[col[k]]) : cast<T>(val[k]);
     }
     __syncthreads();
 

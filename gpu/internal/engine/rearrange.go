@@ -1,0 +1,123 @@
+package engine
+
+import (
+	"github.com/spargo-la/spargo/gpu/internal/kernels"
+	"github.com/spargo-la/spargo/internal/elem"
+	"github.com/spargo-la/spargo/internal/step"
+	"github.com/spargo-la/spargo/internal/store"
+)
+
+func (k typed) Join(rows, cols int, bands []step.Band) *store.Matrix {
+	total := 0
+	for _, band := range bands {
+		total += entriesIn(band)
+	}
+	c := k.newCSR(rows, cols, total, k.t)
+	written, base := 0, 0
+	place := func(b step.Block) {
+		blocks := max(blocksFor(b.Len, mapItems), blocksFor(b.Top+b.Rows+1-written, 1))
+		k.launch(k.kernel(kernels.Rearrange, "place_block"), blocks, c, written, b.Top, base, b.Matrix, b.Left)
+		written = b.Top + b.Rows + 1
+	}
+	skipTo := func(row int) {
+		if row >= written {
+			place(step.Block{Matrix: &store.Matrix{}, Top: row})
+		}
+	}
+	for _, band := range bands {
+		if len(band) == 1 {
+			place(band[0])
+		} else {
+			skipTo(band[0].Top - 1)
+			k.placeBand(c, base, band)
+			written = band[0].Top + band[0].Rows + 1
+		}
+		base += entriesIn(band)
+	}
+	skipTo(rows)
+	return c
+}
+
+func entriesIn(band step.Band) (entries int) {
+	for _, b := range band {
+		entries += b.Len
+	}
+	return entries
+}
+
+// placeBand copies blocks that stand side by side to c, from entry base on.
+func (k typed) placeBand(c *store.Matrix, base int, band step.Band) {
+	mark, top, rows := k.Mark(), band[0].Top, band[0].Rows
+	k.args = k.args[:0]
+	for _, b := range band {
+		k.pack(b.Matrix)
+		k.pack(b.Left)
+	}
+	table := k.upload(store.Host(k.args))
+	pieces := &store.Matrix{Kind: store.CSR, Rows: rows * len(band), Len: entriesIn(band)}
+	pieces.Ptr = k.newOffsets(pieces.Rows+1, pieces.Len).Array
+	k.launch(k.kernel(kernels.Rearrange, "band_offsets"), blocksFor(rows+1, 1), c, top, base, pieces, table, len(band))
+	k.launch(k.kernel(kernels.Rearrange, "place_band"), k.entryBlocks(pieces.Len), c, base, pieces, table, len(band))
+	k.Release(mark, nil)
+}
+
+func (k typed) Crop(m *store.Matrix, w store.Window) *store.Matrix {
+	if w.IsRectangle() && w.C1-w.C0 == m.Cols {
+		return k.rowRange(m, w.R0, w.R1)
+	}
+	return k.takeRuns(m, w.R1-w.R0, store.Array{}, w, m.Len)
+}
+
+func (k typed) PickRows(m *store.Matrix, rows []int32) *store.Matrix {
+	return k.takeRuns(m, len(rows), k.upload(store.Host(rows)), store.Whole(m.Rows, m.Cols), len(rows)*min(m.Len, m.Cols))
+}
+
+// takeRuns returns n rows of m, cut to a window: the listed ones, or with no
+// list the window's. They have at most mostEntries.
+func (k typed) takeRuns(m *store.Matrix, n int, rows store.Array, w store.Window, mostEntries int) *store.Matrix {
+	firsts, counts := k.newOffsets(n, m.Len), k.newOffsets(n, 0)
+	k.launch(k.kernel(kernels.Rearrange, "find_runs"), blocksFor(n, 1), firsts, counts, n, m, rows, w.R0, w.R1, w.C0, w.C1, w.Lowest, w.Highest)
+	c := k.fromCounts(n, w.C1-w.C0, counts, mostEntries)
+	k.launch(k.kernel(kernels.Rearrange, "copy_runs"), k.entryBlocks(c.Len), c, m, firsts, w.C0)
+	return c
+}
+
+func (k typed) PickCols(m *store.Matrix, cols []int32) *store.Matrix {
+	return k.Transpose(k.PickRows(k.Transpose(m), cols))
+}
+
+func (k typed) PickCells(m *store.Matrix, rows, cols []int32) *store.Matrix {
+	c := k.NewValues(store.Header(store.Dense, len(rows), len(cols)), k.t)
+	k.launch(k.kernel(kernels.Rearrange, "pick_cells"), blocksFor(c.Len, mapItems), c, m, k.upload(store.Host(rows)), k.upload(store.Host(cols)))
+	return c
+}
+
+func (k typed) Paste(y *store.Matrix, b step.Block) {
+	k.launch(k.kernel(kernels.Rearrange, "paste"), blocksFor(b.Len, 1), y, b.Matrix, b.Top, b.Left)
+}
+
+func (k typed) Diagonal(m *store.Matrix, top, left, n int) *store.Matrix {
+	d := k.NewValues(store.Header(store.Diag, n, n), k.t)
+	k.launch(k.kernel(kernels.Rearrange, "take_diagonal"), blocksFor(n, 1), d.Val, m, top, left, n)
+	return d
+}
+
+func (c *Call) entryRange(m *store.Matrix, lo, hi int) (first, end int) {
+	if hi-lo == m.Rows {
+		return 0, m.Len
+	}
+	return c.readOffsets(offsets{m.Ptr}, lo, 1)[0], c.readOffsets(offsets{m.Ptr}, hi, 1)[0]
+}
+
+// rowRange returns rows lo to hi of a CSR matrix.
+func (c *Call) rowRange(m *store.Matrix, lo, hi int) *store.Matrix {
+	if hi-lo == m.Rows {
+		return m
+	}
+	first, end := c.entryRange(m, lo, hi)
+	part := c.newCSR(hi-lo, m.Cols, end-first, m.Type)
+	c.copyOffsets(offsets{part.Ptr}, offsets{m.Ptr}, lo, hi-lo+1)
+	c.copyItems(part.Idx, 0, m.Idx, first, part.Len, 4)
+	c.copyItems(part.Val, 0, m.Val, first, part.Len, elem.Size(m.Type))
+	return part
+}

@@ -1,0 +1,40 @@
+package engine
+
+import (
+	"github.com/spargo-la/spargo/gpu/internal/kernels"
+	"github.com/spargo-la/spargo/internal/store"
+	"github.com/spargo-la/spargo/promote"
+)
+
+func (k typed) Analyse(a, b *store.Matrix) (pattern, sources *store.Matrix) {
+	n := a.Len + b.Len
+	both := func(x, y store.Array) store.Array {
+		joined := k.alloc(4 * n)
+		k.copyItems(joined, 0, x, 0, a.Len, 4)
+		k.copyItems(joined, a.Len, y, 0, b.Len, 4)
+		return joined
+	}
+	// Sorting only moves values, so it can carry positions as if they were floats.
+	sorter := typed{k.Call, promote.Float32}
+	numbered := &store.Matrix{Kind: store.COO, Type: sorter.t, Rows: a.Rows, Cols: a.Cols, Len: n, Row: both(a.Row, b.Row), Idx: both(a.Idx, b.Idx), Val: k.alloc(4 * n)}
+	k.launch(untyped(kernels.Pattern, "count_up"), blocksFor(n, mapItems), numbered.Val, n)
+	pattern, unique, count := sorter.sortTriplets(numbered)
+	sources = &store.Matrix{Kind: store.CSR, Rows: count, Len: n, Idx: pattern.Val}
+	if count < n {
+		starts := k.newOffsets(count+1, n)
+		k.launch(untyped(kernels.Pattern, "list_marked"), blocksFor(n+1, 1), starts, unique, n)
+		sources.Ptr, pattern = starts.Array, sorter.keepMarked(pattern, unique, count, false)
+	}
+	pattern.Val = store.Array{}
+	return pattern, sources
+}
+
+func (k typed) Gather(pattern, sources, a, b *store.Matrix) *store.Matrix {
+	c := k.NewValues(pattern, k.t)
+	if sources.Rows == sources.Len { // one in each row, as on a diagonal
+		sources = sources.Clone()
+		sources.Kind = store.Diag
+	}
+	k.launch(k.kernel(kernels.Rearrange, "gather"), blocksFor(c.Len, mapItems), c.Val, sources, a.Val, a.Len, b.Val)
+	return c
+}

@@ -1,0 +1,164 @@
+package plan
+
+import (
+	"math"
+	"math/cmplx"
+
+	"github.com/spargo-la/spargo/internal/elem"
+	"github.com/spargo-la/spargo/internal/expr"
+	"github.com/spargo-la/spargo/internal/fault"
+	"github.com/spargo-la/spargo/internal/step"
+	"github.com/spargo-la/spargo/internal/store"
+	"github.com/spargo-la/spargo/promote"
+)
+
+// evalFor returns n's value, with duplicates summed, for a result of type t.
+func evalFor(dev step.Device, n *expr.Node, t promote.Type) (*evaluator, *store.Matrix) {
+	e := newEvaluator(dev, n)
+	needHolds(t, n)
+	t = elem.Computed(t)
+	return e, e.summed(e.eval(n, want{precision: t.Real()}), t)
+}
+
+// Diagonal returns a new array of type t with diagonal k of n, where k > 0 lies
+// above the main one.
+func Diagonal(dev step.Device, n *expr.Node, k int, t promote.Type) *store.Matrix {
+	e, m := evalFor(dev, n, t)
+	d := e.diagonal(m, k, elem.Computed(t))
+	if d.Val == m.Val {
+		return e.part(d, t, step.Whole)
+	}
+	return e.convert(d, t)
+}
+
+// diagonal returns diagonal k of any kind but COO as a Diag of the arithmetic type t.
+func (e *evaluator) diagonal(m *store.Matrix, k int, t promote.Type) *store.Matrix {
+	n := store.DiagonalLength(m.Rows, m.Cols, k)
+	switch {
+	case m.Kind.IsDiagonal() && k == 0:
+		return e.as(m, store.Diag, t)
+	case m.Kind <= store.Diag || n == 0:
+		return e.constantArray(store.Diag, n, n, 0, t)
+	case m.Kind == store.CSC:
+		m, k = m.T(), -k
+	}
+	m = e.computable(m)
+	return e.convert(e.dev.Kernels(m.Type).Diagonal(m, max(-k, 0), max(k, 0), n), t)
+}
+
+// Trace returns the sum of the diagonal of a square n, for a result of type t.
+func Trace(dev step.Device, n *expr.Node, t promote.Type) complex128 {
+	if n.Rows != n.Cols {
+		fault.Raise(fault.ErrShape, "Trace: the operand is %d×%d, but must be square", n.Rows, n.Cols)
+	}
+	e, m := evalFor(dev, n, t)
+	if !m.Kind.HasValues() {
+		return elem.Mul(complex(float64(m.Rows), 0), m.Scalar)
+	}
+	return dev.Reduce(e.diagonal(m, 0, elem.Computed(m.Type)), step.Sum, 1)
+}
+
+// RowSums returns a new array of type t with the sum of each row of n.
+func RowSums(dev step.Device, n *expr.Node, t promote.Type) *store.Matrix {
+	e := newEvaluator(dev, n)
+	needHolds(t, n)
+	precision := elem.Computed(t).Real()
+	if n.Op == expr.OpTranspose { // so that a dense matrix is not transposed
+		return e.convert(e.colSums(e.summed(e.eval(n.Args[0], want{precision: precision, byColumn: true}), precision), precision), t)
+	}
+	return e.convert(e.rowSums(e.summed(e.eval(n, want{precision: precision}), precision), precision), t)
+}
+
+// rowSums returns a new array for any kind but COO.
+func (e *evaluator) rowSums(m *store.Matrix, precision promote.Type) *store.Matrix {
+	t := promote.Result(precision, m.Type)
+	switch m.Kind {
+	case store.Zero, store.Fill:
+		return e.constantArray(store.Dense, m.Rows, 1, m.Scalar, t)
+	case store.Diag:
+		return e.part(m, t, step.Whole)
+	case store.CSC:
+		sums := e.newArray(store.Dense, m.Rows, 1, t)
+		e.apply(sums, 1, m, e.constantArray(store.Dense, m.Cols, 1, 1, t), 0)
+		return sums
+	}
+	return e.dev.Kernels(t).SumRows(e.convert(m, t))
+}
+
+func (e *evaluator) colSums(m *store.Matrix, precision promote.Type) *store.Matrix {
+	if m.Kind != store.Dense {
+		return e.rowSums(m.T(), precision)
+	}
+	t := promote.Result(precision, m.Type)
+	sums := e.newArray(store.Dense, 1, m.Cols, t)
+	e.apply(sums, 1, e.constantArray(store.Dense, 1, m.Rows, 1, precision), e.convert(m, t), 0)
+	return sums
+}
+
+// NormKind names a matrix norm.
+type NormKind int
+
+// The norms. The root package exports and documents them.
+const (
+	NormOne NormKind = iota + 1
+	NormInf
+	NormFrobenius
+	NormMax
+)
+
+// Norm returns a norm of n.
+func Norm(dev step.Device, n *expr.Node, kind NormKind) float64 {
+	if kind < NormOne || kind > NormMax {
+		fault.Raise(fault.ErrData, "Norm: %d is not one of NormOne, NormInf, NormFrobenius and NormMax", kind)
+	}
+	e, m := evalFor(dev, n, n.Elem)
+	return e.norm(m, kind)
+}
+
+func (e *evaluator) norm(m *store.Matrix, kind NormKind) float64 {
+	switch {
+	case m.Rows == 0 || m.Cols == 0:
+		return 0
+	case !m.Kind.HasValues() && kind == NormFrobenius:
+		return cmplx.Abs(m.Scalar) * math.Sqrt(float64(m.Rows))
+	case !m.Kind.HasValues():
+		return cmplx.Abs(m.Scalar)
+	case kind == NormFrobenius:
+		return Euclidean(e.dev, m)
+	case kind == NormOne:
+		m = e.colSums(e.part(m, promote.Float64, step.Magnitude), promote.Float64)
+	case kind == NormInf:
+		m = e.rowSums(e.part(m, promote.Float64, step.Magnitude), promote.Float64)
+	}
+	return real(e.dev.Reduce(m, step.Largest, 1))
+}
+
+// Euclidean returns the Euclidean norm of m's values, even where their squares
+// leave the range of float64.
+func Euclidean(dev step.Device, m *store.Matrix) float64 {
+	squares, factor := real(dev.Reduce(m, step.SumOfSquares, 1)), 0x1p600
+	switch {
+	case math.IsInf(squares, 1):
+		factor = 1 / factor
+	case !(squares < 0x1p-900):
+		return math.Sqrt(squares)
+	}
+	return math.Sqrt(real(dev.Reduce(m, step.SumOfSquares, factor))) / factor
+}
+
+// EqualApprox reports whether a and b have one shape, and differ nowhere by more
+// than tol times the largest magnitude in either.
+func EqualApprox(dev step.Device, a, b *expr.Node, tol float64) bool {
+	e := newEvaluator(dev, a, b)
+	switch {
+	case !(tol >= 0):
+		fault.Raise(fault.ErrData, "the tolerance %v is not zero or more", tol)
+	case a.Rows != b.Rows || a.Cols != b.Cols:
+		return false
+	}
+	t := elem.Computed(promote.Result(a.Elem, b.Elem))
+	w := want{precision: t.Real()}
+	x, y := e.summed(e.eval(a, w), t), e.summed(e.eval(b, w), t)
+	distance := e.norm(e.add(x, e.scale(-1, y, t), t, w), NormMax)
+	return distance == 0 || tol > 0 && !math.IsInf(distance, 1) && distance <= tol*max(e.norm(x, NormMax), e.norm(y, NormMax))
+}
