@@ -35,12 +35,14 @@ func PrepareTriangle(dev step.Surveyor, n *expr.Node, t promote.Type) *Triangle 
 	case found.Singular != step.NoCell:
 		fault.Raise(fault.ErrSingular, "PrepareTriangular: the pivot of row %d is zero or absent", found.Singular/m.Cols)
 	}
-	lower, other := true, found.Above
-	if above != step.NoCell {
-		lower, other = false, found.Below
+	lower, other, side := true, found.Above, store.Whole(m.Rows, m.Cols)
+	if above == step.NoCell {
+		side.Highest = 0
+	} else {
+		lower, other, side.Lowest = false, found.Below, 0
 	}
 	if other.Stored != step.NoCell {
-		m = dev.Kernels(m.Type).Compress(m, 0)
+		m = dev.Kernels(m.Type).Crop(m, side)
 	}
 	return &Triangle{m, lower, t}
 }
