@@ -18,7 +18,7 @@ import (
 type leaf = expr.Leaf
 
 // Matrix is an immutable list of triplets. It is a spargo.Matrix, with the
-// methods Dims and Type.
+// methods Dims, Type and String.
 type Matrix[T promote.Element] struct{ leaf }
 
 // New returns the matrix with the triplets (i[e], j[e], v[e]). It borrows the

@@ -11,7 +11,7 @@ import (
 type leaf = expr.Leaf
 
 // Matrix is an immutable sparse matrix whose columns have sorted, unique rows.
-// It is a spargo.Matrix, with the methods Dims and Type.
+// It is a spargo.Matrix, with the methods Dims, Type and String.
 type Matrix[T promote.Element] struct{ leaf }
 
 // New returns the matrix whose column j has the rows idx[ptr[j]:ptr[j+1]] and

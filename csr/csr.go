@@ -11,7 +11,7 @@ import (
 type leaf = expr.Leaf
 
 // Matrix is an immutable sparse matrix whose rows have sorted, unique columns.
-// It is a spargo.Matrix, with the methods Dims and Type.
+// It is a spargo.Matrix, with the methods Dims, Type and String.
 type Matrix[T promote.Element] struct{ leaf }
 
 // New returns the matrix whose row i has the columns idx[ptr[i]:ptr[i+1]] and

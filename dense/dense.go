@@ -14,7 +14,7 @@ import (
 type leaf = expr.Leaf
 
 // Matrix is an immutable row-major matrix. It is a spargo.Matrix, with the
-// methods Dims and Type.
+// methods Dims, Type and String.
 type Matrix[T promote.Element] struct{ leaf }
 
 // New returns the matrix that borrows rowMajor, which must not be changed

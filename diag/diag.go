@@ -10,7 +10,7 @@ import (
 type leaf = expr.Leaf
 
 // Matrix is an immutable diagonal matrix. It is a spargo.Matrix, with the
-// methods Dims and Type.
+// methods Dims, Type and String.
 type Matrix[T promote.Element] struct{ leaf }
 
 // New returns the diagonal matrix that borrows values, which must not be

@@ -14,7 +14,7 @@ import (
 type leaf = expr.Leaf
 
 // Matrix is a constant diagonal or a zero matrix. It is a spargo.Matrix, with
-// the methods Dims and Type.
+// the methods Dims, Type and String.
 type Matrix struct{ leaf }
 
 // Diag returns the n×n matrix of type T with c along its diagonal. It panics if
