@@ -121,7 +121,7 @@ func testShape[T promote.Element](t *testing.T, dev *gpu.Device, s shape) {
 		"product":       spargo.Mul(a, spargo.Transpose(b)),
 		"row mixing":    spargo.Mul(left, a),
 		"hadamard":      spargo.Hadamard(a, spargo.Add(spargo.Prune(a, 1), b)),
-		"join":          spargo.Block([][]spargo.Matrix{{a, nil, b}, {nil, tiny, nil}, {left, nil, left}}),
+		"join":          spargo.Block([][]spargo.Matrix{{a, nil, b}, {nil, tiny, nil}, {b, nil, a}}),
 		"slice":         spargo.Slice(a, 3, s.rows-1, s.cols/5, s.cols/2),
 		"row slice":     spargo.Slice(a, 3, s.rows-1, 0, s.cols),
 		"triangle":      spargo.Triu(a, 2),
