@@ -34,6 +34,10 @@ func TestEntryCounts(t *testing.T) {
 		{"heisenberg", 6, 64 + 5*32},
 		// The diagonal but for the vacuum, six hops on either side, and three decays.
 		{"lindblad", 3, 729 - 1 + (2*6+3)*729*4/9},
+		{"elements", 4, 13 * 13 * 13},
+		{"pauli", 6, 64 + 5*32},
+		{"longrange", 6, 64 + 15*32},
+		{"lattice", 3, 512 * (1 + 18)},
 		{"mesh", 8, 256 * neighbours},
 	} {
 		if got := onCPU[complex128](t, c.kind, c.size).hostCSR().NNZ(); got != c.want {
@@ -122,7 +126,7 @@ func TestDisagreementIsReported(t *testing.T) {
 func TestOnlyAPeerThatDropsZerosMayHaveFewerEntries(t *testing.T) {
 	o := onCPU[float64](t, "", 0)
 	m := must(csr.ConstBanded(3, 3, []int{0, 1}, []float64{1, 0}))
-	ours, theirs := o.digestMatrix(m), o.digestMatrix(o.dev.toCSR(spargo.Prune(m, 0)))
+	ours, theirs := o.digestMatrix(m), o.digestMatrix(o.dev.ToCSR(spargo.Prune(m, 0)))
 	for _, theirs.DropsZeros = range []bool{false, true} {
 		if how := ours.differs(theirs, promote.Float64); (how == "") != theirs.DropsZeros {
 			t.Errorf("with DropsZeros %v the difference is %q", theirs.DropsZeros, how)
@@ -131,12 +135,43 @@ func TestOnlyAPeerThatDropsZerosMayHaveFewerEntries(t *testing.T) {
 }
 
 func TestEveryRowNamesAJob(t *testing.T) {
-	for _, g := range slices.Concat(fullGPU(), fullCPU(), small()) {
-		for _, r := range g.rows {
-			if jobs[r.job].Op == "" {
-				t.Errorf("%s/%s is no job", r.job, g)
+	for _, set := range strings.Split(setNames, ", ") {
+		if set == "files" {
+			continue
+		}
+		for _, g := range slices.Concat(must(suite(set, false)), must(suite(set, true))) {
+			for _, r := range g.rows {
+				if jobs[r.job].Op == "" {
+					t.Errorf("%s/%s is no job", r.job, g)
+				}
 			}
 		}
+	}
+}
+
+// The sets operators and products have no small sizes to run.
+func TestLargeOnlyJobsRunSmall(t *testing.T) {
+	for _, g := range slices.Concat(must(suite("operators", true)), must(suite("products", false))) {
+		o := onCPU[float64](t, g.kind, 4)
+		for _, r := range g.rows {
+			if m := o.measure("Spargo", jobs[r.job], 0); m.Error != "" {
+				t.Errorf("%s/%s: %s", r.job, o, m.Error)
+			}
+		}
+	}
+}
+
+func TestOperatorsAreSymmetric(t *testing.T) {
+	for _, kind := range []string{"longrange", "mixed", "lattice", "jaynes", "pauli"} {
+		if !must(spargo.IsSymmetric(onCPU[float64](t, kind, 4).a(), 1e-14)) {
+			t.Errorf("%s is not symmetric", kind)
+		}
+	}
+}
+
+func TestSampledProductRejectsAnotherOperator(t *testing.T) {
+	if m := onCPU[float64](t, "longrange", 8).measure("Spargo", jobs["apply-sampled"], 0); !strings.Contains(m.Error, "should be") {
+		t.Errorf("the error is %q", m.Error)
 	}
 }
 
@@ -144,7 +179,7 @@ func TestEveryRowNamesAJob(t *testing.T) {
 func runSmallest(t *testing.T, flags ...string) string {
 	t.Helper()
 	var out strings.Builder
-	flags = append(flags, "-size=small", "-time=0", "-run=/(poisson7-3|heisenberg-4|lindblad-2|rmat-4|dense-10|random-100)$")
+	flags = append(flags, "-size=small,algebra", "-time=0", "-run=/(poisson7-3|heisenberg-4|lindblad-2|rmat-4|elements-4|dense-10|random-100)$")
 	if err := run(parseFlags(flags), &out); err != nil {
 		t.Errorf("%v: %v\n%s", flags, err, &out)
 	}

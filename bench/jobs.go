@@ -1,6 +1,7 @@
 package main
 
 import (
+	"math"
 	"os"
 	"path/filepath"
 
@@ -18,38 +19,88 @@ type job struct {
 	Op       string   `json:"op"`
 	Operands []string `json:"operands"`
 	Columns  int      `json:"columns"` // of the block in a product
+	// again makes Spargo use an Assembler, and its fresh assembly the only peer.
+	again bool
 }
+
+func do(op string, operands ...string) job { return job{Op: op, Operands: operands} }
+
+func (j job) times(columns int) job { j.Columns = columns; return j }
+func (j job) repeated() job         { j.again = true; return j }
 
 // jobs has the first half of every row's name.
 var jobs = map[string]job{
-	"kron-identity":   {"kron", []string{"a", "identity16"}, 0},
-	"identity-kron":   {"kron", []string{"identity16", "a"}, 0},
-	"kron-identity10": {"kron", []string{"a", "identity10"}, 0},
-	"kron-diagonal":   {"kron", []string{"a", "diagonal16"}, 0},
-	"kron-random":     {"kron", []string{"a", "random"}, 0},
-	"assemble":        {"assemble", []string{"model"}, 0},
-	"add":             {"add", []string{"a", "transposed"}, 0},
-	"add-shifted":     {"add", []string{"a", "shifted"}, 0},
-	"add-diagonal":    {"add", []string{"a", "diagonal"}, 0},
-	"dense-diagonal":  {"add_dense", []string{"a", "diagonal"}, 0},
-	"square":          {"mul", []string{"a", "a"}, 0},
-	"triplets":        {"compress", []string{"triplets"}, 0},
-	"transpose":       {"transpose", []string{"a"}, 0},
-	"spmv":            {"prepared", []string{"a"}, 1},
-	"spmm":            {"prepared", []string{"a"}, 16},
-	"apply":           {"prepared", []string{"model"}, 1},
-	"spmv-once":       {"unprepared", []string{"a"}, 1},
-	"upload":          {"upload", nil, 0},
-	"download":        {"download", nil, 0},
-	"read":            {"read", nil, 0},
+	"kron-identity":   do("kron", "a", "identity16"),
+	"identity-kron":   do("kron", "identity16", "a"),
+	"kron-identity10": do("kron", "a", "identity10"),
+	"kron-diagonal":   do("kron", "a", "diagonal16"),
+	"kron-random":     do("kron", "a", "random"),
+	"assemble":        do("assemble", "model"),
+	"add":             do("add", "a", "transposed"),
+	"add-shifted":     do("add", "a", "shifted"),
+	"add-diagonal":    do("add", "a", "diagonal"),
+	"add-four":        do("add", "a", "transposed", "shifted", "lowered"),
+	"dense-diagonal":  do("add_dense", "a", "diagonal"),
+	"square":          do("mul", "a", "a"),
+	"triplets":        do("compress", "triplets"),
+	"transpose":       do("transpose", "a"),
+
+	"triplets-again": do("compress", "triplets").repeated(),
+	"elements-again": do("compress", "elements").repeated(),
+	"add-again":      do("add", "a", "shifted").repeated(),
+	"square-again":   do("mul", "a", "a").repeated(),
+
+	"spmv":            do("prepared", "a").times(1),
+	"spmv-adjoint":    do("prepared", "adjoint").times(1),
+	"spmv-once":       do("unprepared", "a").times(1),
+	"spmv-transposed": do("unprepared", "flipped").times(1),
+	"spmm2":           do("prepared", "a").times(2),
+	"spmm5":           do("prepared", "a").times(5),
+	"spmm":            do("prepared", "a").times(16),
+	"spmm64":          do("prepared", "a").times(64),
+	"spmm256":         do("prepared", "a").times(256),
+	"apply":           do("prepared", "model").times(1),
+	"apply-sampled":   do("sampled", "model"),
+	"update":          do("update", "model", "drive"),
+	"solve":           do("solve", "triangle").times(1),
+
+	"hstack":         do("hstack", "a", "transposed"),
+	"vstack":         do("vstack", "a", "transposed"),
+	"block":          do("block", "a", "transposed", "a"),
+	"block-diag":     do("block_diag", "a", "transposed"),
+	"hadamard":       do("hadamard", "a", "transposed"),
+	"slice-rows":     do("slice_rows", "a"),
+	"slice":          do("slice", "a"),
+	"permute-rows":   do("permute_rows", "a"),
+	"permute":        do("permute", "a"),
+	"select-cols":    do("select_cols", "a"),
+	"triu":           do("triu", "a"),
+	"real":           do("real", "complex"),
+	"map":            do("map", "a"),
+	"diagonal":       do("diagonal", "a"),
+	"trace":          do("trace", "a"),
+	"row-sums":       do("row_sums", "a"),
+	"col-sums":       do("col_sums", "a"),
+	"norm-one":       do("norm_one", "a"),
+	"norm-inf":       do("norm_inf", "a"),
+	"norm-frobenius": do("norm_frobenius", "a"),
+	"norm-max":       do("norm_max", "a"),
+	"is-symmetric":   do("is_symmetric", "a"),
+	"random":         do("random", "a"),
+	"entries":        do("entries", "a"),
+
+	"upload":   do("upload"),
+	"download": do("download"),
+	"read":     do("read"),
+	"start":    do("start"),
 }
 
 // trial is a job made ready to be timed.
 type trial struct {
-	// run does the work and returns the matrix that it made, if any.
-	run func() spargo.Matrix
-	// output returns the vector that run wrote, if it makes no matrix.
-	output func() (y vector, n int)
+	// run does the work and returns what it made, if anything.
+	run func() any
+	// output turns that into a vector to check. It is nil if run makes a matrix.
+	output func(made any) (y vector, n int)
 	// setUp repeats the work that was done once for all runs.
 	setUp func()
 	// moved is the size of the inputs and of a vector output, for the floor.
@@ -65,48 +116,81 @@ func (o *operands[T]) trial(j job) trial {
 		m := o.get(name)
 		in, moved = append(in, m.Matrix), moved+m.bytes
 	}
-	form := func(how func(spargo.Matrix) spargo.Matrix, m spargo.Matrix) trial {
-		return trial{run: func() spargo.Matrix { return how(m) }, moved: moved}
+	t := o.operation(j, in)
+	t.moved += moved
+	return t
+}
+
+func (o *operands[T]) operation(j job, in []spargo.Matrix) trial {
+	toCSR := o.dev.ToCSR
+	if j.again {
+		toCSR = forRow(o, o.dev.Assembler()).call
 	}
 	switch j.Op {
 	case "kron":
-		return form(o.dev.toCSR, kron.Product(in...))
+		return form(toCSR, kron.Product(in...))
 	case "add":
-		return form(o.dev.toCSR, spargo.Add(in...))
+		return form(toCSR, spargo.Add(in...))
 	case "add_dense":
-		return form(o.dev.eval, spargo.Add(in...))
+		return form(o.dev.Eval, spargo.Add(in...))
 	case "mul":
-		return form(o.dev.toCSR, spargo.Mul(in...))
+		return form(toCSR, spargo.Mul(in...))
 	case "transpose":
-		return form(o.dev.toCSR, spargo.Transpose(in[0]))
+		return form(toCSR, spargo.Transpose(in[0]))
 	case "assemble", "compress":
-		return form(o.dev.toCSR, in[0])
+		return form(toCSR, in[0])
 	case "unprepared":
-		return o.product(in[0], moved, j.Columns, func(y, x vector, k int) { o.dev.mul(y, in[0], x, k) })
+		return o.product(in[0], j.Columns, func(y, x vector, k int) { o.dev.Mul(y, in[0], x, k) })
 	case "prepared":
-		op, mul := o.dev.prepare(in[0])
-		forRow(o, op)
-		t := o.product(in[0], moved, j.Columns, mul)
-		t.setUp = func() {
-			again, _ := o.dev.prepare(in[0])
-			forRow(o, again)
-		}
-		return t
+		return o.prepared(in[0], j.Columns)
+	case "sampled":
+		return o.sampled(in[0])
+	case "update":
+		return o.update(in[0], in[1])
+	case "solve":
+		return o.product(in[0], j.Columns, forRow(o, o.dev.Solver(in[0])).call)
 	case "upload", "download":
 		return o.transfer(j.Op == "upload")
 	case "read":
 		return o.read()
+	case "start":
+		return o.start()
 	}
-	panic("unknown operation " + j.Op)
+	return o.algebra(j.Op, in)
 }
 
-func (o *operands[T]) product(m spargo.Matrix, moved, k int, mul func(y, x vector, k int)) trial {
+func form(how formFunc, m spargo.Matrix) trial {
+	return trial{run: func() any { return how(m) }}
+}
+
+func (o *operands[T]) product(m spargo.Matrix, k int, mul blockFunc) trial {
 	rows, cols := m.Dims()
-	x, y := o.noise(inputStream, cols*k), forRow(o, o.dev.zeros(rows*k))
+	x, y := o.noise(inputStream, cols*k), forRow(o, o.dev.Zeros(rows*k))
 	return trial{
-		run:    func() spargo.Matrix { mul(y, x, k); return nil },
-		output: func() (vector, int) { return y, rows * k },
-		moved:  moved + (rows+cols)*k*elem.Size(promote.Of[T]()),
+		run:    func() any { mul(y, x, k); return nil },
+		output: func(any) (vector, int) { return y, rows * k },
+		moved:  (rows + cols) * k * elem.Size(promote.Of[T]()),
+	}
+}
+
+func (o *operands[T]) prepared(m spargo.Matrix, k int) trial {
+	t := o.product(m, k, forRow(o, o.dev.Prepare(m)).call)
+	t.setUp = func() { forRow(o, o.dev.Prepare(m)) }
+	return t
+}
+
+// update gives h0 + f·h1 a new f in each run, and ends with one product.
+func (o *operands[T]) update(h0, h1 spargo.Matrix) trial {
+	now := 0.0
+	next := func() spargo.Matrix {
+		now += 0.01
+		return spargo.Add(h0, spargo.Scale(math.Cos(now), h1))
+	}
+	op := forRow(o, o.dev.Prepare(next()))
+	product := o.product(h0, 1, op.call)
+	return trial{
+		run:    func() any { op.update(next()); return nil },
+		output: func(any) (vector, int) { return product.output(product.run()) },
 	}
 }
 
@@ -115,13 +199,13 @@ func (o *operands[T]) transfer(up bool) trial {
 	n := o.size << 20 / elem.Size(promote.Of[T]())
 	t := trial{carried: o.size << 20}
 	if up {
-		host, v := noise[T](inputStream, n), forRow(o, o.dev.zeros(n)).(*gpu.Vector[T])
-		t.run = func() spargo.Matrix { check(v.Write(host)); return nil }
-		t.output = func() (vector, int) { return v, n }
+		host, v := noise[T](inputStream, n), forRow(o, o.dev.Zeros(n)).(*gpu.Vector[T])
+		t.run = func() any { check(v.Write(host)); return nil }
+		t.output = func(any) (vector, int) { return v, n }
 	} else {
 		host, v := make([]T, n), o.noise(inputStream, n).(*gpu.Vector[T])
-		t.run = func() spargo.Matrix { check(v.Read(host)); return nil }
-		t.output = func() (vector, int) { return forRow(o, o.dev.vector(host)), n }
+		t.run = func() any { check(v.Read(host)); return nil }
+		t.output = func(any) (vector, int) { return forRow(o, o.dev.Vector(host)), n }
 	}
 	return t
 }
@@ -131,7 +215,7 @@ func (o *operands[T]) read() trial {
 	path := filepath.Join(o.folder, "a.mtx")
 	check(mtx.WriteFile(path, o.hostCSR()))
 	return trial{
-		run:     func() spargo.Matrix { return must(mtx.ReadFile(path)) },
+		run:     func() any { return must(mtx.ReadFile(path)) },
 		carried: int(must(os.Stat(path)).Size()),
 	}
 }

@@ -26,7 +26,7 @@ type options struct {
 	device, sizes, python, json string
 	rows, skip                  *regexp.Regexp
 	elem                        promote.Type
-	peers, vendor               bool
+	peers, vendor, firstResult  bool
 	budget                      time.Duration
 }
 
@@ -44,7 +44,7 @@ func parseFlags(args []string) options {
 		f.Func(name, usage, func(s string) (err error) { *into, err = regexp.Compile(s); return err })
 	}
 	f.StringVar(&o.device, "device", "cpu", "cpu or gpu")
-	f.StringVar(&o.sizes, "size", "full", "workloads, separated by commas: full, small, mesh, files")
+	f.StringVar(&o.sizes, "size", "full", "sets of rows, separated by commas: "+setNames)
 	pattern("run", "run only the rows that match this `regexp`, such as ^add.*/rmat", &o.rows)
 	pattern("skip", "leave out the rows that match this `regexp`", &o.skip)
 	f.Func("type", "element `type`: float16, float32, float64 (the default), complex64 or complex128", func(s string) error {
@@ -58,12 +58,19 @@ func parseFlags(args []string) options {
 	f.BoolVar(&o.peers, "peers", true, "time the peers too")
 	f.StringVar(&o.python, "python", "python3", "the Python that has the peers")
 	f.BoolVar(&o.vendor, "vendor", false, "on a GPU, also time Spargo with the vendor's routines forced")
-	f.DurationVar(&o.budget, "time", 150*time.Millisecond, "how long to repeat each measurement")
+	f.DurationVar(&o.budget, "time", -1, "how long to repeat each measurement; if negative, 150ms on the CPU and 40ms on a GPU")
 	f.StringVar(&o.json, "json", "", "also write every measurement to this `file`, one JSON object a line")
-	f.Parse(args)
+	f.BoolVar(&o.firstResult, firstResultFlag, false, "print one GPU result and exit, as the row named start does")
+	_ = f.Parse(args) // it exits on an error
 	if f.NArg() > 0 {
 		f.Usage()
 		os.Exit(2)
+	}
+	if o.budget < 0 {
+		o.budget = 150 * time.Millisecond
+		if o.device == "gpu" { // its times vary far less
+			o.budget = 40 * time.Millisecond
+		}
 	}
 	return o
 }
@@ -105,6 +112,8 @@ type bench struct {
 
 func run(o options, out io.Writer) error {
 	switch {
+	case o.firstResult:
+		return try(func() { firstResult(out) })
 	case o.device != "cpu" && o.device != "gpu":
 		return fmt.Errorf("-device %q is not cpu or gpu", o.device)
 	case o.vendor && o.device != "gpu":
@@ -129,8 +138,8 @@ func run(o options, out io.Writer) error {
 	}
 	if o.peers {
 		others := &peers{python: o.python, device: o.device, folder: b.folder}
-		others.start() // early, so that it imports while the GPU opens; begin reports a failure
-		defer others.stop()
+		_ = others.start() // early, so that it imports while the GPU opens; begin reports a failure
+		defer func() { _ = others.stop() }()
 		b.others = others
 	}
 	if o.device == "gpu" {
@@ -201,20 +210,29 @@ func runRows[T elem.Number](b *bench, g group, storage promote.Type) {
 	if b.others != nil {
 		defer b.others.unload()
 	}
+	measure := func(o *operands[T], name string, j job) measurement {
+		if b.gpu == nil || b.others != nil || b.vendor { // a GPU that is not shared may keep its memory
+			defer o.dev.Trim()
+		}
+		return o.measure(name, j, b.budget)
+	}
 	for _, row := range g.rows {
-		j := jobs[row.job]
-		r := &result{Job: row.job, Workload: g.String(), Type: storage.String()}
-		if b.elem == promote.Float64 { // the other types have only to keep up
-			r.Target = row.target
+		j, start := jobs[row.job], time.Now()
+		r := &result{Job: row.job, Workload: g.String(), Type: storage.String(), Target: row.targetFor(b.elem)}
+		r.Ours = measure(ours, "Spargo", j)
+		r.OurWall = time.Since(start).Seconds()
+		compared := r.Ours.Error == "" && !row.target.Alone
+		if b.vendor && !row.target.Alone {
+			r.Vendor = measure(vendor, "vendor", j)
 		}
-		r.Ours = ours.measure("Spargo", j, b.budget)
-		if b.vendor {
-			r.Vendor = vendor.measure("vendor", j, b.budget)
-		}
-		// A target in seconds marks a problem too large for any peer.
-		if b.others != nil && r.Ours.Error == "" && row.target.Seconds == 0 {
+		switch {
+		case compared && j.again:
+			j.again = false
+			r.Peers = []measurement{measure(ours, "Spargo afresh", j)}
+		case compared && b.others != nil:
 			r.Peers = measurePeers(b.others, ours, j, b.budget)
 		}
+		r.Wall = time.Since(start).Seconds()
 		r.judge(storage, b.machine.CopyRate)
 		b.results = append(b.results, r)
 		b.table.row(r)

@@ -12,7 +12,11 @@ import (
 	"github.com/spargo-la/spargo/promote"
 )
 
-const minRuns, maxRuns = 3, 200
+// The rules of repetition, as in peers/trial.py.
+const (
+	minRuns, maxRuns = 3, 200
+	patience         = 100 * time.Millisecond // for minRuns, past the budget
+)
 
 // measurement is how one contender did on one row.
 type measurement struct {
@@ -58,20 +62,21 @@ func (o *operands[T]) measure(name string, j job, budget time.Duration) (m measu
 	m.Name = name
 	err := try(func() {
 		t := o.trial(j)
-		result := t.run() // also the warm-up
+		result := t.run() // the warm-up
 		defer func() { release(result) }()
-		m.moved, m.carried = t.moved, t.carried
-		if result == nil {
-			m.Digest = o.digestVector(t.output())
-		} else {
-			m.Digest = o.digestMatrix(result)
-			m.moved += stored(result).bytes
-		}
 		m.Seconds = median(budget, func() time.Duration {
 			release(result)
 			result = nil
 			return clock(o.dev, func() { result = t.run() })
 		})
+		m.moved, m.carried = t.moved, t.carried
+		if t.output != nil {
+			m.Digest = o.digestVector(t.output(result))
+		} else {
+			c := result.(spargo.Matrix)
+			m.Digest = o.digestMatrix(c)
+			m.moved += stored(c).bytes
+		}
 		if t.setUp != nil {
 			m.SetUpSeconds = clock(o.dev, t.setUp).Seconds()
 		}
@@ -88,15 +93,15 @@ func (o *operands[T]) digestMatrix(c spargo.Matrix) digest {
 	if !elem.Holds(promote.Of[T](), c.Type()) { // files are read in double precision
 		c = spargo.Convert(c, promote.Of[T]())
 	}
-	y := forRow(o, o.dev.zeros(rows))
-	o.dev.mul(y, c, o.noise(inputStream, cols), 1)
+	y := forRow(o, o.dev.Zeros(rows))
+	o.dev.Mul(y, c, o.noise(inputStream, cols), 1)
 	d := o.digestVector(y, rows)
 	d.Entries = n
 	return d
 }
 
 func (o *operands[T]) digestVector(y vector, n int) digest {
-	sum, square := o.dev.dot(o.noise(weightStream, n), y), o.dev.dot(y, y)
+	sum, square := o.dev.Dot(o.noise(weightStream, n), y), o.dev.Dot(y, y)
 	if cmplx.IsNaN(sum+square) || cmplx.IsInf(sum+square) {
 		panic("the result is not finite")
 	}
@@ -104,32 +109,33 @@ func (o *operands[T]) digestVector(y vector, n int) digest {
 }
 
 // clock returns how long the device takes to finish work.
-func clock(dev interface{ sync() }, work func()) time.Duration {
-	dev.sync()
+func clock(dev interface{ Sync() }, work func()) time.Duration {
+	dev.Sync()
 	start := time.Now()
 	work()
-	dev.sync()
+	dev.Sync()
 	return time.Since(start)
 }
 
 // median repeats a timed run until the budget is spent, and returns seconds.
 func median(budget time.Duration, run func() time.Duration) float64 {
 	var times []time.Duration
-	for spent := time.Duration(0); len(times) < minRuns || spent < budget && len(times) < maxRuns; {
+	for spent := time.Duration(0); len(times) < minRuns && spent < budget+patience || spent < budget && len(times) < maxRuns; {
 		t := run()
 		times, spent = append(times, t), spent+t
 	}
 	slices.Sort(times)
-	return times[len(times)/2].Seconds()
+	return times[(len(times)-1)/2].Seconds()
 }
 
 // copyRate returns the bytes read plus written in a second by a copy of the given size.
 func copyRate(dev device[float64], bytes int, budget time.Duration) float64 {
-	src, dst := dev.vector(noise[float64](inputStream, bytes/8)), dev.zeros(bytes/8)
+	src, dst := dev.Zeros(bytes/8), dev.Zeros(bytes/8)
 	defer release(src)
 	defer release(dst)
-	dev.copy(dst, src)
-	return 2 * float64(bytes) / median(budget, func() time.Duration { return clock(dev, func() { dev.copy(dst, src) }) })
+	dev.Copy(src, dst) // pages that were never written would all be one page
+	dev.Copy(dst, src)
+	return 2 * float64(bytes) / median(budget, func() time.Duration { return clock(dev, func() { dev.Copy(dst, src) }) })
 }
 
 // try returns a panic in work as an error.

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"math/bits"
 
 	"github.com/spargo-la/spargo/internal/elem"
@@ -33,6 +34,15 @@ func (s stream) bits(i int) uint64 {
 
 // uniform returns the stream's number i in [−1, 1).
 func (s stream) uniform(i int) float64 { return float64(int64(s.bits(i)>>11))*0x1p-52 - 1 }
+
+// uniformInC is uniform as a device expression, whose parameter p is the stream.
+func uniformInC(i string) string {
+	z := fmt.Sprintf("((p << 48) + (%s))", i)
+	for _, round := range [][2]uint64{{0x9e3779b97f4a7c15, 30}, {0xbf58476d1ce4e5b9, 27}, {0x94d049bb133111eb, 31}} {
+		z = fmt.Sprintf("(%[1]s * %[2]dull ^ %[1]s * %[2]dull >> %[3]d)", z, round[0], round[1])
+	}
+	return fmt.Sprintf("((double)(%s >> 11) / %d.0 - 1)", z, uint64(1)<<52)
+}
 
 // noise returns the stream's first n values. A complex value takes two numbers.
 func noise[T elem.Number](s stream, n int) []T {

@@ -1,6 +1,9 @@
 package main
 
 import (
+	"os"
+	"path/filepath"
+
 	"github.com/spargo-la/spargo"
 	"github.com/spargo-la/spargo/coo"
 	"github.com/spargo-la/spargo/csr"
@@ -36,13 +39,28 @@ func (o *operands[T]) get(name string) operand {
 		return stored(o.a())
 	case "model":
 		return operand{Matrix: models[o.kind](o.size, o.place)}
+	case "drive":
+		return operand{Matrix: drive(o.size, o.place)}
+	case "flipped":
+		return operand{spargo.Transpose(o.a()), stored(o.a()).bytes}
+	case "adjoint":
+		return operand{spargo.Adjoint(o.a()), stored(o.a()).bytes}
 	case "transposed":
-		return o.transposed(o.a())
+		return o.formed(spargo.Transpose(o.a()))
+	case "lowered":
+		return o.formed(lowered(o.a()))
 	case "shifted":
-		return o.transposed(o.place(shiftRows(o.hostCSR())))
+		return o.formed(spargo.Transpose(lowered(o.a())))
+	case "complex":
+		return stored(forRow(o, o.dev.Eval(spargo.Scale(0.6+0.8i, o.a()))))
+	case "triangle":
+		n, _ := o.a().Dims()
+		pivot := o.dev.Norm(o.a(), spargo.NormInf) // so that the solution stays small
+		return o.formed(spargo.Add(spargo.Tril(o.a(), -1), spargo.Scale(pivot, fill.Identity(n))))
 	case "triplets":
-		m := memo(o.host, name, func() *coo.Matrix[T] { return shuffle(o.hostCSR()) })
-		return operand{o.place(m), m.NNZ() * (8 + elem.Size(o.storage))}
+		return o.triplets(memo(o.host, name, func() *coo.Matrix[T] { return shuffle(o.hostCSR()) }))
+	case "elements":
+		return o.triplets(o.generated().(*coo.Matrix[T]))
 	case "diagonal":
 		n, _ := o.a().Dims()
 		return o.diagonal(n)
@@ -62,14 +80,18 @@ func (o *operands[T]) get(name string) operand {
 func (o *operands[T]) a() spargo.Matrix {
 	return memo(o.kept, "a", func() spargo.Matrix {
 		if models[o.kind] != nil {
-			return o.dev.toCSR(o.get("model").Matrix)
+			return o.dev.ToCSR(o.get("model").Matrix)
 		}
-		m := o.narrow(memo(o.host, "generated", func() spargo.Matrix { return generate[T](o.workload) }))
+		m := o.narrow(o.generated())
 		if o.kind == "dense" {
-			return o.dev.eval(m)
+			return o.dev.Eval(m)
 		}
-		return o.dev.toCSR(m)
+		return o.dev.ToCSR(m)
 	})
+}
+
+func (o *operands[T]) generated() spargo.Matrix {
+	return memo(o.host, "generated", func() spargo.Matrix { return generate[T](o.workload) })
 }
 
 // hostCSR returns the workload's matrix on the host.
@@ -83,8 +105,28 @@ func (o *operands[T]) hostCSR() *csr.Matrix[T] {
 	})
 }
 
-func (o *operands[T]) transposed(m spargo.Matrix) operand {
-	return stored(forRow(o, o.dev.toCSR(spargo.Transpose(m))))
+// formed computes m on the device, and keeps it until the row ends.
+func (o *operands[T]) formed(m spargo.Matrix) operand {
+	return stored(forRow(o, o.dev.ToCSR(m)))
+}
+
+func (o *operands[T]) triplets(m *coo.Matrix[T]) operand {
+	return operand{o.place(m), m.NNZ() * (8 + elem.Size(o.storage))}
+}
+
+// order returns a shuffle of the rows, and leaves it in a file for the peers.
+func (o *operands[T]) order() []int {
+	return memo(o.host, "order", func() []int {
+		n, _ := o.a().Dims()
+		order := store.Make[int](n)
+		par.For(n, 16, func(lo, hi int) {
+			for i := lo; i < hi; i++ {
+				order[i] = permute(i, n)
+			}
+		})
+		check(os.WriteFile(filepath.Join(o.folder, "order"), store.View[byte](store.Host(order)), 0o600))
+		return order
+	})
 }
 
 func (o *operands[T]) diagonal(n int) operand {
@@ -93,19 +135,28 @@ func (o *operands[T]) diagonal(n int) operand {
 
 // place puts m on the device, in the storage type, until the row ends.
 func (o *operands[T]) place(m spargo.Matrix) spargo.Matrix {
-	return forRow(o, o.dev.upload(must(spargo.Eval(o.narrow(m)))))
+	return forRow(o, o.dev.Upload(must(spargo.Eval(o.narrow(m)))))
 }
 
 func (o *operands[T]) narrow(m spargo.Matrix) spargo.Matrix {
-	if m.Type() == o.storage {
+	t := o.storage
+	if m.Type().IsComplex() { // a real model may have complex factors
+		t = promote.Result(t, promote.NeutralComplex)
+	}
+	if m.Type() == t {
 		return m
 	}
-	return spargo.Convert(m, o.storage)
+	return spargo.Convert(m, t)
 }
 
 // noise returns a random vector on the device.
 func (o *operands[T]) noise(s stream, n int) vector {
-	return memo(o.kept, any([2]int{int(s), n}), func() vector { return o.dev.vector(noise[T](s, n)) })
+	return memo(o.kept, any([2]int{int(s), n}), func() vector { return o.dev.Noise(s, n) })
+}
+
+// vectorOf puts one number on the device until the row ends.
+func (o *operands[T]) vectorOf(v complex128) vector {
+	return forRow(o, o.dev.Vector([]T{elem.Narrow[T](v)}))
 }
 
 // forRow returns object, which endRow will release.
@@ -119,7 +170,6 @@ func (o *operands[T]) endRow() {
 		release(object)
 	}
 	o.scratch = nil
-	o.dev.trim()
 }
 
 func (o *operands[T]) close() {
@@ -129,6 +179,7 @@ func (o *operands[T]) close() {
 	clear(o.kept)
 	clear(o.host)
 	o.endRow()
+	o.dev.Trim()
 }
 
 func memo[K comparable, V any](cache map[K]any, key K, build func() V) V {
@@ -157,12 +208,10 @@ func stored(m spargo.Matrix) operand {
 	return operand{m, n*(4+elem.Size(m.Type())) + 4*(rows+1)}
 }
 
-// shiftRows moves each row down by one and drops the last.
-func shiftRows[T elem.Number](m *csr.Matrix[T]) spargo.Matrix {
+// lowered moves each row down by one and drops the last.
+func lowered(m spargo.Matrix) spargo.Matrix {
 	rows, cols := m.Dims()
-	ptr, idx, v := m.Raw()
-	end := ptr[rows-1]
-	return must(csr.New(rows, cols, append([]int{0}, ptr[:rows]...), idx[:end], v[:end]))
+	return spargo.VStack(fill.Zero(1, cols), spargo.Slice(m, 0, rows-1, 0, cols))
 }
 
 // shuffle returns m's entries in random order.

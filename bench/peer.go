@@ -103,7 +103,7 @@ func (p *peers) stop() error {
 	cmd := p.cmd
 	p.cmd, p.holds = nil, ""
 	p.requests.Close()
-	defer time.AfterFunc(5*time.Second, func() { cmd.Process.Kill() }).Stop()
+	defer time.AfterFunc(5*time.Second, func() { _ = cmd.Process.Kill() }).Stop()
 	return cmd.Wait()
 }
 
@@ -116,7 +116,7 @@ func (p *peers) ask(q request) (all []measurement, last reply, err error) {
 		}
 	}
 	process := p.cmd.Process
-	defer time.AfterFunc(peerTimeout, func() { process.Kill() }).Stop()
+	defer time.AfterFunc(peerTimeout, func() { _ = process.Kill() }).Stop()
 	for err = json.NewEncoder(p.requests).Encode(q); err == nil; {
 		var r reply
 		if err = p.replies.Decode(&r); err != nil {
@@ -146,9 +146,12 @@ func measurePeers[T elem.Number](p *peers, o *operands[T], j job, budget time.Du
 	return all
 }
 
+// madeByPeers lists the workloads that need no handing over.
+var madeByPeers = []string{"poisson7", "heisenberg", "lindblad", "stencil27", "elastic", "dense", "slice"}
+
 func loadWorkload[T elem.Number](p *peers, o *operands[T]) {
 	l := load{Kind: o.kind, Size: o.size, Type: fmt.Sprintf("%T", *new(T))}
-	if o.file != nil || models[o.kind] == nil && o.kind != "dense" && o.kind != "slice" {
+	if o.file != nil || !slices.Contains(madeByPeers, o.kind) {
 		m := o.hostCSR()
 		l.Shape[0], l.Shape[1] = m.Dims()
 		folder, files := share(m)
@@ -164,7 +167,7 @@ func loadWorkload[T elem.Number](p *peers, o *operands[T]) {
 func (p *peers) unload() {
 	if p.holds != "" {
 		p.holds = ""
-		p.ask(request{Load: &load{}}) // a process that fails here has freed it too
+		_, _, _ = p.ask(request{Load: &load{}}) // a process that fails here has freed it too
 	}
 }
 

@@ -15,11 +15,16 @@ type target struct {
 	Share   float64 `json:"share,omitempty"`
 	Seconds float64 `json:"seconds,omitempty"`
 	Rate    float64 `json:"bytes_per_second,omitempty"`
+	// Alone marks a row that has no peer.
+	Alone bool `json:"alone,omitempty"`
+	// SetUp is a second target: the most products that preparing may cost.
+	SetUp float64 `json:"set_up_products,omitempty"`
 }
 
 func faster(ratio float64) target     { return target{Ratio: ratio} }
 func meanFaster(ratio float64) target { return target{Ratio: ratio, Mean: true} }
 func ofFloor(share float64) target    { return target{Share: share} }
+func within(seconds float64) target   { return target{Seconds: seconds, Alone: true} }
 
 // result is one finished row.
 type result struct {
@@ -30,6 +35,9 @@ type result struct {
 	Ours     measurement   `json:"ours"`
 	Vendor   measurement   `json:"vendor,omitzero"`
 	Peers    []measurement `json:"peers"`
+	// What the row cost, with its operands and checks: in all, and for Spargo.
+	Wall    float64 `json:"wall_seconds"`
+	OurWall float64 `json:"our_wall_seconds"`
 
 	// The rest follows from the above.
 	Best      measurement `json:"best,omitzero"`
@@ -93,8 +101,20 @@ func (r *result) verdict() string {
 		return say(duration(t.Seconds), true, ours <= t.Seconds)
 	case t.Rate > 0:
 		return say(rate(t.Rate), true, r.Rate >= t.Rate)
+	case t.Alone:
+		return ""
 	}
 	return say("no slower", r.Ratio > 0, ours <= max(1.05*r.Best.Seconds, r.Best.Seconds+10e-6))
+}
+
+// setUpVerdict gives the cost of preparing, and judges it if it has a limit.
+func (r *result) setUpVerdict() string {
+	products := r.Ours.SetUpSeconds / r.Ours.Seconds
+	text := fmt.Sprintf("set-up %.0f products", products)
+	if limit := r.Target.SetUp; limit > 0 {
+		text += fmt.Sprintf(", limit %g%s", limit, metOrMissed(products <= limit))
+	}
+	return text
 }
 
 func metOrMissed(met bool) string {

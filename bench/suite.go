@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/spargo-la/spargo/mtx"
+	"github.com/spargo-la/spargo/promote"
 )
 
 // group is the rows that share one workload.
@@ -20,6 +21,18 @@ type group struct {
 type row struct {
 	job    string
 	target target
+}
+
+// targetFor returns the target when type t is asked for.
+func (r row) targetFor(t promote.Type) target {
+	if t != promote.Float64 { // the other types have only to keep up
+		return target{Alone: r.target.Alone}
+	}
+	goal := r.target
+	if j := jobs[r.job]; j.Op == "prepared" && j.Operands[0] != "model" {
+		goal.SetUp = 30
+	}
+	return goal
 }
 
 func on(kind string, size int, rows ...row) group {
@@ -39,30 +52,43 @@ func plain(jobs ...string) (rows []row) {
 	return rows
 }
 
+const setNames = "full, small, mesh, files, algebra, operators, products"
+
 // suite returns the groups of one value of the -size flag.
-func suite(size string, onGPU bool) ([]group, error) {
-	switch {
-	case size == "full" && onGPU:
-		return fullGPU(), nil
-	case size == "full":
-		return fullCPU(), nil
-	case size == "small":
-		return small(), nil
-	case size == "mesh" && onGPU:
-		return []group{on("mesh", 21, general()...)}, nil
-	case size == "mesh":
-		return []group{on("mesh", 18, general()...)}, nil
-	case size == "files":
-		return files(os.Getenv("SPARGO_MATRICES"))
+func suite(set string, onGPU bool) ([]group, error) {
+	size := func(cpu, gpu int) int {
+		if onGPU {
+			return gpu
+		}
+		return cpu
 	}
-	return nil, fmt.Errorf("-size %q is not full, small, mesh or files", size)
+	switch set {
+	case "full":
+		if onGPU {
+			return fullGPU(), nil
+		}
+		return fullCPU(), nil
+	case "small":
+		return small(), nil
+	case "mesh":
+		return []group{on("mesh", size(18, 21), general()...)}, nil
+	case "files":
+		return files(os.Getenv("SPARGO_MATRICES"))
+	case "algebra":
+		return algebra(size, onGPU), nil
+	case "operators":
+		return operators(size, onGPU), nil
+	case "products":
+		return products(size, onGPU), nil
+	}
+	return nil, fmt.Errorf("-size %q is none of %s", set, setNames)
 }
 
 func fullGPU() []group {
 	large := func(kind string, size int, spmv float64) group {
 		return on(kind, size, row{"add", meanFaster(6)}, row{"add-shifted", meanFaster(6)},
 			row{"add-diagonal", meanFaster(10)}, row{"spmv", faster(spmv)}, row{job: "spmv-once"},
-			row{"triplets", faster(15)}, row{job: "transpose"})
+			row{"triplets", faster(15)}, row{job: "transpose"}, row{"hstack", ofFloor(0.6)}, row{"hadamard", faster(2)})
 	}
 	assemble, spmm, square := row{"assemble", ofFloor(0.2)}, row{"spmm", meanFaster(2.5)}, row{"square", meanFaster(4)}
 	kron := ofFloor(0.7)
@@ -86,7 +112,7 @@ func fullGPU() []group {
 		on("lindblad", 5, plain("assemble", "apply")...),
 		on("lindblad", 6, plain("assemble", "apply")...),
 		on("lindblad", 7, assemble, row{"apply", faster(4)}),
-		on("lindblad", 8, row{"apply", target{Seconds: 5e-3}}),
+		on("lindblad", 8, row{"apply", within(5e-3)}),
 	}
 }
 
@@ -94,7 +120,7 @@ func fullCPU() []group {
 	large := func(kind string, size int, spmv float64) group {
 		return on(kind, size, row{"add", faster(2)}, row{"add-shifted", faster(2)}, row{job: "add-diagonal"},
 			row{"spmv", faster(spmv)}, row{job: "spmv-once"}, row{"spmm", faster(1.3)},
-			row{"triplets", faster(2.5)}, row{"transpose", faster(1.5)})
+			row{"triplets", faster(2.5)}, row{"transpose", faster(1.5)}, row{job: "hstack"}, row{job: "hadamard"})
 	}
 	assemble, apply := row{"assemble", faster(10)}, row{"apply", faster(3)}
 	square, read, kron := row{"square", faster(1.5)}, row{"read", faster(1.5)}, faster(2.5)
@@ -118,11 +144,68 @@ func fullCPU() []group {
 	}
 }
 
+func algebra(size func(cpu, gpu int) int, onGPU bool) []group {
+	all := func(kind string, size int) group {
+		g := on(kind, size, plain("vstack", "block", "block-diag", "slice-rows", "slice",
+			"permute-rows", "permute", "select-cols", "triu", "real", "diagonal", "trace", "row-sums", "col-sums",
+			"norm-one", "norm-inf", "norm-frobenius", "norm-max", "is-symmetric", "map", "solve", "add-again")...)
+		if !onGPU {
+			g = g.and(plain("random", "entries")...)
+		}
+		return g
+	}
+	triplets, square := row{"triplets-again", faster(5)}, row{job: "square-again"}
+	return []group{
+		all("poisson7", size(128, 256)).and(triplets),
+		all("rmat", size(20, 22)).and(triplets),
+		on("elements", size(56, 120), row{"elements-again", faster(5)}),
+		on("poisson7", size(96, 160), square),
+		on("rmat", size(14, 16), square),
+		all("poisson7", 3).and(row{job: "triplets-again"}, square),
+		all("rmat", 10).and(row{job: "triplets-again"}, square),
+		all("poisson7", 28).and(row{job: "triplets-again"}, square),
+		on("elements", 4, row{job: "elements-again"}),
+	}
+}
+
+func operators(size func(cpu, gpu int) int, onGPU bool) []group {
+	alone := target{Alone: true}
+	assemble, apply := row{"assemble", alone}, row{job: "apply"}
+	groups := []group{
+		on("longrange", size(17, 20), assemble, apply),
+		on("mixed", size(13, 15), assemble, apply),
+		on("lattice", size(6, 7), assemble, apply),
+		on("jaynes", size(21, 24), assemble, apply),
+		on("pauli", size(20, 23), assemble, apply),
+		on("poisson7", size(128, 256), apply),
+		on("heisenberg", size(20, 24), row{"update", within(100e-6)}),
+	}
+	if onGPU {
+		groups = append(groups, group{workload{kind: "heisenberg", size: 32, single: true}, []row{{"apply-sampled", alone}}})
+	}
+	return groups
+}
+
+func products(size func(cpu, gpu int) int, onGPU bool) []group {
+	common := func(kind string, size int) group {
+		return on(kind, size, plain("spmv-adjoint", "spmv-transposed", "add-four")...)
+	}
+	groups := []group{
+		common("poisson7", size(128, 256)),
+		common("rmat", size(20, 22)).and(row{job: "spmm"}),
+		on("elastic", size(40, 64), plain("spmm2", "spmm5", "spmm64", "spmm256")...),
+	}
+	if onGPU {
+		groups = append(groups, on("poisson7", firstResultSize, row{"start", within(1.5)}))
+	}
+	return groups
+}
+
 // anyShape returns the rows for any sparse matrix, and general those for a square one.
 func anyShape() []row { return plain("spmv", "spmv-once", "spmm", "triplets", "transpose") }
 
 func general() []row {
-	return append(anyShape(), plain("add", "add-shifted", "add-diagonal", "square")...)
+	return append(anyShape(), plain("add", "add-shifted", "add-diagonal", "square", "hstack", "hadamard")...)
 }
 
 func small() []group {

@@ -29,7 +29,7 @@ func (t table) row(r *result) {
 		notes = append(notes, rate(r.Rate))
 	}
 	if r.Ours.SetUpSeconds > 0 {
-		notes = append(notes, fmt.Sprintf("set-up %.0f products", r.Ours.SetUpSeconds/r.Ours.Seconds))
+		notes = append(notes, r.setUpVerdict())
 	}
 	for _, m := range append([]measurement{r.Ours, r.Vendor}, r.Peers...) {
 		if m.Error != "" {

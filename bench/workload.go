@@ -20,9 +20,10 @@ import (
 // workload names the matrix that a group of rows shares. README.md says what
 // size means for each kind.
 type workload struct {
-	kind string
-	size int
-	file spargo.Matrix // set if kind is a file's name
+	kind   string
+	size   int
+	file   spargo.Matrix // set if kind is a file's name
+	single bool          // whether it is float32 whatever type is asked for
 }
 
 func (w workload) String() string {
@@ -34,6 +35,9 @@ func (w workload) String() string {
 
 // typeFor returns the workload's element type when t is asked for.
 func (w workload) typeFor(t promote.Type) promote.Type {
+	if w.single {
+		return promote.Float32
+	}
 	if w.kind == "lindblad" || w.file != nil && w.file.Type().IsComplex() {
 		return promote.Result(t, promote.NeutralComplex)
 	}
@@ -41,11 +45,17 @@ func (w workload) typeFor(t promote.Type) promote.Type {
 }
 
 // models are the workloads that are expressions over small factors, each of
-// which goes through place. peers/models.py defines them independently.
-var models = map[string]func(size int, place func(spargo.Matrix) spargo.Matrix) spargo.Matrix{
+// which goes through place. peers/models.py defines the first three
+// independently.
+var models = map[string]func(size int, place formFunc) spargo.Matrix{
 	"poisson7":   poisson7,
 	"heisenberg": heisenberg,
 	"lindblad":   lindblad,
+	"longrange":  longRange,
+	"mixed":      mixedSpins,
+	"lattice":    lattice,
+	"jaynes":     jaynesCummings,
+	"pauli":      pauliChain,
 }
 
 // generate returns a workload that is not a model, on the host.
@@ -62,6 +72,8 @@ func generate[T elem.Number](w workload) spargo.Matrix {
 		return rmat[T](n)
 	case "mesh":
 		return mesh[T](1 << n)
+	case "elements":
+		return elements[T](n)
 	case "random":
 		return randomSparse[T](n)
 	case "dense":
@@ -74,17 +86,15 @@ func secondDifference(n int) spargo.Matrix {
 	return must(csr.ConstBanded(n, n, []int{-1, 0, 1}, []float32{-1, 2, -1}))
 }
 
-func poisson7(n int, place func(spargo.Matrix) spargo.Matrix) spargo.Matrix {
+func poisson7(n int, place formFunc) spargo.Matrix {
 	t := place(secondDifference(n))
 	return kron.Sum(t, t, t)
 }
 
 // heisenberg needs an even number of spins, so that the diagonal has no zeros to prune.
-func heisenberg(spins int, place func(spargo.Matrix) spargo.Matrix) spargo.Matrix {
-	x := dense.Of([][]float64{{0, 1}, {1, 0}})
+func heisenberg(spins int, place formFunc) spargo.Matrix {
 	iy := dense.Of([][]float64{{0, 1}, {-1, 0}}) // Y⊗Y = −iY⊗iY keeps the chain real
-	z := dense.Of([][]float64{{1, 0}, {0, -1}})
-	pair := spargo.Add(spargo.Sub(kron.Product(x, x), kron.Product(iy, iy)), kron.Product(z, z))
+	pair := spargo.Add(spargo.Sub(kron.Product(pauliX, pauliX), kron.Product(iy, iy)), kron.Product(pauliZ, pauliZ))
 	bond := place(spargo.Prune(pair, 0))
 
 	terms := make([]spargo.Matrix, spins-1)
@@ -95,7 +105,7 @@ func heisenberg(spins int, place func(spargo.Matrix) spargo.Matrix) spargo.Matri
 }
 
 // lindblad acts on the density matrix with its columns stacked.
-func lindblad(cavities int, place func(spargo.Matrix) spargo.Matrix) spargo.Matrix {
+func lindblad(cavities int, place formFunc) spargo.Matrix {
 	const chi, kappa, gamma = 0.4 * math.Pi, 0.2 * math.Pi, 0.01
 	band := func(offset int, values ...float64) spargo.Matrix {
 		return place(spargo.Prune(must(csr.Banded(3, 3, []int{offset}, [][]float64{values})), 0))
@@ -154,6 +164,24 @@ func rmat[T elem.Number](scale int) spargo.Matrix {
 		}
 	})
 	return must(coo.New(n, n, rows, cols, noise[T](valueStream, 16*n)))
+}
+
+// elements returns the triplets of n³ cubes, cube by cube, each of which couples
+// all of its eight corners.
+func elements[T elem.Number](n int) spargo.Matrix {
+	side, count := n+1, n*n*n*64
+	rows, cols := store.Make[int32](count), store.Make[int32](count)
+	corner := func(c int) int { return (c>>2*side+c>>1&1)*side + c&1 }
+	par.For(n*n*n, 64, func(lo, hi int) {
+		for cube := lo; cube < hi; cube++ {
+			first := (cube/n/n*side+cube/n%n)*side + cube%n
+			for pair := range 64 {
+				rows[64*cube+pair], cols[64*cube+pair] = int32(first+corner(pair/8)), int32(first+corner(pair%8))
+			}
+		}
+	})
+	points := side * side * side
+	return must(coo.New(points, points, rows, cols, noise[T](valueStream, count)))
 }
 
 // randomSparse returns a matrix 0.8 times as wide as it is high, with about a

@@ -1,5 +1,6 @@
 """The array libraries of one device: NumPy and SciPy, or CuPy."""
 
+import copy
 import time
 from typing import Any
 
@@ -53,6 +54,16 @@ class Backend:
         m = self.sp.csr_matrix((values, idx, ptr), shape=shape)
         m.has_canonical_format = True
         return m
+
+    def with_values(self, a: Any, values: Any) -> Any:
+        """Return a matrix that shares a's pattern, at no cost."""
+        m = copy.copy(a)
+        m.data = values
+        return m
+
+    def largest_sum(self, a: Any, axis: int) -> float:
+        """Return the largest sum of magnitudes along an axis."""
+        return float(self.with_values(a, abs(a.data)).sum(axis=axis).max())
 
     def sparse(self, cells: Any, dtype: Any) -> Any:
         """Put the non-zeros of a small host array on the device."""

@@ -19,7 +19,7 @@ import numpy as np
 
 from backend import Backend
 from operands import INPUT, WEIGHT, Operands
-from trial import Trial, UnsuitedError, median_seconds
+from trial import Trial, UnsuitedError, repeat
 
 PEERS = {
     "cpu": ["scipy", "mkl", "graphblas", "qutip"],
@@ -29,6 +29,8 @@ PEERS = {
 
 def digest(o: Operands, result: Any) -> dict[str, Any]:
     """Sum up a result as measure.go does."""
+    if isinstance(result, int | float | complex):
+        result = o.xp.asarray(np.array([result], o.dtype))
     sparse = o.backend.sp.issparse(result)
     entries = result.nnz if sparse else result.size
     y = result @ o.vector(INPUT, result.shape[1]) if result.ndim == 2 else result
@@ -48,13 +50,9 @@ def digest(o: Operands, result: Any) -> dict[str, Any]:
 def measure(o: Operands, prepare: Callable[[], Trial], budget: float) -> dict[str, Any]:
     """Set up, check and time one way to do a job."""
     trial = prepare()
-    result = trial.run()  # also the warm-up
+    seconds, result = repeat(trial.run, o.backend.sync, budget)
     summary = digest(o, trial.export(result))
-    del result
-    return {
-        "digest": summary | {"drops_zeros": trial.drops_zeros},
-        "seconds": median_seconds(trial.run, o.backend.sync, budget),
-    }
+    return {"digest": summary | {"drops_zeros": trial.drops_zeros}, "seconds": seconds}
 
 
 def failure(name: str, error: Exception) -> Iterator[dict[str, Any]]:

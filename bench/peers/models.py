@@ -69,4 +69,11 @@ def lindblad(b: Backend, cavities: int, dtype: Any) -> Callable[[], Any]:
     return assemble
 
 
+def stencil(b: Backend, n: int, unknowns: int, dtype: Any) -> Any:
+    """Return the pattern of a 27-point stencil with several unknowns a point."""
+    t = b.sparse(np.eye(n) + np.eye(n, k=1) + np.eye(n, k=-1), dtype)
+    point = b.sparse(np.ones((unknowns, unknowns)), dtype)
+    return b.kron(b.kron(t, t), b.kron(t, point))
+
+
 MODELS = {"poisson7": poisson7, "heisenberg": heisenberg, "lindblad": lindblad}

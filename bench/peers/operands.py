@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from backend import Backend
-from models import MODELS
+from models import MODELS, stencil
 
 # The streams of random numbers, numbered as in noise.go.
 VALUE, INPUT, WEIGHT, DIAGONAL, PATTERN, ORDER = range(1, 7)
@@ -52,6 +52,9 @@ class Operands:
             return noise(self.xp, VALUE, self.size**2, self.dtype).reshape(
                 self.size, -1
             )
+        if unknowns := {"stencil27": 1, "elastic": 3}.get(self.kind):
+            m = stencil(self.backend, self.size, unknowns, self.dtype)
+            return self.backend.with_values(m, noise(self.xp, VALUE, m.nnz, self.dtype))
         return MODELS[self.kind](self.backend, self.size, self.dtype)()
 
     def vector(self, stream: int, n: int) -> Any:
@@ -75,13 +78,41 @@ class Operands:
         """Return the transpose, stored apart."""
         return self.matrix.T.tocsr()
 
-    def shifted(self) -> Any:
-        """Return the transpose with each column moved right and the last dropped."""
+    def flipped(self) -> Any:
+        """Return the transpose as CSC, which shares the matrix's arrays."""
+        return self.matrix.T
+
+    def adjoint(self) -> Any:
+        """Return the adjoint, stored apart, which is the fastest to apply."""
+        t = self.transposed()
+        return self.backend.with_values(t, t.data.conj())
+
+    def lowered(self) -> Any:
+        """Return the matrix with each row moved down and the last dropped."""
         a = self.matrix
         ptr = self.xp.zeros_like(a.indptr)
         ptr[1:] = a.indptr[:-1]
         end = int(ptr[-1])
-        return self.backend.csr(a.data[:end], a.indices[:end], ptr, a.shape).T.tocsr()
+        return self.backend.csr(a.data[:end], a.indices[:end], ptr, a.shape)
+
+    def shifted(self) -> Any:
+        """Return the transpose with each column moved right and the last dropped."""
+        return self.lowered().T.tocsr()
+
+    def complex(self) -> Any:
+        """Return the matrix times a complex number."""
+        factor = np.promote_types(self.dtype, np.complex64).type(0.6 + 0.8j)
+        return self.backend.with_values(self.matrix, self.matrix.data * factor)
+
+    def triangle(self) -> Any:
+        """Return the part below the diagonal, with the ∞-norm as every pivot."""
+        a, b = self.matrix, self.backend
+        pivot = self.dtype.type(b.largest_sum(a, axis=1))
+        return b.sp.tril(a, -1, "csr") + b.identity(a.shape[0], self.dtype) * pivot
+
+    def order(self) -> Any:
+        """Return, on the host, the shuffle of the rows that the Go program wrote."""
+        return np.fromfile("order", np.intp).astype(np.int32)
 
     def triplets(self) -> Any:
         """Return the entries in random order."""

@@ -14,7 +14,8 @@ from operands import Operands
 from trial import Trial, UnsuitedError, Variants
 
 # From cusparse.h and library_types.h.
-PLAIN, BASE_ZERO, INDEX_32, NOT_SUPPORTED = 0, 0, 2, 10
+PLAIN, TRANSPOSED, BASE_ZERO, INDEX_32, NOT_SUPPORTED = 0, 1, 0, 2, 10
+FILL_MODE, LOWER, DIAG_TYPE, NON_UNIT, SPSV_DEFAULT = 0, 0, 1, 0, 0
 COLUMN_MAJOR, ROW_MAJOR = 1, 2
 CSR2CSC_NUMERIC, CSR2CSC_ALG1 = 1, 1
 SPMV = {"CSR_ALG1": 2, "CSR_ALG2": 3, "SELL": 5}
@@ -136,10 +137,11 @@ class Peer:
         layout = "C" if order == ROW_MAJOR else "F"
         x = cupy.asarray(x, order=layout)
         y = cupy.zeros((a.shape[0], *x.shape[1:]), a.dtype, order=layout)
+        a, op = (a.T, TRANSPOSED) if a.format == "csc" else (a, PLAIN)
         name, ops, code = (
-            ("SpMV", [PLAIN], SPMV[algorithm])
+            ("SpMV", [op], SPMV[algorithm])
             if x.ndim == 1
-            else ("SpMM", [PLAIN, PLAIN], SPMM[algorithm])
+            else ("SpMM", [op, PLAIN], SPMM[algorithm])
         )
         m = sliced_ell(a) if algorithm == "SELL" else csr(a)
         args = (self.handle, *ops, scalar(1, a.dtype), m, dense(x, order))
@@ -152,8 +154,9 @@ class Peer:
         return Trial(bind(name, *args, buffer), lambda _: y.ravel())
 
     def unprepared(self, _: Operands, a: Any, x: Any) -> Variants:
-        """Multiply by a vector with no analysis, repeatably."""
-        return {"CSR_ALG2": lambda: self.product(a, x, "CSR_ALG2", analyse=False)}
+        """Multiply by a vector with no analysis, repeatably unless transposed."""
+        alg = "CSR_ALG1" if a.format == "csc" else "CSR_ALG2"
+        return {alg: lambda: self.product(a, x, alg, analyse=False)}
 
     def prepared(self, _: Operands, a: Any, x: Any) -> Variants:
         """Multiply by a vector or block with each algorithm and layout."""
@@ -166,6 +169,22 @@ class Peer:
             for alg in SPMM
             for by, order in (("row", ROW_MAJOR), ("column", COLUMN_MAJOR))
         }
+
+    def solve(self, _: Operands, lower: Any, b: Any) -> Trial:
+        """Solve with SpSV, after its analysis."""
+        m, x = csr(lower), cupy.zeros_like(b)
+        for attribute, value in (FILL_MODE, LOWER), (DIAG_TYPE, NON_UNIT):
+            bind("SpMatSetAttribute", m, attribute, byref(c_int(value)), c_size_t(4))()
+        state = Descriptor("SpSV_createDescr", "SpSV_destroyDescr")
+        vectors = dense(b, ROW_MAJOR), dense(x, ROW_MAJOR)
+        how = DATA_TYPE[b.dtype.name], SPSV_DEFAULT, state
+        args = (self.handle, PLAIN, scalar(1, b.dtype), m, *vectors, *how)
+        size = c_size_t()
+        bind("SpSV_bufferSize", *args, byref(size))()
+        buffer = workspace(size)
+        state.args = (buffer,)  # every solve reads it
+        bind("SpSV_analysis", *args, buffer)()
+        return Trial(bind("SpSV_solve", *args), lambda _: x)
 
     def mul(self, o: Operands, a: Any, b: Any) -> Variants:
         """Form a·b with each algorithm."""

@@ -1,5 +1,6 @@
 """SuiteSparse:GraphBLAS through python-graphblas."""
 
+import functools
 from collections.abc import Callable
 from typing import Any
 
@@ -23,7 +24,9 @@ def formed(build: Callable[[], Any]) -> Trial:
 
 
 def matrix(a: Any) -> Any:
-    """Copy a SciPy CSR matrix."""
+    """Copy a SciPy CSR matrix, or a CSC one as the transpose of that."""
+    if a.format == "csc":
+        return matrix(a.T).T
     return gb.Matrix.from_csr(a.indptr, a.indices, a.data, ncols=a.shape[1])
 
 
@@ -39,9 +42,14 @@ class Peer:
         """Form a ⊗ b."""
         return formed(matrix(a).kronecker(matrix(b), gb.binary.times).new)
 
-    def add(self, _: Operands, a: Any, b: Any) -> Trial:
-        """Form a + b."""
-        return formed(matrix(a).ewise_add(matrix(b), gb.binary.plus).new)
+    def add(self, _: Operands, *terms: Any) -> Trial:
+        """Form a sum."""
+
+        def plus(a: Any, b: Any) -> Any:
+            return a.ewise_add(b, gb.binary.plus).new()
+
+        matrices = [matrix(term) for term in terms]
+        return formed(lambda: functools.reduce(plus, matrices))
 
     def mul(self, _: Operands, a: Any, b: Any) -> Trial:
         """Form a·b."""

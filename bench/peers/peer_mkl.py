@@ -36,7 +36,7 @@ class Descr(ctypes.Structure):
     _fields_ = (("type", c_int), ("mode", c_int), ("diag", c_int))
 
 
-GENERAL = Descr(20, 42, 50)
+GENERAL, LOWER = Descr(20, 42, 50), Descr(23, 40, 50)
 
 
 def bind(name: str, *args: Any) -> Callable[[], None]:
@@ -97,12 +97,18 @@ def export(dtype: Any, h: Handle) -> Any:
     return scipy.sparse.csr_matrix(arrays, shape=(rows.value, cols.value))
 
 
-def formed(o: Operands, name: str, *args: Any) -> Trial:
-    """Time a routine whose last argument receives a matrix, and sort that."""
+def made_by(name: str, *args: Any) -> Handle:
+    """Call a routine whose last argument receives a matrix."""
+    c = Handle()
+    bind(name, *args, c.out)()
+    return c
+
+
+def formed(o: Operands, build: Callable[..., Handle], *args: Any) -> Trial:
+    """Time building a matrix and sorting it."""
 
     def run() -> Handle:
-        c = Handle()
-        bind(name, *args, c.out)()
+        c = build(*args)
         bind("order", c)()
         return c
 
@@ -111,21 +117,20 @@ def formed(o: Operands, name: str, *args: Any) -> Trial:
 
 def product(a: Any, x: Any, optimize: bool, layout: int = ROW_MAJOR) -> Trial:
     """Time a product with a vector or block, into a reused output."""
-    h, prefix = matrix(a), PREFIX[a.dtype.name]
+    h, op = (matrix(a.T), TRANSPOSED) if a.format == "csc" else (matrix(a), PLAIN)
+    prefix = PREFIX[a.dtype.name]
     one, zero = scalar(1, a.dtype), scalar(0, a.dtype)
     if layout == COLUMN_MAJOR:
         x = np.asfortranarray(x)
     y = np.zeros_like(x, shape=(a.shape[0], *x.shape[1:]))
     if x.ndim == 1:
-        hint = bind("set_mv_hint", h, PLAIN, GENERAL, EXPECTED_CALLS)
-        run = bind(f"{prefix}_mv", PLAIN, one, h, GENERAL, x, zero, y)
+        hint = bind("set_mv_hint", h, op, GENERAL, EXPECTED_CALLS)
+        run = bind(f"{prefix}_mv", op, one, h, GENERAL, x, zero, y)
     else:
         k = x.shape[1]
         ldx, ldy = (k, k) if layout == ROW_MAJOR else (len(x), len(y))
-        hint = bind("set_mm_hint", h, PLAIN, GENERAL, layout, k, EXPECTED_CALLS)
-        run = bind(
-            f"{prefix}_mm", PLAIN, one, h, GENERAL, layout, x, k, ldx, zero, y, ldy
-        )
+        hint = bind("set_mm_hint", h, op, GENERAL, layout, k, EXPECTED_CALLS)
+        run = bind(f"{prefix}_mm", op, one, h, GENERAL, layout, x, k, ldx, zero, y, ldy)
     if optimize:
         hint()
         bind("optimize", h)()
@@ -142,18 +147,22 @@ class Peer:
         lib.MKL_Get_Version_String(text, len(text))
         self.version = text.value.decode().partition("Version ")[2].split()[0]
 
-    def add(self, o: Operands, a: Any, b: Any) -> Trial:
-        """Form a + b."""
-        name = f"{PREFIX[o.dtype.name]}_add"
-        return formed(o, name, PLAIN, matrix(a), scalar(1, o.dtype), matrix(b))
+    def add(self, o: Operands, *terms: Any) -> Trial:
+        """Form a sum."""
+        name, one = f"{PREFIX[o.dtype.name]}_add", scalar(1, o.dtype)
+
+        def plus(a: Handle, b: Handle) -> Handle:
+            return made_by(name, PLAIN, a, one, b)
+
+        return formed(o, functools.reduce, plus, [matrix(term) for term in terms])
 
     def mul(self, o: Operands, a: Any, b: Any) -> Trial:
         """Form a·b."""
-        return formed(o, "spmm", PLAIN, matrix(a), matrix(b))
+        return formed(o, made_by, "spmm", PLAIN, matrix(a), matrix(b))
 
     def transpose(self, o: Operands, a: Any) -> Trial:
         """Form the transpose."""
-        return formed(o, "convert_csr", matrix(a), TRANSPOSED)
+        return formed(o, made_by, "convert_csr", matrix(a), TRANSPOSED)
 
     def compress(self, o: Operands, t: Any) -> Trial:
         """Convert triplets to CSR."""
@@ -161,7 +170,15 @@ class Peer:
         h = Handle(*arrays)
         name = f"{PREFIX[o.dtype.name]}_create_coo"
         bind(name, h.out, BASE_ZERO, *t.shape, t.nnz, *arrays)()
-        return formed(o, "convert_csr", h, PLAIN)
+        return formed(o, made_by, "convert_csr", h, PLAIN)
+
+    def solve(self, o: Operands, lower: Any, b: Any) -> Trial:
+        """Solve after mkl_sparse_optimize."""
+        h, x, one = matrix(lower), np.zeros_like(b), scalar(1, o.dtype)
+        bind("set_sv_hint", h, PLAIN, LOWER, EXPECTED_CALLS)()
+        bind("optimize", h)()
+        name = f"{PREFIX[o.dtype.name]}_trsv"
+        return Trial(bind(name, PLAIN, one, h, LOWER, b, x), lambda _: x)
 
     def unprepared(self, _: Operands, a: Any, x: Any) -> Trial:
         """Multiply with no analysis."""

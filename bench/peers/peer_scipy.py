@@ -6,13 +6,14 @@ from typing import Any
 import numpy as np
 import scipy
 
+from algebra import Algebra
 from backend import Backend
-from models import MODELS
+from models import MODELS, total
 from operands import INPUT, Operands
-from trial import Trial
+from trial import Trial, UnsuitedError
 
 
-class Peer:
+class Peer(Algebra):
     """The jobs as a user of either library writes them."""
 
     def __init__(self, backend: Backend) -> None:
@@ -28,9 +29,9 @@ class Peer:
         """Form the workload from its factors."""
         return Trial(MODELS[o.kind](o.backend, o.size, o.dtype))
 
-    def add(self, _: Operands, a: Any, b: Any) -> Trial:
-        """Form a + b."""
-        return Trial(lambda: a + b, drops_zeros=self.drops_zeros)
+    def add(self, _: Operands, *terms: Any) -> Trial:
+        """Form a sum."""
+        return Trial(lambda: total(terms), drops_zeros=self.drops_zeros)
 
     def add_dense(self, _: Operands, a: Any, diagonal: Any) -> Trial:
         """Form a + diagonal for a dense a."""
@@ -66,6 +67,15 @@ class Peer:
         return Trial(lambda: a @ x, lambda y: y.ravel())
 
     prepared = unprepared
+
+    def solve(self, o: Operands, lower: Any, b: Any) -> Trial:
+        """Solve with SuperLU, which unlike spsolve_triangular analyses only once."""
+        if o.backend.on_gpu:
+            raise UnsuitedError  # CuPy would call cuSPARSE and analyse every time
+        from scipy.sparse.linalg import splu
+
+        factors = splu(lower.tocsc(), "NATURAL", diag_pivot_thresh=0)
+        return Trial(lambda: factors.solve(b))
 
     def upload(self, o: Operands) -> Trial:
         """Copy ordinary host memory to the GPU."""

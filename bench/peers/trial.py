@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 MIN_RUNS, MAX_RUNS = 3, 200
+PATIENCE = 0.1  # seconds for MIN_RUNS, past the budget
 
 
 @dataclass
@@ -14,7 +15,7 @@ class Trial:
     """A job made ready to be timed."""
 
     run: Callable[[], Any]
-    # Turns run's result into a sparse matrix or an array, outside the timing.
+    # Turns run's result into a sparse matrix, array or number, outside the timing.
     export: Callable[[Any], Any] = lambda result: result
     # Whether the library leaves computed zeros out of a sparse result.
     drops_zeros: bool = False
@@ -28,20 +29,19 @@ class UnsuitedError(Exception):
     """The peer does not apply to this workload, which is no failure."""
 
 
-def median_seconds(
+def repeat(
     run: Callable[[], Any], sync: Callable[[], None], budget: float
-) -> float:
-    """Repeat run until the budget is spent; a slow one gets fewer runs."""
+) -> tuple[float, Any]:
+    """Return the median time and the last result; a slow run is repeated less."""
     times: list[float] = []
-    while (
-        not times
-        or (len(times) < MAX_RUNS and sum(times) < budget)
-        or (len(times) < MIN_RUNS and sum(times) < 2 * budget)
+    result = run()  # the warm-up
+    while (len(times) < MAX_RUNS and sum(times) < budget) or (
+        len(times) < MIN_RUNS and sum(times) < budget + PATIENCE
     ):
+        del result  # freeing is not timed
         sync()
         start = time.perf_counter()
         result = run()
         sync()
         times.append(time.perf_counter() - start)
-        del result  # freeing is not timed
-    return statistics.median_low(times)
+    return statistics.median_low(times), result
