@@ -3,6 +3,7 @@ package main
 import (
 	"github.com/spargo-la/spargo"
 	"github.com/spargo-la/spargo/csr"
+	"github.com/spargo-la/spargo/fill"
 	"github.com/spargo-la/spargo/internal/elem"
 	"github.com/spargo-la/spargo/kron"
 	"github.com/spargo-la/spargo/promote"
@@ -24,8 +25,10 @@ func (o *operands[T]) sampled(chain spargo.Matrix) trial {
 				want = append(want, elem.Narrow[T](chainRow[T](o.size, int(head)<<low|int(tail))))
 			}
 		}
-		got := forRow(o, o.dev.Zeros(len(want)))
-		o.dev.Mul(got, kron.Product(pickHead, pickTail), y, 1) // one matrix could not index so many columns
+		// No matrix has as many columns as y has values, so y is taken as a block.
+		strips, got := forRow(o, o.dev.Zeros(len(heads)<<low)), forRow(o, o.dev.Zeros(len(want)))
+		o.dev.Mul(strips, pickHead, y, 1<<low)
+		o.dev.Mul(got, kron.Product(fill.Identity(len(heads)), pickTail), strips, 1)
 		wanted := o.digestVector(forRow(o, o.dev.Vector(want)), len(want))
 		if how := wanted.differs(o.digestVector(got, len(want)), o.storage); how != "" {
 			panic("the samples are not what they should be: " + how)
