@@ -3,6 +3,7 @@ package plan
 import (
 	"cmp"
 
+	"github.com/spargo-la/spargo/internal/elem"
 	"github.com/spargo-la/spargo/internal/fault"
 	"github.com/spargo-la/spargo/internal/step"
 	"github.com/spargo-la/spargo/internal/store"
@@ -105,7 +106,12 @@ func (e *evaluator) pick(m *store.Matrix, rows, cols []int, t promote.Type) *sto
 // pickFromFill matches the two lists, so that its cost does not depend on the
 // order of the fill.
 func (e *evaluator) pickFromFill(m, shape *store.Matrix, rows, cols []int, t promote.Type) *store.Matrix {
-	if m.Rows <= 4*(shape.Rows+shape.Cols) && m.Rows <= store.MaxDim || rows == nil || cols == nil {
+	switch {
+	case cols == nil:
+		return e.rowsOfFill(m, rows, t)
+	case rows == nil:
+		return e.rowsOfFill(m, cols, t).T()
+	case m.Rows <= 4*(shape.Rows+shape.Cols) && m.Rows <= store.MaxDim:
 		return e.pick(e.csr(m, t, 0), rows, cols, t)
 	}
 	numbers := map[int]int{}
@@ -119,6 +125,22 @@ func (e *evaluator) pickFromFill(m, shape *store.Matrix, rows, cols []int, t pro
 	}
 	rows, cols = renumber(rows), renumber(cols)
 	return e.pick(constant(len(numbers), m.Scalar, t), rows, cols, t)
+}
+
+// rowsOfFill returns the listed rows of a fill, whose columns are that same list.
+func (e *evaluator) rowsOfFill(m *store.Matrix, rows []int, t promote.Type) *store.Matrix {
+	n := count(rows, m.Rows)
+	if elem.Round(m.Scalar, t) == 0 {
+		return e.dev.Empty(n, m.Cols, t)
+	}
+	ptr := store.Make[int](n + 1)
+	for i := range ptr {
+		ptr[i] = i
+	}
+	pattern := &store.Matrix{Kind: store.CSR, Type: t, Rows: n, Cols: m.Cols, Len: n, Ptr: store.Host(ptr), Idx: store.Host(indices(rows, m.Rows))}
+	c := e.dev.NewValues(e.dev.Load(pattern), t)
+	e.dev.Kernels(t).Set(c, m.Scalar)
+	return c
 }
 
 func count(list []int, all int) int {

@@ -83,7 +83,16 @@ func (k typed) takeRuns(m *store.Matrix, n int, rows store.Array, w store.Window
 }
 
 func (k typed) PickCols(m *store.Matrix, cols []int32) *store.Matrix {
-	return k.Transpose(k.PickRows(k.Transpose(m), cols))
+	if m.Cols <= 4*(m.Len+len(cols)) {
+		return k.Transpose(k.PickRows(k.Transpose(m), cols))
+	}
+	// Offsets for all columns would be far larger than the job, so each is searched for.
+	n, byColumn := len(cols), k.sortByRow(k.Expand(m).T())
+	firsts, counts := k.newOffsets(n, m.Len), k.newOffsets(n, 0)
+	k.launch(k.kernel(kernels.Rearrange, "search_runs"), blocksFor(n, 1), firsts, counts, n, k.upload(store.Host(cols)), byColumn.Row, m.Len)
+	c := k.fromCounts(n, m.Rows, counts, n*min(m.Len, m.Rows))
+	k.launch(k.kernel(kernels.Rearrange, "copy_runs"), k.entryBlocks(c.Len), c, &store.Matrix{Idx: byColumn.Idx, Val: byColumn.Val}, firsts, 0)
+	return k.Transpose(c)
 }
 
 func (k typed) PickCells(m *store.Matrix, rows, cols []int32) *store.Matrix {

@@ -58,6 +58,14 @@ KERNEL find_runs(Offsets firsts, Offsets counts, i64 n, Pattern m, const int* ro
   }
 }
 
+// Finds the run of sorted keys that equals each of the n wanted ones.
+KERNEL search_runs(Offsets firsts, Offsets counts, i64 n, const int* wanted, const int* keys, i64 len) {
+  FOR_EACH(i, n) {
+    i64 first = first_where((i64)0, len, [&](i64 e) { return keys[e] >= wanted[i]; });
+    firsts.set(i, first), counts.set(i, first_where(first, len, [&](i64 e) { return keys[e] > wanted[i]; }) - first);
+  }
+}
+
 KERNEL copy_runs(Rows<T> c, Rows<T> m, Offsets firsts, i64 left) {
   for_each_entry(c, [&](int row, i64 e, bool valid) {
     if (!valid) return;
