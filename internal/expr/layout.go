@@ -118,7 +118,9 @@ func Slice(a *Node, r0, r1, c0, c1 int) *Node {
 // Band returns the diagonals of a from lowest to highest, inclusive.
 func Band(a *Node, lowest, highest int) *Node {
 	n, w := newNode(OpWindow, a), store.Whole(a.Rows, a.Cols)
-	w.Lowest, w.Highest = min(max(lowest, -a.Rows), a.Cols), min(max(highest, -a.Rows), a.Cols)
+	// Clamping keeps sums from overflowing. It must not move a bound onto the main diagonal.
+	clamp := func(k int) int { return min(max(k, -max(a.Rows, 1)), max(a.Cols, 1)) }
+	w.Lowest, w.Highest = clamp(lowest), clamp(highest)
 	n.Layout = &Layout{Window: w}
 	return n
 }

@@ -52,7 +52,10 @@ func Trace(dev step.Device, n *expr.Node, t promote.Type) complex128 {
 		fault.Raise(fault.ErrShape, "Trace: the operand is %d×%d, but must be square", n.Rows, n.Cols)
 	}
 	e, m := evalFor(dev, n, t)
-	if !m.Kind.HasValues() {
+	switch {
+	case m.Rows == 0: // an empty fill may hold NaN
+		return 0
+	case !m.Kind.HasValues():
 		return elem.Mul(complex(float64(m.Rows), 0), m.Scalar)
 	}
 	return dev.Reduce(e.diagonal(m, 0, elem.Computed(m.Type)), step.Sum, 1)
