@@ -57,6 +57,36 @@ func mul(a, b *Value) *Value {
 	return c
 }
 
+// hadamardKind is the sparser of two kinds.
+func hadamardKind(a, b store.Kind) store.Kind {
+	switch {
+	case a == store.Zero || b == store.Zero:
+		return store.Zero
+	case a == store.Fill && b == store.Fill:
+		return store.Fill
+	case a.IsDiagonal() || b.IsDiagonal():
+		return store.Diag
+	case a == store.Dense:
+		return b
+	case b == store.Dense:
+		return a
+	}
+	return store.CSR
+}
+
+func hadamard(a, b *Value) *Value {
+	var entries []Entry
+	others := summed(b.Entries)
+	for _, x := range summed(a.Entries) {
+		if at, found := slices.BinarySearchFunc(others, x, byPosition); found {
+			entries = append(entries, Entry{x.Row, x.Col, x.times(others[at].Number)})
+		}
+	}
+	c := newValue(hadamardKind(a.Kind, b.Kind), a.Rows, a.Cols, entries)
+	c.Scalar = a.Scalar.times(b.Scalar)
+	return c
+}
+
 func (p arithmetic) kron(a, b *Value) *Value {
 	rows, cols, kind := a.Rows*b.Rows, a.Cols*b.Cols, store.CSR
 	switch {

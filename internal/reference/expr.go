@@ -5,7 +5,7 @@
 // the same expression from Spargo's constructors. Shapes must be valid.
 //
 // To add an operation, write its constructor in expr.go and its meaning in
-// algebra.go.
+// algebra.go. Joins and slices have both in layout.go.
 package reference
 
 import (
@@ -149,6 +149,41 @@ func Adjoint(a *Expr) *Expr {
 // Conj mirrors spargo.Conj.
 func Conj(a *Expr) *Expr {
 	return unary("Conj", a, spargo.Conj, func(_ arithmetic, v *Value) *Value { return conj(v) })
+}
+
+// Hadamard mirrors spargo.Hadamard.
+func Hadamard(a, b *Expr) *Expr {
+	return node("Hadamard", []*Expr{a, b},
+		func(m ...spargo.Matrix) spargo.Matrix { return spargo.Hadamard(m[0], m[1]) },
+		func(_ arithmetic, v []*Value) *Value { return hadamard(v[0], v[1]) })
+}
+
+// Real mirrors spargo.Real.
+func Real(a *Expr) *Expr {
+	return part("Real", a, spargo.Real, func(p arithmetic, n Number) Number {
+		if !a.Type.IsComplex() {
+			return n
+		}
+		return p.part(n, real(n.V))
+	})
+}
+
+// Imag mirrors spargo.Imag.
+func Imag(a *Expr) *Expr {
+	return part("Imag", a, spargo.Imag, func(p arithmetic, n Number) Number {
+		if !a.Type.IsComplex() {
+			return Exact(0)
+		}
+		return p.part(n, imag(n.V))
+	})
+}
+
+func part(name string, a *Expr, build func(spargo.Matrix) spargo.Matrix, take func(arithmetic, Number) Number) *Expr {
+	e := unary(name, a, build, func(p arithmetic, v *Value) *Value {
+		return v.mapped(func(n Number) Number { return take(p, n) })
+	})
+	e.Type = a.Type.Real()
+	return e
 }
 
 // Convert mirrors spargo.Convert.

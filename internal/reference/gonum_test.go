@@ -1,6 +1,7 @@
 package reference_test
 
 import (
+	"math"
 	"slices"
 	"testing"
 
@@ -103,13 +104,38 @@ func drawLeaf(t *rapid.T, rows, cols int) (*reference.Expr, parts) {
 	return reference.FromCells(kind, typ, rows, cols, cells), split(rows, cols, cells)
 }
 
+// masked returns p with zeros in the cells that keep refuses.
+func (p parts) masked(keep func(i, j int) bool) parts {
+	rows, cols := p.re.Dims()
+	mask := split(rows, cols, nil)
+	for c := range rows * cols {
+		if keep(c/cols, c%cols) {
+			mask.re.Set(c/cols, c%cols, 1)
+		}
+	}
+	return bilinear((*mat.Dense).MulElem, p, mask)
+}
+
+// drawPicks draws indices below n, and the matrix that takes those rows.
+func drawPicks(t *rapid.T, n int) ([]int, parts) {
+	picks := rapid.SliceOfN(rapid.IntRange(0, n-1), 1, 4).Draw(t, "picks")
+	p := split(len(picks), n, nil)
+	for position, i := range picks {
+		p.re.Set(position, i, 1)
+	}
+	return picks, p
+}
+
+var operations = []string{"kron", "Mul", "Add", "Sub", "Transpose", "Adjoint", "Conj", "Scale", "Sum",
+	"Hadamard", "Real", "Imag", "HStack", "VStack", "BlockDiag", "Slice", "Select", "Triu", "Tril"}
+
 // draw returns an expression, and its value by gonum.
 func draw(t *rapid.T, depth int) (*reference.Expr, parts) {
 	if depth == 0 {
 		return drawLeaf(t, drawSize(t), drawSize(t))
 	}
 	a, p := draw(t, depth-1)
-	switch op := rapid.SampledFrom([]string{"kron", "Mul", "Add", "Sub", "Transpose", "Adjoint", "Conj", "Scale", "Sum"}).Draw(t, "op"); {
+	switch op := rapid.SampledFrom(operations).Draw(t, "op"); {
 	case op == "kron" && a.Rows*a.Cols <= 16:
 		b, q := draw(t, 0)
 		if rapid.Bool().Draw(t, "swap") {
@@ -135,6 +161,37 @@ func draw(t *rapid.T, depth int) (*reference.Expr, parts) {
 	case op == "Scale":
 		s := drawValue(t, true)
 		return reference.Scale(s, a), kronecker(split(1, 1, []complex128{s}), p)
+	case op == "Hadamard":
+		b, q := drawLeaf(t, a.Rows, a.Cols)
+		return reference.Hadamard(a, b), bilinear((*mat.Dense).MulElem, p, q)
+	case op == "Real":
+		return reference.Real(a), parts{p.re, mat.NewDense(a.Rows, a.Cols, nil)}
+	case op == "Imag":
+		return reference.Imag(a), parts{p.im, mat.NewDense(a.Rows, a.Cols, nil)}
+	case op == "HStack":
+		b, q := drawLeaf(t, a.Rows, drawSize(t))
+		return reference.HStack(a, b), linear((*mat.Dense).Augment, p, q)
+	case op == "VStack":
+		b, q := drawLeaf(t, drawSize(t), a.Cols)
+		return reference.VStack(b, a), linear((*mat.Dense).Stack, q, p)
+	case op == "BlockDiag":
+		b, q := draw(t, 0)
+		top, bottom := linear((*mat.Dense).Augment, p, split(a.Rows, b.Cols, nil)), linear((*mat.Dense).Augment, split(b.Rows, a.Cols, nil), q)
+		return reference.BlockDiag(a, b), linear((*mat.Dense).Stack, top, bottom)
+	case op == "Slice":
+		r0, c0 := rapid.IntRange(0, a.Rows-1).Draw(t, "r0"), rapid.IntRange(0, a.Cols-1).Draw(t, "c0")
+		r1, c1 := rapid.IntRange(r0+1, a.Rows).Draw(t, "r1"), rapid.IntRange(c0+1, a.Cols).Draw(t, "c1")
+		return reference.Slice(a, r0, r1, c0, c1), parts{mat.DenseCopyOf(p.re.Slice(r0, r1, c0, c1)), mat.DenseCopyOf(p.im.Slice(r0, r1, c0, c1))}
+	case op == "Select":
+		rows, left := drawPicks(t, a.Rows)
+		cols, right := drawPicks(t, a.Cols)
+		return reference.Select(a, rows, cols), bilinear((*mat.Dense).Mul, bilinear((*mat.Dense).Mul, left, p), right.transposed())
+	case op == "Triu":
+		k := drawSize(t) - 2
+		return reference.Triu(a, k), p.masked(func(i, j int) bool { return j >= i+k })
+	case op == "Tril":
+		k := drawSize(t) - 2
+		return reference.Tril(a, k), p.masked(func(i, j int) bool { return j <= i+k })
 	default:
 		b, q := drawLeaf(t, a.Cols, drawSize(t))
 		return reference.Mul(a, b), bilinear((*mat.Dense).Mul, p, q)
@@ -167,5 +224,32 @@ func TestAgainstGonum(t *testing.T) {
 			t.Fatal(err)
 		}
 		same("MulVec", y, want)
+	})
+}
+
+// TestReductionsAgainstGonum takes real parts, since gonum's norms do.
+func TestReductionsAgainstGonum(t *testing.T) {
+	conformance.Check(t, 500, func(t *rapid.T) {
+		e, p := draw(t, rapid.IntRange(0, 2).Draw(t, "depth"))
+		e, m := reference.Real(e), p.re
+		allows := func(what string, v *reference.Value, n int, byGonum func(i int) float64) {
+			cells := make([]complex128, n)
+			for i := range cells {
+				cells[i] = complex(byGonum(i), 0)
+			}
+			if err := v.Check(reference.Block(promote.Float64, n, 1, cells).Stored); err != nil {
+				t.Fatalf("%s: %v\nfor\n%v", what, err, e)
+			}
+		}
+		allows("RowSums", reference.RowSums(e, promote.Float64), e.Rows, func(i int) float64 { return mat.Sum(m.RowView(i)) })
+		allows("ColSums", reference.ColSums(e, promote.Float64), e.Cols, func(j int) float64 { return mat.Sum(m.ColView(j)) })
+		allows("Diagonal", reference.Diagonal(e, -1, promote.Float64), min(e.Rows-1, e.Cols), func(i int) float64 { return m.At(i+1, i) })
+		if e.Rows == e.Cols {
+			allows("Trace", reference.Trace(e, promote.Float64), 1, func(int) float64 { return m.Trace() })
+		}
+		for kind, norm := range map[spargo.NormKind]float64{spargo.NormOne: m.Norm(1), spargo.NormInf: m.Norm(math.Inf(1)),
+			spargo.NormFrobenius: m.Norm(2), spargo.NormMax: max(mat.Max(m), -mat.Min(m))} {
+			allows("Norm", reference.Norm(e, kind), 1, func(int) float64 { return norm })
+		}
 	})
 }

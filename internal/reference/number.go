@@ -118,6 +118,18 @@ func (p arithmetic) round(n Number, t promote.Type) Number {
 	return r
 }
 
+// part returns v, the real or imaginary part of a complex n.
+func (p arithmetic) part(n Number, v float64) Number {
+	switch {
+	case n.terms == 1 && n.roundings == 1 && n.slack == 0: // an input
+		return Exact(complex(v, 0))
+	case !isFinite(n.V): // either part may yet be finite
+		*p.undecided = true
+	}
+	n.V = complex(v, 0)
+	return n
+}
+
 // isAtMost reports whether |n| ≤ tol.
 func (p arithmetic) isAtMost(n Number, tol float64) bool {
 	if !isFinite(n.V) {
