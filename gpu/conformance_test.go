@@ -17,7 +17,7 @@ import (
 func TestConformance(t *testing.T) {
 	for _, s := range append(cardSetups, emulatedSetups...) {
 		t.Run(s.name, func(t *testing.T) {
-			e := onDevice{s.open(t), conformance.FullChecks}
+			e := onDevice{s.open(t), conformance.FullChecks, s.config.Vendor}
 			if s.host != nil {
 				e.checks /= 5
 			}
@@ -33,9 +33,12 @@ func TestConformance(t *testing.T) {
 type onDevice struct {
 	*gpu.Device
 	checks int
+	vendor bool
 }
 
 func (d onDevice) Checks() int { return d.checks }
+
+func (d onDevice) ForcesVendor() bool { return d.vendor }
 
 func (d onDevice) Place(m spargo.Matrix) (spargo.Matrix, func(), error) {
 	placed, err := d.Upload(m)
@@ -92,3 +95,43 @@ func (d deviceVectors[T]) MulBlockAdd(y []complex128, alpha complex128, x []comp
 		return d.Operator.MulBlockAdd(y, elem.Narrow[T](alpha), x, elem.Narrow[T](beta), k)
 	})
 }
+
+// fetch returns a call's results with its vector on the host.
+func fetch[T promote.Element](v *gpu.Vector[T], err error) ([]T, error) {
+	if err != nil {
+		return nil, err
+	}
+	host := make([]T, v.Len())
+	return host, cmp.Or(v.Read(host), v.Close())
+}
+
+func (d deviceVectors[T]) Diagonal(m spargo.Matrix, k int) ([]complex128, error) {
+	return conformance.Widened(fetch(gpu.Diagonal[T](d.dev, m, k)))
+}
+
+func (d deviceVectors[T]) Trace(m spargo.Matrix) (complex128, error) {
+	trace, err := gpu.Trace[T](d.dev, m)
+	return elem.Widen(trace), err
+}
+
+func (d deviceVectors[T]) RowSums(m spargo.Matrix) ([]complex128, error) {
+	return conformance.Widened(fetch(gpu.RowSums[T](d.dev, m)))
+}
+
+func (d deviceVectors[T]) ColSums(m spargo.Matrix) ([]complex128, error) {
+	return conformance.Widened(fetch(gpu.ColSums[T](d.dev, m)))
+}
+
+func (d deviceVectors[T]) NewAssembler() (conformance.Assembler, error) {
+	a, err := d.dev.NewAssembler()
+	return deviceAssembler{d.dev, a}, err
+}
+
+type deviceAssembler struct {
+	dev *gpu.Device
+	*gpu.Assembler
+}
+
+func (a deviceAssembler) ToCSR(m spargo.Matrix) (spargo.Matrix, error) { return a.Assembler.ToCSR(m) }
+
+func (a deviceAssembler) Afresh(m spargo.Matrix) (spargo.Matrix, error) { return a.dev.ToCSR(m) }

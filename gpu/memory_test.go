@@ -30,6 +30,13 @@ func busyExpression() spargo.Matrix {
 	return spargo.Add(spargo.Mul(k, spargo.Adjoint(k)), spargo.Prune(spargo.Mul(block, k), 1), spargo.Scale(2, fill.Identity(12)))
 }
 
+// rearranged takes a 12×12 matrix through every kind of join and slice.
+func rearranged(m spargo.Matrix) spargo.Matrix {
+	upper := spargo.Triu(m, 1)
+	joined := spargo.Block([][]spargo.Matrix{{upper, spargo.Hadamard(upper, m), fill.Zero(12, 5000)}, {nil, m, nil}})
+	return spargo.SelectCols(spargo.Select(spargo.Slice(joined, 1, 20, 0, 5024), []int{3, 3, 15}, []int{20, 7, 4000, 20}), []int{1, 0})
+}
+
 func TestEveryAllocationMayFail(t *testing.T) {
 	for _, vendor := range []bool{false, true} {
 		dev, host := emulate(t, emulator.Config{}, engine.Config{Vendor: vendor, NoSpareBlocks: true})
@@ -37,11 +44,17 @@ func TestEveryAllocationMayFail(t *testing.T) {
 		x, y := must(gpu.MakeVector[complex128](dev, 12)), must(gpu.MakeVector[complex128](dev, 12))
 		op := must(gpu.Prepare[complex128](dev, fill.Identity(12)))
 		for name, work := range map[string]func() error{
-			"Eval":    func() error { r, err := dev.Eval(m); return errors.Join(err, r.Close()) },
-			"MulVec":  func() error { return gpu.MulVec(y, m, x) },
-			"Prepare": func() error { o, err := gpu.Prepare[complex128](dev, m); return errors.Join(err, o.Close()) },
-			"Update":  func() error { return errors.Join(op.Update(m), op.MulVec(y, x), op.Update(fill.Identity(12))) },
-			"Vector":  func() error { v, err := gpu.NewVector(dev, []float32{1}); return errors.Join(err, v.Close()) },
+			"Eval":        func() error { r, err := dev.Eval(m); return errors.Join(err, r.Close()) },
+			"MulVec":      func() error { return gpu.MulVec(y, m, x) },
+			"Prepare":     func() error { o, err := gpu.Prepare[complex128](dev, m); return errors.Join(err, o.Close()) },
+			"Update":      func() error { return errors.Join(op.Update(m), op.MulVec(y, x), op.Update(fill.Identity(12))) },
+			"Rearranging": func() error { r, err := dev.Eval(rearranged(m)); return errors.Join(err, r.Close()) },
+			"Diagonal":    func() error { v, err := gpu.Diagonal[complex128](dev, m, 1); return errors.Join(err, v.Close()) },
+			"ColSums":     func() error { v, err := gpu.ColSums[complex128](dev, m); return errors.Join(err, v.Close()) },
+			"Trace":       func() error { return errorOf(gpu.Trace[complex128](dev, m)) },
+			"Norm":        func() error { return errorOf(dev.Norm(m, spargo.NormOne)) },
+			"IsHermitian": func() error { return errorOf(dev.IsHermitian(m, 0.5)) },
+			"Vector":      func() error { v, err := gpu.NewVector(dev, []float32{1}); return errors.Join(err, v.Close()) },
 		} {
 			live := host.Stats().LiveAllocs
 			for n := 1; ; n++ {

@@ -72,12 +72,17 @@ func agree(t testing.TB, dev *gpu.Device, name string, m spargo.Matrix) {
 	if err != nil {
 		t.Fatalf("%s: %v", name, err)
 	}
-	gotPtr, gotIdx, gotVal := must(spargo.ToCSR[complex128](got)).Raw()
-	ptr, idx, val := must(spargo.ToCSR[complex128](must(spargo.Eval(m)))).Raw()
-	if !slices.Equal(gotPtr, ptr) || !slices.Equal(gotIdx, idx) || !slices.Equal(gotVal, val) {
-		t.Errorf("%s: the device's %v differs from the CPU's, with %d entries", name, got, len(val))
+	if !sameArrays(got, must(spargo.Eval(m))) {
+		t.Errorf("%s: the device's %v differs from the CPU's", name, got)
 	}
 	check(t, got.Close())
+}
+
+// sameArrays compares two stored matrices as CSR.
+func sameArrays(a, b spargo.Matrix) bool {
+	aPtr, aIdx, aVal := must(spargo.ToCSR[complex128](a)).Raw()
+	bPtr, bIdx, bVal := must(spargo.ToCSR[complex128](b)).Raw()
+	return slices.Equal(aPtr, bPtr) && slices.Equal(aIdx, bIdx) && slices.Equal(aVal, bVal)
 }
 
 // agreeOnProducts is agree for products with k vectors, prepared and not.
@@ -138,6 +143,7 @@ func testShape[T promote.Element](t *testing.T, dev *gpu.Device, s shape) {
 		}
 	}
 	agreeOnProducts[T](t, dev, "adjoint", spargo.Adjoint(a), 1)
+	agreeOnReductions[T](t, dev, "matrix", a)
 }
 
 func TestShapesAgreeWithCPU(t *testing.T) {
@@ -161,6 +167,8 @@ func TestDenseShapesAgreeWithCPU(t *testing.T) {
 			name, a := fmt.Sprint(size), must(dense.New(rows, cols, small[float32](r, rows*cols)))
 			agree(t, dev, name+" transposed", spargo.Transpose(a))
 			agree(t, dev, name+" scaled", spargo.Mul(diag.New(small[complex64](r, rows)), a, diag.New(small[float32](r, cols))))
+			agree(t, dev, name+" rearranged", spargo.HStack(spargo.Tril(a, 1), spargo.SelectCols(a, r.Perm(cols)), spargo.Slice(a, 0, rows, 1, cols)))
+			agreeOnReductions[float32](t, dev, name, a)
 			for _, k := range []int{1, 2, 70} {
 				agreeOnProducts[complex128](t, dev, name, a, k)
 			}

@@ -42,7 +42,7 @@ func TestTriangular(t *testing.T) {
 	for _, s := range append(cardSetups, emulatedSetups...) {
 		t.Run(s.name, func(t *testing.T) {
 			s.config.NarrowLimit = 0 // solves refuse 64-bit offsets
-			e := onDevice{s.open(t), 150}
+			e := onDevice{Device: s.open(t), checks: 150}
 			if s.host != nil {
 				e.checks = 30
 			}

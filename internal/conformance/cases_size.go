@@ -68,13 +68,14 @@ var sizeCases = []fixedCase{
 		}
 		tr.eval(reference.Mul(literal(store.CSR, f64, row{1, 1, 0}, row{2, 3, 0}), reference.New(store.CSR, f64, 3, n, entries)))
 	}},
-	{"the square of 600×600 ones", func(tr *trial) {
-		ones := reference.FromCells(store.CSR, f64, 600, 600, repeat(1, 600*600))
+	{"the square of a matrix of ones", func(tr *trial) {
+		n := pick(tr.engine.Checks() >= FullChecks, 600, 130)
+		ones := reference.FromCells(store.CSR, f64, n, n, repeat(1, n*n))
 		e := reference.Mul(ones, ones)
 		m, err := tr.engine.Eval(tr.matrix(e))
 		tr.must(e, "Eval", err)
 		got := tr.read(e, m)
 		tr.must(e, "Eval", ones.Value.CheckPattern(got))
-		tr.equal(e, "the cells", slices.Compact(got.Cells()), row{600})
+		tr.equal(e, "the cells", slices.Compact(got.Cells()), row{complex(float64(n), 0)})
 	}},
 }

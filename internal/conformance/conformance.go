@@ -20,8 +20,10 @@ import (
 func Run(t *testing.T, engine Engine) {
 	t.Run("Random", func(t *testing.T) { runProperties(t, engine) })
 	t.Run("Pairs", func(t *testing.T) { runPairs(t, engine) })
-	t.Run("Cases", func(t *testing.T) { runCases(t, engine, kronCases, sizeCases, valueCases) })
-	t.Run("Errors", func(t *testing.T) { runCases(t, engine, errorCases) })
+	t.Run("Cases", func(t *testing.T) {
+		runCases(t, engine, kronCases, layoutCases, reductionCases, assemblyCases, sizeCases, valueCases)
+	})
+	t.Run("Errors", func(t *testing.T) { runCases(t, engine, errorCases, layoutErrors, reductionErrors) })
 	t.Run("Files", func(t *testing.T) { runFiles(t, engine) })
 }
 

@@ -83,6 +83,60 @@ func (v threadedVectors) Prepare(m spargo.Matrix) (Operator, error) {
 	})
 }
 
+// eachGives is onEach for work that returns a vector.
+func eachGives(work func() (row, error)) (v row, err error) {
+	_, err = onEach(func(int) (spargo.Matrix, error) {
+		v, err = work()
+		return vector(c128, v...).Stored, err
+	})
+	return v, err
+}
+
+func (threaded) Norm(m spargo.Matrix, kind spargo.NormKind) (float64, error) {
+	v, err := eachGives(func() (row, error) {
+		norm, err := spargo.Norm(m, kind)
+		return row{complex(norm, 0)}, err
+	})
+	return real(v[0]), err
+}
+
+func (v threadedVectors) Trace(m spargo.Matrix) (complex128, error) {
+	trace, err := eachGives(func() (row, error) {
+		trace, err := v.cpu.Trace(m)
+		return row{trace}, err
+	})
+	return trace[0], err
+}
+
+func (v threadedVectors) Diagonal(m spargo.Matrix, k int) (row, error) {
+	return eachGives(func() (row, error) { return v.cpu.Diagonal(m, k) })
+}
+
+func (v threadedVectors) RowSums(m spargo.Matrix) (row, error) {
+	return eachGives(func() (row, error) { return v.cpu.RowSums(m) })
+}
+
+func (v threadedVectors) ColSums(m spargo.Matrix) (row, error) {
+	return eachGives(func() (row, error) { return v.cpu.ColSums(m) })
+}
+
+func (v threadedVectors) NewAssembler() (Assembler, error) {
+	a, err := v.cpu.NewAssembler()
+	return threadedAssembler{a}, err
+}
+
+type threadedAssembler struct{ Assembler }
+
+func (a threadedAssembler) ToCSR(m spargo.Matrix) (spargo.Matrix, error) {
+	runtime.GOMAXPROCS(7)
+	return a.Assembler.ToCSR(m)
+}
+
+func (a threadedAssembler) Afresh(m spargo.Matrix) (spargo.Matrix, error) {
+	runtime.GOMAXPROCS(1)
+	return a.Assembler.Afresh(m)
+}
+
 type threadedOperator [3]Operator
 
 func (ops *threadedOperator) MulBlockAdd(y []complex128, alpha complex128, x []complex128, beta complex128, k int) error {

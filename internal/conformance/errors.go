@@ -27,6 +27,7 @@ var errorCases = []fixedCase{
 		tr.refuses(kron.Embed([]int{2, 4}, 1, a), spargo.ErrShape, "kron.Embed", "site 1", "2×3", "4×4")
 		tr.refuses(kron.Embed([]int{2, 4}, 2, a), spargo.ErrShape, "kron.Embed", "site 2")
 		tr.refuses(kron.Embed([]int{-2, 4}, 1, fill.Identity(4)), spargo.ErrShape, "kron.Embed", "negative")
+		tr.refuses(spargo.Hadamard(a, b), spargo.ErrShape, "Hadamard", "operand 1", "2×3", "4×5")
 		tr.refuses(spargo.Add(), spargo.ErrShape, "Add")
 		tr.refuses(spargo.Mul(), spargo.ErrShape, "Mul")
 	}},
@@ -36,6 +37,8 @@ var errorCases = []fixedCase{
 		for _, m := range []spargo.Matrix{
 			spargo.Scale(0, bad), spargo.Adjoint(spargo.Adjoint(bad)), spargo.Prune(bad, 0), spargo.Convert(bad, c64),
 			spargo.Mul(fill.Zero(1, 0), bad), spargo.Sub(b, bad), kron.Product(fill.Zero(1, 1), bad), kron.Sum(bad), kron.Embed([]int{2}, 0, bad),
+			spargo.Hadamard(a, bad), spargo.Real(bad), spargo.Imag(bad), spargo.HStack(a, bad), spargo.VStack(bad, a), spargo.BlockDiag(a, bad),
+			spargo.Block([][]spargo.Matrix{{nil, bad}}), spargo.Slice(bad, 0, 1, 0, 1), spargo.Select(bad, []int{0}, nil), spargo.Triu(bad, 0),
 		} {
 			tr.refuses(m, spargo.ErrShape, "Add", "operand 1", "2×3", "4×5")
 		}
@@ -59,7 +62,7 @@ var errorCases = []fixedCase{
 				m := tr.ones(have, 1, 1)
 				_, toErr := reference.CallTo(m, store.CSR, t)
 				_, prepareErr := tr.engine.Vectors(t).Prepare(m)
-				for _, err := range []error{toErr, prepareErr} {
+				for _, err := range append(sumErrors(tr.engine.Vectors(t), m), toErr, prepareErr) {
 					tr.isError(err, spargo.ErrType, t.String(), have.String())
 				}
 				tr.refusesVectors(row{7}, row{1}, spargo.ErrType, func(y, x row) error { return tr.engine.Vectors(t).MulBlock(y, m, x, 1) })
@@ -126,6 +129,8 @@ func (tr *trial) isError(err, kind error, words ...string) {
 	}
 }
 
+func errorOf[T any](_ T, err error) error { return err }
+
 // refuses checks that every call that does work rejects m.
 func (tr *trial) refuses(m spargo.Matrix, kind error, words ...string) {
 	tr.t.Helper()
@@ -133,7 +138,10 @@ func (tr *trial) refuses(m spargo.Matrix, kind error, words ...string) {
 	_, evalErr := tr.engine.Eval(m)
 	_, toErr := spargo.ToCSR[complex128](m)
 	_, prepareErr := vectors.Prepare(m)
-	for _, err := range []error{spargo.Check(m), evalErr, toErr, prepareErr, vectors.MulBlock(row{0}, m, row{0}, 1)} {
+	errs := []error{spargo.Check(m), evalErr, toErr, prepareErr, vectors.MulBlock(row{0}, m, row{0}, 1),
+		errorOf(tr.assembler(c128).ToCSR(m)), errorOf(tr.engine.Norm(m, spargo.NormOne)),
+		errorOf(tr.engine.EqualApprox(fill.Identity(1), m, 0)), errorOf(tr.engine.IsHermitian(m, 0))}
+	for _, err := range append(errs, sumErrors(vectors, m)...) {
 		tr.isError(err, kind, words...)
 	}
 }

@@ -78,3 +78,11 @@ func (tr *trial) maps(e, x *reference.Expr, want ...complex128) {
 
 // assembled makes the engine turn e into CSR.
 func assembled(e *reference.Expr) *reference.Expr { return reference.Kron(e) }
+
+// gives checks Eval against the text of its result.
+func (tr *trial) gives(m spargo.Matrix, want string) {
+	tr.t.Helper()
+	got, err := tr.engine.Eval(m)
+	tr.must(nil, "Eval", err)
+	tr.equal(nil, "result", tr.read(nil, got), want)
+}

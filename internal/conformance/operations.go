@@ -17,6 +17,7 @@ func operations() []operation {
 		drawScale, drawScale, drawConvert, drawPrune,
 		drawAdd, drawAdd, drawSub, drawMul, drawMul, drawMul,
 		drawKron, drawKron, drawKron, drawKronSum, drawEmbed,
+		drawHadamard, drawHadamard, drawPart, drawJoin, drawJoin, drawSlice, drawSelect, drawTriangle,
 	}
 }
 
@@ -46,6 +47,18 @@ func drawConvert(g *generator, rows, cols, depth int) *reference.Expr {
 
 func drawPrune(g *generator, rows, cols, depth int) *reference.Expr {
 	return reference.Prune(g.expr(rows, cols, depth), oneOf(g, 0, 0, 0.5, 1, 2))
+}
+
+func drawPart(g *generator, rows, cols, depth int) *reference.Expr {
+	defer func(widest promote.Type) { g.widest = widest }(g.widest)
+	if g.widest != promote.Float16 { // which is no part of any complex type
+		g.widest = promote.Result(g.widest, promote.NeutralComplex)
+	}
+	return oneOf(g, reference.Real, reference.Imag)(g.expr(rows, cols, depth))
+}
+
+func drawHadamard(g *generator, rows, cols, depth int) *reference.Expr {
+	return reference.Hadamard(g.expr(rows, cols, depth), g.expr(rows, cols, depth))
 }
 
 // count draws a number of operands.

@@ -16,10 +16,18 @@ var pairings = []struct {
 	// shape gives that of the second operand from that of the first.
 	shape func(rows, cols int, square bool) (int, int)
 }{
-	{"Add", reference.Add, func(rows, cols int, _ bool) (int, int) { return rows, cols }},
+	{"Add", reference.Add, sameShape},
 	{"Mul", reference.Mul, func(_, cols int, square bool) (int, int) { return cols, pick(square, cols, 5) }},
-	{"kron", reference.Kron, func(_, _ int, square bool) (int, int) { return 2, pick(square, 2, 3) }},
+	{"kron", reference.Kron, anyShape},
+	{"Hadamard", func(e ...*reference.Expr) *reference.Expr { return reference.Hadamard(e[0], e[1]) }, sameShape},
+	{"HStack", reference.HStack, func(rows, _ int, square bool) (int, int) { return rows, pick(square, rows, 2) }},
+	{"VStack", reference.VStack, func(_, cols int, square bool) (int, int) { return pick(square, cols, 2), cols }},
+	{"BlockDiag", reference.BlockDiag, anyShape},
 }
+
+func sameShape(rows, cols int, _ bool) (int, int) { return rows, cols }
+
+func anyShape(_, _ int, square bool) (int, int) { return 2, pick(square, 2, 3) }
 
 func pick[T any](condition bool, yes, no T) T {
 	if condition {

@@ -21,6 +21,9 @@ var properties = []struct {
 	{"Prepare", checkPrepare},
 	{"Update", checkUpdate},
 	{"Repeatable", checkRepeatable},
+	{"Reductions", checkReductions},
+	{"EqualApprox", checkEqualApprox},
+	{"Assembler", checkAssembler},
 }
 
 func runProperties(t *testing.T, engine Engine) {
