@@ -28,11 +28,24 @@ func vector[T promote.Element](v []T) *store.Matrix { return store.Block(len(v),
 // the CPU. It serves one goroutine at a time.
 type Operator[T promote.Element] struct{ plan *plan.Operator }
 
+// Strategy says how Prepare treats an expression.
+type Strategy = plan.Strategy
+
+// The strategies.
+const (
+	Automatic  = plan.Automatic  // whichever a cost model says is faster within the memory limit
+	MatrixFree = plan.MatrixFree // form only the factors of Kronecker products
+	Assembled  = plan.Assembled  // form the whole matrix, and again at every Update
+)
+
 // Prepare sets m up for many products. A stored matrix narrower than T stays
 // narrow in memory. A T that would narrow m's type is ErrType.
-func Prepare[T promote.Element](m Matrix) (_ *Operator[T], err error) {
+//
+// Sums of Kronecker products are applied without being formed where that is
+// faster, or where they would not fit. A strategy overrides the choice.
+func Prepare[T promote.Element](m Matrix, strategy ...Strategy) (_ *Operator[T], err error) {
 	defer fault.Catch(&err)
-	return &Operator[T]{plan.Prepare(cpu.Device{}, expr.Of(m), promote.Of[T]())}, nil
+	return &Operator[T]{plan.Prepare(cpu.Device{}, expr.Of(m), promote.Of[T](), strategy...)}, nil
 }
 
 // Dims returns the operator's shape.
@@ -66,7 +79,7 @@ func (op *Operator[T]) apply(y []T, alpha complex128, x []T, beta complex128, k 
 // an error the operator is as it was.
 func (op *Operator[T]) Update(m Matrix) (err error) {
 	defer fault.Catch(&err)
-	op.plan = op.plan.Update(cpu.Device{}, expr.Of(m))
+	op.plan.Update(cpu.Device{}, expr.Of(m))
 	return nil
 }
 

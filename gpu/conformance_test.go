@@ -85,8 +85,8 @@ func (d deviceVectors[T]) MulBlock(y []complex128, m spargo.Matrix, x []complex1
 	return d.with(y, x, func(y, x *gpu.Vector[T]) error { return gpu.MulBlock(y, m, x, k) })
 }
 
-func (d deviceVectors[T]) Prepare(m spargo.Matrix) (_ conformance.Operator, err error) {
-	d.Operator, err = gpu.Prepare[T](d.dev, m)
+func (d deviceVectors[T]) Prepare(m spargo.Matrix, strategy ...spargo.Strategy) (_ conformance.Operator, err error) {
+	d.Operator, err = gpu.Prepare[T](d.dev, m, strategy...)
 	return d, err
 }
 

@@ -29,9 +29,9 @@ type Operator[T promote.Element] struct {
 
 // Prepare sets m up for many products on dev. The operator keeps what it needs,
 // so m's operands may be closed. It is otherwise like spargo.Prepare.
-func Prepare[T promote.Element](dev *Device, m spargo.Matrix) (op *Operator[T], err error) {
+func Prepare[T promote.Element](dev *Device, m spargo.Matrix, strategy ...spargo.Strategy) (op *Operator[T], err error) {
 	err = dev.do(func(c *engine.Call) {
-		p := plan.Prepare(c, expr.Of(m), promote.Of[T]())
+		p := plan.Prepare(c, expr.Of(m), promote.Of[T](), strategy...)
 		op = &Operator[T]{c.Hold("operator", p.Held()...), p}
 	})
 	return op, err
@@ -63,7 +63,7 @@ func (op *Operator[T]) apply(y *Vector[T], alpha complex128, x *Vector[T], beta 
 // Update is like spargo.Operator.Update. New scalars alone compile and upload nothing.
 func (op *Operator[T]) Update(m spargo.Matrix) error {
 	return op.holding.Do(func(c *engine.Call) {
-		op.plan = op.plan.Update(c, expr.Of(m))
+		op.plan.Update(c, expr.Of(m))
 		c.Rehold(op.holding, op.plan.Held()...)
 	})
 }

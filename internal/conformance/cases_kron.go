@@ -61,6 +61,17 @@ var kronCases = []fixedCase{
 			tr.maps(reference.Kron(reference.Scale(0.0, factor), literal(store.CSR, f64, row{inf, 1})), vector(f64, 1, nan), 0)
 		}
 		tr.maps(reference.Kron(reference.Scale(0.0, diagonal(f64, 2)), diagonal(f64, inf)), vector(f64, 1), 0)
+		tr.maps(reference.Kron(reference.Fill(f64, 1, 0), diagonal(f64, inf)), vector(f64, 1), 0)
+	}},
+	{"an update takes a factor through zero and back", func(tr *trial) {
+		a, b := literal(store.CSR, f64, row{1, 2}, row{3, 4}), diagonal(f64, 5, 6)
+		h := reference.Add(reference.Kron(b, b), reference.Kron(reference.Scale(1.0, b), a), reference.Kron(a, reference.Scale(1.0, b)))
+		op := tr.prepare(h, f64, spargo.MatrixFree)
+		for _, f := range []complex128{0, 2, 0} {
+			next := h.Vary(func(e *reference.Expr) *reference.Expr { return e }, func(complex128) complex128 { return f })
+			tr.must(next, "Update", op.Update(tr.matrix(next)))
+			tr.apply(op, next, overwrite(4, vector(f64, 1, nan, 2, 3)))
+		}
 	}},
 }
 

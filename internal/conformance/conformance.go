@@ -19,6 +19,7 @@ import (
 // Run runs the whole suite on an engine, as subtests of t.
 func Run(t *testing.T, engine Engine) {
 	t.Run("Random", func(t *testing.T) { runProperties(t, engine) })
+	t.Run("Structured", func(t *testing.T) { runStructured(t, engine) })
 	t.Run("Pairs", func(t *testing.T) { runPairs(t, engine) })
 	t.Run("Cases", func(t *testing.T) {
 		runCases(t, engine, kronCases, layoutCases, reductionCases, assemblyCases, sizeCases, valueCases)

@@ -28,6 +28,7 @@ func TestThreads(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
 	par.Grain = 1
 	runProperties(t, threaded{CPU(FullChecks / 5)})
+	runStructured(t, threaded{CPU(FullChecks / 5)})
 }
 
 // threaded is the CPU, doing everything with 1, 2 and 7 threads.
@@ -75,10 +76,10 @@ func (v threadedVectors) MulBlock(y []complex128, m spargo.Matrix, x []complex12
 	return intoEach(y, func(int) error { return v.cpu.MulBlock(y, m, x, k) })
 }
 
-func (v threadedVectors) Prepare(m spargo.Matrix) (Operator, error) {
+func (v threadedVectors) Prepare(m spargo.Matrix, strategy ...spargo.Strategy) (Operator, error) {
 	var ops threadedOperator
 	return &ops, intoEach(nil, func(run int) (err error) {
-		ops[run], err = v.cpu.Prepare(m)
+		ops[run], err = v.cpu.Prepare(m, strategy...)
 		return err
 	})
 }

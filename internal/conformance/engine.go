@@ -39,7 +39,7 @@ type Vectors interface {
 	// MulBlock mirrors spargo.MulBlock.
 	MulBlock(y []complex128, m spargo.Matrix, x []complex128, k int) error
 	// Prepare mirrors spargo.Prepare.
-	Prepare(m spargo.Matrix) (Operator, error)
+	Prepare(m spargo.Matrix, strategy ...spargo.Strategy) (Operator, error)
 	// NewAssembler returns an assembler for expressions that this type holds.
 	NewAssembler() (Assembler, error)
 
@@ -142,8 +142,8 @@ func (cpuVectors[T]) MulBlock(y []complex128, m spargo.Matrix, x []complex128, k
 	return WithVectors(y, x, func(y, x []T) error { return spargo.MulBlock(y, m, x, k) })
 }
 
-func (cpuVectors[T]) Prepare(m spargo.Matrix) (Operator, error) {
-	op, err := spargo.Prepare[T](m)
+func (cpuVectors[T]) Prepare(m spargo.Matrix, strategy ...spargo.Strategy) (Operator, error) {
+	op, err := spargo.Prepare[T](m, strategy...)
 	return cpuOperator[T]{op}, err
 }
 

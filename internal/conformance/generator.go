@@ -22,8 +22,9 @@ type generator struct {
 	widest promote.Type // holds every leaf; otherwise nearly all results would be complex128
 	// inProduct is set below a product. Whether the zeros of an intermediate
 	// meet a NaN depends on the association, so such cases have no chains.
-	inProduct bool
-	made      []*reference.Expr
+	inProduct  bool
+	structured bool // roots are sums of Kronecker products
+	made       []*reference.Expr
 }
 
 func newGenerator(t *rapid.T, v values) *generator {
@@ -98,6 +99,9 @@ func (g *generator) shape() (rows, cols int) {
 
 // root draws an expression of any shape.
 func (g *generator) root() *reference.Expr {
+	if g.structured {
+		return g.structuredRoot()
+	}
 	rows, cols := g.shape()
 	depth := oneOf(g, 0, 1, 1, 2, 2, 2, 3, 3, 3, 4)
 	if max(rows, cols) > 12 {

@@ -30,7 +30,11 @@ func drawConj(g *generator, rows, cols, depth int) *reference.Expr {
 }
 
 func drawScale(g *generator, rows, cols, depth int) *reference.Expr {
-	s, a := g.value(promote.Complex128, 4), g.expr(rows, cols, depth)
+	return g.scaled(g.expr(rows, cols, depth))
+}
+
+func (g *generator) scaled(a *reference.Expr) *reference.Expr {
+	s := g.value(promote.Complex128, 4)
 	if g.widest.IsComplex() && g.flip() {
 		return reference.Scale(s, a)
 	}

@@ -1,37 +1,48 @@
 package conformance
 
 import (
+	"slices"
 	"testing"
 
 	"pgregory.net/rapid"
 
+	"github.com/spargo-la/spargo"
 	"github.com/spargo-la/spargo/internal/reference"
 	"github.com/spargo-la/spargo/internal/store"
 	"github.com/spargo-la/spargo/promote"
 )
 
-// properties must hold for every random expression.
-var properties = []struct {
+// property must hold for every random expression.
+type property struct {
 	name  string
 	check func(*trial, *generator)
-}{
+}
+
+// rewritten has the properties of the calls that the planner rewrites expressions for.
+var rewritten = []property{
 	{"Eval", func(tr *trial, g *generator) { tr.eval(g.root()) }},
 	{"To", checkTo},
 	{"MulBlock", checkMulBlock},
 	{"Prepare", checkPrepare},
 	{"Update", checkUpdate},
-	{"Repeatable", checkRepeatable},
-	{"Reductions", checkReductions},
-	{"EqualApprox", checkEqualApprox},
-	{"Assembler", checkAssembler},
 }
 
 func runProperties(t *testing.T, engine Engine) {
+	checkProperties(t, engine, engine.Checks(), false, slices.Concat(rewritten, []property{
+		{"Repeatable", checkRepeatable},
+		{"Reductions", checkReductions},
+		{"EqualApprox", checkEqualApprox},
+		{"Assembler", checkAssembler},
+	}))
+}
+
+func checkProperties(t *testing.T, engine Engine, checks int, structured bool, properties []property) {
 	for _, p := range properties {
 		for _, v := range []values{dyadic, general, nonFinite} {
 			t.Run(p.name+"/"+string(v), func(t *testing.T) {
-				Check(t, engine.Checks()/v.rarity(), func(t *rapid.T) {
+				Check(t, checks/v.rarity(), func(t *rapid.T) {
 					g := newGenerator(t, v)
+					g.structured = structured
 					try(t, engine, g.flip, func(tr *trial) { p.check(tr, g) })
 				})
 			})
@@ -55,6 +66,10 @@ func (g *generator) operator() (*reference.Expr, promote.Type) {
 	return e, g.typeAbove(e.Type)
 }
 
+func (g *generator) strategy() spargo.Strategy {
+	return oneOf(g, spargo.Automatic, spargo.Automatic, spargo.MatrixFree, spargo.MatrixFree, spargo.Assembled)
+}
+
 func checkMulBlock(tr *trial, g *generator) {
 	e, t := g.operator()
 	tr.mulBlock(e, g.vectors(e, t))
@@ -62,7 +77,7 @@ func checkMulBlock(tr *trial, g *generator) {
 
 func checkPrepare(tr *trial, g *generator) {
 	e, t := g.operator()
-	op := tr.prepare(e, t)
+	op := tr.prepare(e, t, g.strategy())
 	for range 2 {
 		tr.apply(op, e, g.product(e, t))
 	}
@@ -74,7 +89,7 @@ func checkUpdate(tr *trial, g *generator) {
 		e = reference.Add(e, drawScale(g, e.Rows, e.Cols, 1))
 		t = promote.Result(t, e.Type)
 	}
-	op := tr.prepare(e, t)
+	op := tr.prepare(e, t, g.strategy())
 	for range 3 {
 		leaf, scalar := func(e *reference.Expr) *reference.Expr { return e }, func(s complex128) complex128 { return s }
 		switch g.below(4) {

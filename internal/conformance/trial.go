@@ -151,9 +151,9 @@ func (tr *trial) mulBlock(e, x *reference.Expr) []complex128 {
 }
 
 // prepare returns an operator that lasts as long as the trial.
-func (tr *trial) prepare(e *reference.Expr, t promote.Type) Operator {
+func (tr *trial) prepare(e *reference.Expr, t promote.Type, strategy ...spargo.Strategy) Operator {
 	tr.t.Helper()
-	op, err := tr.engine.Vectors(t).Prepare(tr.matrix(e))
+	op, err := tr.engine.Vectors(t).Prepare(tr.matrix(e), strategy...)
 	tr.must(e, "Prepare", err)
 	tr.releases = append(tr.releases, func() { tr.must(e, "Close", op.Close()) })
 	return op

@@ -51,6 +51,9 @@ func (Device) Load(m *store.Matrix) *store.Matrix {
 	return m
 }
 
+// Fetch is Load.
+func (d Device) Fetch(m *store.Matrix) *store.Matrix { return d.Load(m) }
+
 // NewValues returns a matrix with the pattern of like and new values of type t.
 func (d Device) NewValues(like *store.Matrix, t promote.Type) *store.Matrix {
 	m := like.Clone()
@@ -82,6 +85,7 @@ type kernels[T elem.Number] struct{}
 type typed interface {
 	step.Kernels
 	sumRows(sums store.Array, a *store.Matrix, x store.Array, lo, hi int)
+	sumKronRows(sums, scratch store.Array, s step.KronSum, x store.Array, i, lo, hi int)
 }
 
 func kernelsOf(t promote.Type) typed {

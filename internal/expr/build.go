@@ -47,12 +47,15 @@ func Scale(s complex128, t promote.Type, a *Node) *Node {
 	return n
 }
 
-// Negate returns −a.
-func Negate(a *Node) *Node {
-	n := newNode(OpNegate, a)
-	n.Scalar = -1
+// FixedScale is Scale for a scalar that is not the user's.
+func FixedScale(s complex128, t promote.Type, a *Node) *Node {
+	n := Scale(s, t, a)
+	n.Op = OpFixedScale
 	return n
 }
+
+// Negate returns −a.
+func Negate(a *Node) *Node { return FixedScale(-1, promote.Neutral, a) }
 
 // Transpose returns aᵀ.
 func Transpose(a *Node) *Node {

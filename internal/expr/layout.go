@@ -107,22 +107,33 @@ func BlockDiag(blocks ...*Node) *Node {
 
 // Slice returns rows r0 to r1 and columns c0 to c1 of a.
 func Slice(a *Node, r0, r1, c0, c1 int) *Node {
-	n := newNode(OpWindow, a)
 	if r0 < 0 || r1 < r0 || r1 > a.Rows || c0 < 0 || c1 < c0 || c1 > a.Cols {
-		return n.fail(fault.ErrShape, "Slice: [%d:%d, %d:%d] is not within the %d×%d operand", r0, r1, c0, c1, a.Rows, a.Cols)
+		return newNode(OpWindow, a).fail(fault.ErrShape, "Slice: [%d:%d, %d:%d] is not within the %d×%d operand", r0, r1, c0, c1, a.Rows, a.Cols)
 	}
-	n.Layout = &Layout{Window: store.Window{R0: r0, R1: r1, C0: c0, C1: c1, Lowest: -a.Rows, Highest: a.Cols}}
-	return n.withShape(r1-r0, c1-c0)
+	return Window(a, store.Window{R0: r0, R1: r1, C0: c0, C1: c1, Lowest: -a.Rows, Highest: a.Cols})
 }
 
 // Band returns the diagonals of a from lowest to highest, inclusive.
 func Band(a *Node, lowest, highest int) *Node {
-	n, w := newNode(OpWindow, a), store.Whole(a.Rows, a.Cols)
+	w := store.Whole(a.Rows, a.Cols)
 	// Clamping keeps sums from overflowing. It must not move a bound onto the main diagonal.
 	clamp := func(k int) int { return min(max(k, -max(a.Rows, 1)), max(a.Cols, 1)) }
 	w.Lowest, w.Highest = clamp(lowest), clamp(highest)
+	return Window(a, w)
+}
+
+// Window returns the part of a inside a window that fits it.
+func Window(a *Node, w store.Window) *Node {
+	n := newNode(OpWindow, a)
 	n.Layout = &Layout{Window: w}
-	return n
+	return n.withShape(w.R1-w.R0, w.C1-w.C0)
+}
+
+// Unit returns the neutral matrix whose only entry is a 1 at (i, j).
+func Unit(rows, cols, i, j int) *Node {
+	n := newNode(OpJoin, Identity(1))
+	n.Layout = &Layout{Corners: [][2]int{{i, j}}}
+	return n.withShape(rows, cols)
 }
 
 // Select returns the given rows and columns of a, which it keeps. Nil takes all.

@@ -31,7 +31,7 @@ const (
 	OpMul
 	OpKron
 	OpScale
-	OpNegate
+	OpFixedScale // a factor of the library's own, which no Update changes
 	OpTranspose
 	OpConj
 	OpConvert

@@ -13,21 +13,21 @@ var operations = [...]struct {
 	name   string
 	detail func(n *Node) string // may be nil
 }{
-	OpAdd:       {name: "Add"},
-	OpMul:       {name: "Mul"},
-	OpKron:      {name: "Kron"},
-	OpScale:     {"Scale", func(n *Node) string { return " by " + formatScalar(n.Scalar) }},
-	OpNegate:    {name: "Negate"},
-	OpTranspose: {name: "Transpose"},
-	OpConj:      {name: "Conj"},
-	OpConvert:   {name: "Convert"},
-	OpPrune:     {"Prune", func(n *Node) string { return " at " + formatScalar(n.Scalar) }},
-	OpHadamard:  {name: "Hadamard"},
-	OpReal:      {name: "Real"},
-	OpImag:      {name: "Imag"},
-	OpJoin:      {name: "Join"},
-	OpWindow:    {"Window", windowDetail},
-	OpSelect:    {name: "Select"},
+	OpAdd:        {name: "Add"},
+	OpMul:        {name: "Mul"},
+	OpKron:       {name: "Kron"},
+	OpScale:      {"Scale", func(n *Node) string { return " by " + formatScalar(n.Scalar) }},
+	OpFixedScale: {name: "Negate"},
+	OpTranspose:  {name: "Transpose"},
+	OpConj:       {name: "Conj"},
+	OpConvert:    {name: "Convert"},
+	OpPrune:      {"Prune", func(n *Node) string { return " at " + formatScalar(n.Scalar) }},
+	OpHadamard:   {name: "Hadamard"},
+	OpReal:       {name: "Real"},
+	OpImag:       {name: "Imag"},
+	OpJoin:       {name: "Join"},
+	OpWindow:     {"Window", windowDetail},
+	OpSelect:     {name: "Select"},
 }
 
 func formatScalar(s complex128) string {

@@ -5,17 +5,20 @@ import (
 	"github.com/spargo-la/spargo/internal/fault"
 	"github.com/spargo-la/spargo/internal/step"
 	"github.com/spargo-la/spargo/internal/store"
+	"github.com/spargo-la/spargo/promote"
 )
 
 // Apply sets y = alpha·op·x + beta·y. x and y are headers of the caller's own
 // over the values of k interleaved vectors; Apply gives them their shapes.
 func (op *Operator) Apply(dev step.Device, y *store.Matrix, alpha complex128, x *store.Matrix, beta complex128, k int) {
 	op.blocks(y, x, k)
-	for _, f := range op.stored {
-		needApart(y, f.matrix)
+	for _, s := range op.stages {
+		if s.matrix != nil {
+			needApart(y, s.matrix)
+		}
 	}
-	e := evaluator{dev: dev}
-	e.inPlace(y, beta != 0, func(y *store.Matrix) { e.applyTerms(y, alpha, op.terms, e.computable(x), beta) })
+	e := applier{evaluator{dev: dev}, op.values}
+	e.inPlace(y, beta != 0, func(y *store.Matrix) { e.applySum(y, alpha, op.summands, e.widened(x, true), beta) })
 }
 
 // blocks checks x and y, and shapes them as blocks of k columns.
@@ -49,51 +52,73 @@ func needApart(y, m *store.Matrix) {
 // Axpy adds alpha·x to y, which has x's type and length.
 func Axpy(dev step.Device, y *store.Matrix, alpha complex128, x *store.Matrix) {
 	e := evaluator{dev: dev}
-	e.inPlace(y, true, func(y *store.Matrix) { dev.Kernels(y.Type).Axpby(y, alpha, e.computable(x), 1) })
+	e.inPlace(y, true, func(y *store.Matrix) { dev.Kernels(y.Type).Axpby(y, alpha, e.widened(x, true), 1) })
 }
 
 // inPlace lets update write to y in a type that kernels take, rounding once at the end.
 func (e *evaluator) inPlace(y *store.Matrix, reads bool, update func(y *store.Matrix)) {
-	computed := elem.Computed(y.Type)
-	if computed == y.Type {
-		update(y)
-		return
+	wide := e.widened(y, reads)
+	if update(wide); wide != y {
+		e.dev.Convert(y, wide, step.Whole)
 	}
-	wide := e.dev.NewValues(y, computed)
-	if reads {
-		e.dev.Convert(wide, y, step.Whole)
-	}
-	update(wide)
-	e.dev.Convert(y, wide, step.Whole)
 }
 
-func (e *evaluator) applyTerms(y *store.Matrix, alpha complex128, terms []term, x *store.Matrix, beta complex128) {
-	if len(terms) == 0 {
-		e.apply(y, alpha, zero(y.Rows, x.Rows), x, beta)
+// widened returns a block of vectors in a type that kernels take, with its values or without.
+func (e *evaluator) widened(v *store.Matrix, withValues bool) *store.Matrix {
+	t := elem.Computed(v.Type)
+	if t == v.Type {
+		return v
 	}
-	for _, t := range terms {
+	wide := e.newBlock(v.Rows, v.Cols, v.Len, t)
+	if withValues {
+		e.dev.Convert(wide, v, step.Whole)
+	}
+	return wide
+}
+
+// newBlock returns unwritten vectors, which may be longer than a matrix can be tall.
+func (e *evaluator) newBlock(rows, k, values int, t promote.Type) *store.Matrix {
+	v := e.dev.NewValues(&store.Matrix{Kind: store.Dense, Len: values}, t)
+	v.Rows, v.Cols = rows, k
+	return v
+}
+
+// applier applies summands whose scalars have the given values.
+type applier struct {
+	evaluator
+	values []coefficient
+}
+
+func (e *applier) applySum(y *store.Matrix, alpha complex128, summands []summand, x *store.Matrix, beta complex128) {
+	written := false
+	for _, s := range summands {
+		if e.values[s.scale].absent {
+			continue
+		}
 		mark, in := e.dev.Mark(), x
-		for i := len(t.factors) - 1; i > 0; i-- {
-			out := e.newArray(store.Dense, t.factors[i].rows, x.Cols, x.Type)
-			e.applyFactor(out, 1, t.factors[i], in, 0)
+		for i := len(s.stages) - 1; i > 0; i-- {
+			rows := s.stages[i].rows
+			out := e.newBlock(rows, x.Cols, store.Times(rows, x.Cols), x.Type)
+			e.applyStage(out, 1, s.stages[i], in, 0)
 			e.dev.Release(mark, out)
 			in = out
 		}
-		e.applyFactor(y, elem.Mul(alpha, t.scale), t.factors[0], in, beta)
+		e.applyStage(y, elem.Mul(alpha, e.values[s.scale].value), s.stages[0], in, beta)
 		e.dev.Release(mark, nil)
-		beta = 1
+		beta, written = 1, true
+	}
+	if !written {
+		e.apply(y, alpha, zero(y.Rows, x.Rows), x, beta)
 	}
 }
 
-func (e *evaluator) applyFactor(y *store.Matrix, alpha complex128, f *factor, x *store.Matrix, beta complex128) {
+func (e *applier) applyStage(y *store.Matrix, alpha complex128, s *stage, x *store.Matrix, beta complex128) {
 	switch {
-	case f.matrix == nil:
-		e.applyTerms(y, alpha, f.terms, x, beta)
-	case !f.vanishes:
-		e.apply(y, alpha, f.matrix, x, beta)
-	case f.matrix.Kind.IsDiagonal(): // which stores its zeros
-		e.apply(y, alpha, constant(y.Rows, 0, y.Type), x, beta)
-	default:
-		e.apply(y, alpha, zero(y.Rows, x.Rows), x, beta)
+	case s.matrix != nil:
+		e.apply(y, alpha, s.matrix, x, beta)
+	case s.sum == nil:
+		e.applySum(y, alpha, s.summands, x, beta)
+	case y.Len > 0:
+		e.dev.Kernels(y.Type).ApplyKronSum(y, alpha, s.sum.KronSum, x, beta)
 	}
 }

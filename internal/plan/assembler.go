@@ -146,3 +146,16 @@ func (k replayed) Compress(m *store.Matrix, tol float64) *store.Matrix {
 	}
 	return withValues(k.r.recall("Compress", m, none, nil, func(rec *record) { rec.pattern = patternOf(k.Kernels.Compress(m, tol)) }).pattern, m)
 }
+
+// Slice lays a matrix out whatever its values, since those are going to change.
+func (r *replay) Slice(m *store.Matrix, _ bool) *store.Matrix {
+	var s *store.Matrix
+	rec := r.recall("Slice", m, none, r.SamePattern, func(rec *record) {
+		s = r.Device.Slice(m, false)
+		rec.pattern = patternOf(s)
+	})
+	if s == nil {
+		s = r.Reslice(rec.pattern, m)
+	}
+	return s
+}

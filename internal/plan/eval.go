@@ -1,8 +1,6 @@
 package plan
 
 import (
-	"slices"
-
 	"github.com/spargo-la/spargo/internal/elem"
 	"github.com/spargo-la/spargo/internal/expr"
 	"github.com/spargo-la/spargo/internal/fault"
@@ -18,14 +16,9 @@ import (
 type evaluator struct {
 	dev    step.Device
 	facts  map[*expr.Node]facts
+	leaves []*expr.Node // the stored operands, in order
 	shared map[sharedKey]*store.Matrix
-}
-
-// facts is what is known of a node before anything is computed.
-type facts struct {
-	uses   int
-	kind   store.Kind // CSR for any sparse kind; a pruned fill may yet prove a Zero
-	scaled bool       // it contains a Scale, whose scalar an Update may change
+	normal *normalizer // made when first needed
 }
 
 type sharedKey struct {
@@ -47,57 +40,6 @@ func newEvaluator(dev step.Device, roots ...*expr.Node) *evaluator {
 		e.survey(n)
 	}
 	return e
-}
-
-// survey counts one more use of n and, at the first, finds its facts.
-func (e *evaluator) survey(n *expr.Node) facts {
-	f, seen := e.facts[n]
-	f.uses++
-	if !seen {
-		f.scaled = n.Op == expr.OpScale
-		for _, a := range n.Args {
-			f.scaled = e.survey(a).scaled || f.scaled
-		}
-		f.kind = e.kindOf(n)
-		if n.Op == expr.OpStored && n.Stored.Owner != nil {
-			fault.Check(n.Stored.Owner.Err())
-		}
-	}
-	e.facts[n] = f
-	return f
-}
-
-// kindOf returns the kind that follows from those of n's operands.
-func (e *evaluator) kindOf(n *expr.Node) store.Kind {
-	if n.Op == expr.OpStored {
-		if n.Stored.Kind.IsSparse() {
-			return store.CSR
-		}
-		return n.Stored.Kind
-	}
-	kind, dense := store.Zero, false
-	for _, a := range n.Args {
-		k := e.facts[a].kind
-		if k == store.Zero && n.Op != expr.OpAdd && n.Op != expr.OpJoin {
-			return store.Zero
-		}
-		kind, dense = max(kind, k), dense || k == store.Dense
-	}
-	switch {
-	case n.Op == expr.OpKron && !kind.IsDiagonal(), n.Op == expr.OpPrune && kind.HasValues():
-		return store.CSR
-	case n.Op == expr.OpHadamard:
-		return hadamardKind(e.facts[n.Args[0]].kind, e.facts[n.Args[1]].kind)
-	case n.Op == expr.OpJoin && slices.ContainsFunc(n.Args, func(a *expr.Node) bool { return !joinsDensely(e.facts[a].kind) }):
-		return store.CSR
-	case n.Op == expr.OpSelect && kind.IsDiagonal():
-		return store.CSR
-	case n.Op == expr.OpWindow && kind.IsDiagonal():
-		return windowKind(kind, n.Layout.Window)
-	case dense:
-		return store.Dense
-	}
-	return kind
 }
 
 // eval returns n's value, computing a node with several uses only once.
@@ -122,10 +64,7 @@ func (e *evaluator) eval(n *expr.Node, w want) *store.Matrix {
 }
 
 func (e *evaluator) share(key sharedKey, m *store.Matrix) {
-	if e.shared == nil {
-		e.shared = map[sharedKey]*store.Matrix{}
-	}
-	e.shared[key] = m
+	put(&e.shared, key, m)
 	e.dev.Pin(m)
 }
 
@@ -140,6 +79,11 @@ func (e *evaluator) scoped(work func() *store.Matrix) *store.Matrix {
 func (e *evaluator) compute(n *expr.Node, w want) *store.Matrix {
 	t, sparse := promote.Result(w.precision, complexity(n.Elem)), w.sparse
 	w.sparse = false
+	if e.facts[n].hasKron {
+		if m := e.assemble(n, t, w); m != nil {
+			return m
+		}
+	}
 	switch n.Op {
 	case expr.OpStored:
 		return e.dev.Load(n.Stored)
@@ -149,7 +93,7 @@ func (e *evaluator) compute(n *expr.Node, w want) *store.Matrix {
 		return e.product(n.Args, w)
 	case expr.OpKron:
 		return e.kron(n, t, w)
-	case expr.OpScale, expr.OpNegate:
+	case expr.OpScale, expr.OpFixedScale:
 		return e.scale(n.Scalar, e.eval(n.Args[0], w), t)
 	case expr.OpTranspose:
 		return e.transpose(e.eval(n.Args[0], want{precision: w.precision, byColumn: !w.byColumn}))

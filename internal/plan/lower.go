@@ -1,171 +1,220 @@
 package plan
 
 import (
-	"math/cmplx"
+	"math"
+	"slices"
 
 	"github.com/spargo-la/spargo/internal/elem"
 	"github.com/spargo-la/spargo/internal/expr"
 	"github.com/spargo-la/spargo/internal/store"
 )
 
-// term is a scalar times a chain of factors. An expression acts on vectors as a
-// sum of terms.
-type term struct {
-	scale   complex128
-	scaled  bool // it has a Scale, whose scalar an Update may change
-	factors []*factor
+// summand is a scalar times a chain of stages. An expression acts on vectors as
+// a sum of them.
+type summand struct {
+	scale  scalar
+	stages []*stage
 }
 
-// factor is a matrix that is stored for applying, or else a sum of terms.
-type factor struct {
-	rows   int
-	node   *expr.Node
-	matrix *store.Matrix // node's value
-	terms  []term
-	// vanishes says that a zero was hoisted out of a Kronecker factor whose zeros
-	// are absent. matrix is kept for the next Update, but its values do not count.
-	vanishes bool
+// stage is a matrix that is formed, a Kronecker sum that is not, or else a sum of chains.
+type stage struct {
+	rows     int
+	node     *expr.Node    // what is formed
+	matrix   *store.Matrix // node's value
+	finite   bool          // matrix is known to be
+	sum      *kronSum
+	summands []summand
 }
 
-// view is what the nodes above have done to a node.
-type view struct {
-	scale            complex128
-	scaled           bool
-	transposed, conj bool
-}
+// Strategy says how an operator treats Kronecker structure.
+type Strategy int
 
-// scaledBy returns v with s, a scalar from below it, folded in.
-func (v view) scaledBy(s complex128) view {
-	if v.conj {
-		s = cmplx.Conj(s)
-	}
-	v.scale = elem.Mul(v.scale, s)
-	return v
-}
+// The strategies. The root package exports and documents them.
+const (
+	Automatic Strategy = iota
+	MatrixFree
+	Assembled
+	once // for a single product, which no set-up pays for
+)
 
-// of returns n transposed and conjugated as v says.
-func (v view) of(n *expr.Node) *expr.Node {
-	if v.conj {
-		n = expr.Conj(n)
-	}
-	if v.transposed {
-		n = expr.Transpose(n)
-	}
-	return n
-}
-
-// lowering turns an expression into terms.
+// lowering turns an expression into summands.
 type lowering struct {
-	*evaluator
-	// merge asks for the terms that have no scalar to be added up front, which
-	// pays over many products.
-	merge bool
+	*normalizer
+	strategy Strategy
 }
 
-func (l lowering) terms(n *expr.Node, v view) []term {
-	terms := l.appendTerms(nil, n, v)
-	if !l.merge {
-		return terms
+func formed(scale scalar, n *expr.Node) summand {
+	return summand{scale, []*stage{{rows: n.Rows, node: n}}}
+}
+
+func (l lowering) summands(n *expr.Node, v view) []summand {
+	if l.strategy == Assembled {
+		return []summand{formed(one, n)}
 	}
-	var kept []term
-	var fixed []*expr.Node
+	// Scalars around the whole sum stay outside it, so that −i·H keeps H real.
+	outer := one
+	for l.opens(n, v) && len(n.Args) == 1 && l.facts[n].kind != store.Zero {
+		if n.Op == expr.OpScale || n.Op == expr.OpFixedScale {
+			outer = l.times(outer, l.of(n, v))
+		} else if n.Op == expr.OpTranspose || n.Op == expr.OpConj {
+			v = v.through(n)
+		} else {
+			break
+		}
+		n = n.Args[0]
+	}
+	rows, cols := n.Dims()
+	if v.transposed {
+		rows, cols = cols, rows
+	}
+	summands := l.lowerTerms(l.termsOf(n, v), rows, cols)
+	for i := range summands {
+		summands[i].scale = l.times(outer, summands[i].scale)
+	}
+	return summands
+}
+
+func (l lowering) lowerTerms(terms []term, rows, cols int) (summands []summand) {
+	var structured, loose []term
 	for _, t := range terms {
-		switch node := t.factors[0].node; {
-		case t.scaled || len(t.factors) > 1 || node == nil:
-			kept = append(kept, t)
-		case t.scale == -1:
-			fixed = append(fixed, expr.Negate(node))
-		default:
-			fixed = append(fixed, node)
+		if product, v := l.productIn(t); product != nil {
+			summands = append(summands, l.chain(product, v, t.scale))
+		} else if t.isWhole() {
+			loose = append(loose, t)
+		} else if stages := l.stages(t); stages != nil {
+			summands = append(summands, l.staged(stages, t.scale))
+		} else {
+			structured = append(structured, t)
 		}
 	}
-	if len(fixed) < 2 {
-		return terms
+	for slices.ContainsFunc(structured, func(t term) bool { return !isIdentity(t.factors) }) {
+		c, worthwhile := l.chooseCut(structured, rows, cols)
+		if !worthwhile {
+			break
+		}
+		var s summand
+		s, structured = l.matrixFree(structured, c, rows)
+		summands = append(summands, s)
 	}
-	sum := expr.Add("Add", fixed...)
-	return append(kept, term{scale: 1, factors: []*factor{{rows: sum.Rows, node: sum}}})
+	return append(summands, l.formTerms(append(loose, structured...))...)
 }
 
-func (l lowering) appendTerms(terms []term, n *expr.Node, v view) []term {
+// formTerms returns terms as formed matrices. Those that no Update can change
+// are added up front, which pays over many products.
+func (l lowering) formTerms(terms []term) (summands []summand) {
+	var fixed []term
+	for _, t := range terms {
+		if n := l.nodeOf(t.factors); l.strategy == once || l.steps[t.scale].live || l.facts[n].scaled || n.Rows > store.MaxDim {
+			summands = append(summands, formed(t.scale, n))
+		} else {
+			fixed = append(fixed, t)
+		}
+	}
+	switch len(fixed) {
+	case 0:
+		return summands
+	case 1:
+		return append(summands, formed(fixed[0].scale, l.nodeOf(fixed[0].factors)))
+	}
+	return append(summands, formed(one, l.sumOf(fixed)))
+}
+
+// chooseCut returns where to cut terms, and whether that beats assembling them.
+func (l lowering) chooseCut(terms []term, rows, cols int) (c cut, worthwhile bool) {
+	// Below this many entries a product takes no longer than its launch.
+	const fewEntries, fewScalars = 1 << 18, 2
+	c, cost := l.bestCut(terms, rows, cols)
+	entries, live := 0.0, 0
+	for _, t := range terms {
+		entries += l.entries(t.factors)
+		if l.steps[t.scale].live {
+			live++
+		}
+	}
+	fits := max(rows, cols) <= store.MaxDim && entries*float64(4+2*elem.Size(l.precision)) < float64(l.dev.Limit())/2
 	switch {
-	case l.facts[n].kind == store.Zero:
-		return terms
-	case l.facts[n].uses > 1: // formed once, not applied for each use
-	case n.Op == expr.OpAdd:
-		for _, a := range n.Args {
-			terms = l.appendTerms(terms, a, v)
-		}
-		return terms
-	case n.Op == expr.OpMul:
-		return append(terms, l.chain(n, v))
-	case n.Op == expr.OpTranspose:
-		v.transposed = !v.transposed
-		return l.appendTerms(terms, n.Args[0], v)
-	case n.Op == expr.OpConj:
-		v.conj = !v.conj
-		return l.appendTerms(terms, n.Args[0], v)
-	case n.Op == expr.OpNegate || isFoldable(n):
-		v.scaled = v.scaled || n.Op == expr.OpScale
-		return l.appendTerms(terms, n.Args[0], v.scaledBy(n.Scalar))
+	case math.IsInf(cost, 1):
+		return c, false
+	case l.strategy == MatrixFree || Limits.AlwaysCut || !fits || live > fewScalars:
+		return c, true
+	case l.strategy == once:
+		return c, l.worthCutting(terms, rows, cost)
 	}
-	v.scaled = v.scaled || l.facts[n].scaled
-	n, vanishes := l.hoist(n, &v, false)
-	n = v.of(n)
-	return append(terms, term{v.scale, v.scaled, []*factor{{rows: n.Rows, node: n, vanishes: vanishes}}})
+	return c, cost+fewEntries < streamCost*entries
 }
 
-// isFoldable reports whether n is a Scale that may act on the product instead
-// of the matrix. Inf and NaN may not: they would reach the empty rows.
-func isFoldable(n *expr.Node) bool {
-	return n.Op == expr.OpScale && !cmplx.IsInf(n.Scalar) && !cmplx.IsNaN(n.Scalar)
+// matrixFree returns the terms that a cut suits as one stage, and the others.
+func (l lowering) matrixFree(terms []term, c cut, rows int) (_ summand, rest []term) {
+	covered, scale := slices.Clone(terms), one
+	covered = slices.DeleteFunc(covered, func(t term) bool {
+		_, _, ok := locate(t.factors, c)
+		if !ok {
+			rest = append(rest, t)
+		}
+		return !ok
+	})
+	if len(covered) == 1 {
+		scale, covered[0].scale = covered[0].scale, one
+	}
+	halves, _ := l.halve(covered, c)
+	return summand{scale, []*stage{{rows: rows, sum: l.newKronSum(halves, c, rows)}}}, rest
 }
 
-// chain returns a product as one term.
-func (l lowering) chain(n *expr.Node, v view) term {
-	chain := term{scale: v.scale, scaled: v.scaled}
+// productIn returns the Mul node that a term is, if it is applied factor by factor.
+func (l lowering) productIn(t term) (n *expr.Node, v view) {
+	if !t.isWhole() {
+		return nil, v
+	}
+	for n = t.factors[0].node; n.Op == expr.OpTranspose || n.Op == expr.OpConj; n = n.Args[0] {
+		v = v.through(n)
+	}
+	if n.Op != expr.OpMul || l.facts[n].uses > 1 { // a shared product is formed once
+		return nil, v
+	}
+	return n, v
+}
+
+// chain returns a product as one summand.
+func (l lowering) chain(n *expr.Node, v view, scale scalar) summand {
+	chain := summand{scale: scale}
 	for i := range n.Args {
+		arg, rows := n.Args[i], n.Args[i].Rows
 		if v.transposed {
-			i = len(n.Args) - 1 - i
+			arg = n.Args[len(n.Args)-1-i]
+			rows = arg.Cols
 		}
-		terms := l.terms(n.Args[i], view{scale: 1, transposed: v.transposed, conj: v.conj})
-		if len(terms) != 1 {
-			chain.factors = append(chain.factors, &factor{rows: v.of(n.Args[i]).Rows, terms: terms})
-			continue
-		}
-		chain.scale, chain.scaled = elem.Mul(chain.scale, terms[0].scale), chain.scaled || terms[0].scaled
-		chain.factors = append(chain.factors, terms[0].factors...)
+		l.extend(&chain, rows, l.summands(arg, v))
 	}
 	return chain
 }
 
-// hoist returns n without the scalars on it and on its Kronecker factors, and
-// folds those into v.
-func (l lowering) hoist(n *expr.Node, v *view, inKron bool) (_ *expr.Node, vanishes bool) {
-	switch {
-	case !l.facts[n].scaled:
-	case isFoldable(n):
-		*v = v.scaledBy(n.Scalar)
-		a, vanishes := l.hoist(n.Args[0], v, inKron)
-		return a, vanishes || inKron && n.Scalar == 0 && !l.facts[n].kind.IsSparse()
-	case n.Op == expr.OpKron && l.facts[n].uses == 1:
-		factors := make([]*expr.Node, len(n.Args))
-		for i, a := range n.Args {
-			f, gone := l.hoist(a, v, true)
-			factors[i], vanishes = f, vanishes || gone
-		}
-		return expr.Kron(factors...), vanishes
+// staged returns a product of Kronecker products as one summand.
+func (l lowering) staged(products [][]factor, scale scalar) summand {
+	chain := summand{scale: scale}
+	for _, factors := range products {
+		rows, cols := l.nodeOf(factors).Dims()
+		l.extend(&chain, rows, l.lowerTerms([]term{{one, factors}}, rows, cols))
 	}
-	return n, false
+	return chain
 }
 
-// eachStored calls visit for every factor that is a stored matrix, in order.
-func eachStored(terms []term, visit func(*factor)) {
-	for _, t := range terms {
-		for _, f := range t.factors {
-			if f.node != nil {
-				visit(f)
+// extend multiplies a chain on the right by a sum with the given rows.
+func (l lowering) extend(chain *summand, rows int, sum []summand) {
+	if len(sum) != 1 {
+		chain.stages = append(chain.stages, &stage{rows: rows, summands: sum})
+		return
+	}
+	chain.scale, chain.stages = l.times(chain.scale, sum[0].scale), append(chain.stages, sum[0].stages...)
+}
+
+// eachLeafStage calls visit for every stage that is not a sum of chains, in order.
+func eachLeafStage(summands []summand, visit func(*stage)) {
+	for _, s := range summands {
+		for _, st := range s.stages {
+			if st.node != nil || st.sum != nil {
+				visit(st)
 			}
-			eachStored(f.terms, visit)
+			eachLeafStage(st.summands, visit)
 		}
 	}
 }

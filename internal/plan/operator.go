@@ -1,8 +1,7 @@
 package plan
 
 import (
-	"fmt"
-	"strings"
+	"slices"
 
 	"github.com/spargo-la/spargo/internal/elem"
 	"github.com/spargo-la/spargo/internal/expr"
@@ -16,157 +15,208 @@ import (
 type Operator struct {
 	Rows, Cols int
 	vector     promote.Type
-	terms      []term
-	stored     []*factor
-	// leaves are the loaded operands of factors that a new scalar would change.
+	strategy   Strategy
+	summands   []summand
+	stages     []*stage // all that are not sums of chains
+	merged     bool     // equal terms became one
+
+	root     *expr.Node
+	operands []*expr.Node
+	facts    map[*expr.Node]facts
+	tape     *tape
+	values   []coefficient // of the tape's scalars, as of the last Update
+
+	// baked has the nodes that went into a formed matrix with their scalars, and
+	// leaves their loaded operands, so that forming it again uploads nothing.
+	baked  map[*expr.Node]facts
 	leaves map[*expr.Node]*store.Matrix
+	// patterns is what Updates with new values have learnt.
+	patterns Assembler
 }
 
 // MulBlock sets y = n·x for blocks of k vectors, with no set-up.
 func MulBlock(dev step.Device, y *store.Matrix, n *expr.Node, x *store.Matrix, k int) {
-	op := lower(dev, n, y.Type, false)
+	op := lower(dev, n, y.Type, once)
 	op.blocks(y, x, k)
-	e := op.evaluator(dev)
-	for leaf := range e.facts {
-		if leaf.Op == expr.OpStored {
-			needApart(y, leaf.Stored)
-		}
+	for _, leaf := range op.operands {
+		needApart(y, leaf.Stored)
 	}
-	for _, f := range op.stored {
-		f.matrix = e.scoped(func() *store.Matrix { return e.summed(e.eval(f.node, op.want()), elem.Computed(y.Type)) })
+	if !op.formOnce(dev) {
+		op = lower(dev, n, y.Type, Assembled)
+		op.formOnce(dev)
 	}
 	op.Apply(dev, y, 1, x, 0, k)
 }
 
-// Prepare returns n as an operator on vectors of type t.
-func Prepare(dev step.Device, n *expr.Node, t promote.Type) *Operator {
-	return lower(dev, n, t, true).form(dev, &Operator{})
+// formOnce is form for a single product.
+func (op *Operator) formOnce(dev step.Device) bool {
+	e := op.evaluator(dev)
+	return allFinite(op.values) && !slices.ContainsFunc(op.stages, func(s *stage) bool {
+		if s.sum != nil {
+			return !op.buildSum(e, s.sum)
+		}
+		s.matrix = e.scoped(func() *store.Matrix { return e.summed(e.eval(s.node, op.want()), elem.Computed(op.vector)) })
+		return op.isRegrouped(s) && !e.isFinite(s.matrix)
+	})
 }
 
-// Update returns n as an operator like op, reusing what has not changed.
-func (op *Operator) Update(dev step.Device, n *expr.Node) *Operator {
-	next := lower(dev, n, op.vector, true)
-	if next.Rows != op.Rows || next.Cols != op.Cols {
-		fault.Raise(fault.ErrShape, "Update: the operand is %d×%d, but the operator is %d×%d", n.Rows, n.Cols, op.Rows, op.Cols)
+// Prepare returns n as an operator on vectors of type t. At most one strategy may be given.
+func Prepare(dev step.Device, n *expr.Node, t promote.Type, strategies ...Strategy) *Operator {
+	strategy := append(slices.Clip(strategies), Automatic)[0]
+	if len(strategies) > 1 || strategy < Automatic || strategy > Assembled {
+		fault.Raise(fault.ErrData, "Prepare: %v is not one of Automatic, MatrixFree and Assembled", strategies)
 	}
-	return next.form(dev, op)
+	return (&Operator{vector: t, strategy: strategy}).successor(dev, n)
 }
 
-func lower(dev step.Device, n *expr.Node, t promote.Type, merge bool) *Operator {
-	l := lowering{newEvaluator(dev, n), merge}
+// successor returns the operator for n, with what op has formed of it. Regrouping
+// changes which entries are NaN, so an n that is not finite is assembled as written.
+func (op *Operator) successor(dev step.Device, n *expr.Node) *Operator {
+	mark := dev.Mark()
+	next := lower(dev, n, op.vector, op.strategy)
+	if !next.form(dev, op) {
+		dev.Release(mark, nil)
+		next = lower(dev, n, op.vector, Assembled)
+		next.form(dev, op)
+		next.strategy = op.strategy
+	}
+	return next
+}
+
+func lower(dev step.Device, n *expr.Node, t promote.Type, strategy Strategy) *Operator {
+	e := newEvaluator(dev, n)
 	needHolds(t, n)
-	op := &Operator{Rows: n.Rows, Cols: n.Cols, vector: t, terms: l.terms(n, view{scale: 1})}
-	eachStored(op.terms, func(f *factor) { op.stored = append(op.stored, f) })
+	l := lowering{newNormalizer(e, elem.Computed(t).Real()), strategy}
+	l.applying, l.tunable = true, strategy != once
+	op := &Operator{Rows: n.Rows, Cols: n.Cols, vector: t, strategy: strategy, summands: l.summands(n, view{})}
+	op.root, op.operands, op.facts, op.tape, op.values, op.merged = n, e.leaves, e.facts, l.tape, l.values, l.merged
+	eachLeafStage(op.summands, func(s *stage) { op.stages = append(op.stages, s) })
 	return op
 }
 
 func (op *Operator) want() want { return want{precision: elem.Computed(op.vector).Real()} }
 
-// evaluator returns the evaluator for the factors that have no matrix yet.
+// evaluator returns the evaluator for the stages that are still to be formed.
 func (op *Operator) evaluator(dev step.Device) *evaluator {
-	var roots []*expr.Node
-	for _, f := range op.stored {
-		if f.matrix == nil {
-			roots = append(roots, f.node)
+	e := newEvaluator(dev)
+	for _, s := range op.stages {
+		if s.matrix == nil && s.sum == nil {
+			e.survey(s.node)
 		}
 	}
-	return newEvaluator(dev, roots...)
+	return e
 }
 
-// form gives every stored factor its matrix, from old where that has the same one.
-func (op *Operator) form(dev step.Device, old *Operator) *Operator {
-	same := comparison{}
-	for i, f := range op.stored[:min(len(op.stored), len(old.stored))] {
-		if same.equal(f.node, old.stored[i].node) {
-			f.matrix = old.stored[i].matrix
+// isRegrouped reports whether a formed stage may differ from what the user wrote.
+func (op *Operator) isRegrouped(s *stage) bool {
+	return op.strategy != Assembled && (op.merged || op.facts[s.node].hasKron || op.facts[s.node].inKron)
+}
+
+// buildSum builds a Kronecker sum, and reports whether it is finite.
+func (op *Operator) buildSum(e *evaluator, sum *kronSum) bool {
+	// Atoms with a scalar inside are built where their operands are kept.
+	onDevice := slices.ContainsFunc(sum.pieces(), func(n *expr.Node) bool { return op.facts[n].scaled })
+	if !sum.build(e, op.values, onDevice && op.strategy != once) {
+		return false
+	}
+	sum.Right = e.dev.Slice(sum.Right, false)
+	return true
+}
+
+// form computes every stage, or takes it from old where that has the same one.
+// It gives up, and reports false, at a regrouped value that is not finite.
+func (op *Operator) form(dev step.Device, old *Operator) bool {
+	if !allFinite(op.values) {
+		return false
+	}
+	same, reused := comparison{}, make([]bool, len(op.stages))
+	for i, s := range op.stages[:min(len(op.stages), len(old.stages))] {
+		switch o := old.stages[i]; {
+		case s.sum == nil && o.sum == nil && (o.finite || !op.isRegrouped(s)) && same.equal(s.node, o.node):
+			s.matrix, s.finite, reused[i] = o.matrix, o.finite, true
+		case s.sum != nil && o.sum != nil && s.sum.adopt(o.sum, same):
+			s.sum, reused[i] = s.sum.refreshed(newEvaluator(dev), op.values), true
 		}
 	}
 	e := op.evaluator(dev)
 	op.keepLeaves(e, old)
-	formed := map[*expr.Node]*store.Matrix{}
-	for _, f := range op.stored {
-		if f.matrix != nil {
-			continue
+	formed := map[*expr.Node]*stage{}
+	for i, s := range op.stages {
+		switch twin := formed[s.node]; {
+		case reused[i]:
+		case s.sum != nil:
+			if !op.buildSum(e, s.sum) {
+				return false
+			}
+		case twin != nil:
+			s.matrix, s.finite = twin.matrix, twin.finite
+		default:
+			formed[s.node], s.matrix = s, e.scoped(func() *store.Matrix {
+				m := e.eval(s.node, op.want())
+				s.finite = op.isRegrouped(s) && e.isFinite(m)
+				return op.pack(e, m)
+			})
+			if op.isRegrouped(s) && !s.finite {
+				return false
+			}
 		}
-		if formed[f.node] == nil {
-			formed[f.node] = e.scoped(func() *store.Matrix { return op.pack(e, f.node) })
-		}
-		f.matrix = formed[f.node]
 	}
-	return op
+	return true
 }
 
-// keepLeaves loads and keeps the operands of factors with a scalar inside, so
-// that forming them again uploads nothing.
+// keepLeaves finds the nodes whose scalars are baked in, and loads and keeps their operands.
 func (op *Operator) keepLeaves(e *evaluator, old *Operator) {
-	all, scaled := newEvaluator(nil), newEvaluator(nil)
-	for _, f := range op.stored {
-		if all.survey(f.node).scaled {
-			scaled.survey(f.node)
+	baked := newEvaluator(nil)
+	for _, s := range op.stages {
+		nodes := []*expr.Node{s.node}
+		if s.sum != nil {
+			nodes = s.sum.pieces()
+		}
+		for _, n := range nodes {
+			if op.facts[n].scaled {
+				baked.survey(n)
+			}
 		}
 	}
-	op.leaves = map[*expr.Node]*store.Matrix{}
-	for n := range scaled.facts {
-		if n.Op != expr.OpStored {
-			continue
+	op.baked = baked.facts
+	for _, n := range baked.leaves {
+		m := old.leaves[n]
+		if m == nil {
+			m = e.dev.Load(n.Stored)
 		}
-		if op.leaves[n] = old.leaves[n]; op.leaves[n] == nil {
-			op.leaves[n] = e.dev.Load(n.Stored)
-		}
-		e.share(sharedKey{node: n}, op.leaves[n])
+		put(&op.leaves, n, m)
+		e.share(sharedKey{node: n}, m)
 	}
 }
 
-// pack returns n's value in the layout that is quickest to apply, and in n's
-// own type wherever that loses nothing.
-func (op *Operator) pack(e *evaluator, n *expr.Node) *store.Matrix {
-	m := e.eval(n, op.want())
-	if m.Kind != store.COO && m.Kind != store.CSC {
+// pack returns m in the layout that is quickest to apply, and in its own type
+// wherever that loses nothing.
+func (op *Operator) pack(e *evaluator, m *store.Matrix) *store.Matrix {
+	if !m.Kind.IsSparse() {
 		return m
 	}
 	rows := e.summed(m, op.want().precision)
 	if m.Kind == store.CSC {
 		rows = e.csr(m, elem.Computed(m.Type), step.KeepZeros)
 	}
-	if rows.Len < m.Len { // sums of duplicates need the call's precision
-		return rows
+	if rows.Len == m.Len { // sums of duplicates would need the call's precision
+		rows = e.convert(rows, m.Type)
 	}
-	return e.convert(rows, m.Type)
+	return e.dev.Slice(rows, true)
 }
 
 // Held returns the matrices that the operator needs.
 func (op *Operator) Held() []*store.Matrix {
-	held := make([]*store.Matrix, 0, len(op.stored)+len(op.leaves))
-	for _, f := range op.stored {
-		held = append(held, f.matrix)
+	held := op.patterns.Held()
+	for _, s := range op.stages {
+		if s.sum != nil {
+			held = append(held, s.sum.held()...)
+		} else {
+			held = append(held, s.matrix)
+		}
 	}
 	for _, m := range op.leaves {
 		held = append(held, m)
 	}
 	return held
-}
-
-// Explain lists the terms, with the layout and routine of each factor.
-func (op *Operator) Explain(dev step.Device) string {
-	var text strings.Builder
-	fmt.Fprintf(&text, "%d×%d operator on %v vectors\n", op.Rows, op.Cols, op.vector)
-	explain(&text, dev.Kernels(elem.Computed(op.vector)), op.terms, "")
-	return text.String()
-}
-
-func explain(text *strings.Builder, k step.Kernels, terms []term, indent string) {
-	for _, t := range terms {
-		fmt.Fprintf(text, "%s+ %v\n", indent, t.scale)
-		for _, f := range t.factors {
-			switch m := f.matrix; {
-			case m == nil:
-				fmt.Fprintf(text, "%s  × the sum of\n", indent)
-				explain(text, k, f.terms, indent+"    ")
-			case m.Len == 0:
-				fmt.Fprintf(text, "%s  × %v\n", indent, m)
-			default:
-				fmt.Fprintf(text, "%s  × %v: %s\n", indent, m, k.Explain(m))
-			}
-		}
-	}
 }

@@ -14,6 +14,8 @@ import (
 type Device interface {
 	// Load brings a user's matrix to this device.
 	Load(m *store.Matrix) *store.Matrix
+	// Fetch brings a user's matrix, which must be usable here, to the host.
+	Fetch(m *store.Matrix) *store.Matrix
 	// Limit is the most bytes that a result may take.
 	Limit() int
 	// NewValues returns a matrix with the header and pattern of like, and
@@ -28,6 +30,7 @@ type Device interface {
 	Reduce(m *store.Matrix, r Reduction, factor float64) complex128
 	// SamePattern compares the indices of two CSR or two COO matrices of one shape.
 	SamePattern(a, b *store.Matrix) bool
+	Slicing
 	// Kernels returns the steps for operands of type t, which is not float16.
 	Kernels(t promote.Type) Kernels
 
@@ -121,11 +124,12 @@ type Kernels interface {
 
 	Rearranging
 	Refilling
+	Structured
 
 	// SumRows returns the row sums of a CSR or Dense matrix as a Dense column.
 	SumRows(m *store.Matrix) *store.Matrix
 	// Apply sets y = alpha·a·x + beta·y for Dense x and y of this type. a is
-	// Diag, Dense, CSR or CSC, of any type that this one holds, and neither a
+	// Diag, Dense, CSR, CSC or Sliced, of any type that this one holds, and neither a
 	// nor y is empty.
 	Apply(y *store.Matrix, alpha complex128, a, x *store.Matrix, beta complex128)
 	// Explain names the routine that Apply uses for a and one vector.

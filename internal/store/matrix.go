@@ -16,18 +16,19 @@ type Kind uint8
 
 // The kinds, with the arrays that each uses.
 const (
-	Zero  Kind = iota // none
-	Fill              // none: Scalar on the diagonal
-	Diag              // Val
-	Dense             // Val, row-major
-	COO               // Row, Idx, Val, in any order and with duplicates
-	CSR               // Ptr, Idx, Val, sorted and unique in each row
-	CSC               // the CSR arrays of the transpose
+	Zero   Kind = iota // none
+	Fill               // none: Scalar on the diagonal
+	Diag               // Val
+	Dense              // Val, row-major
+	COO                // Row, Idx, Val, in any order and with duplicates
+	CSR                // Ptr, Idx, Val, sorted and unique in each row
+	CSC                // the CSR arrays of the transpose
+	Sliced             // a device's own packing of CSR, which only products take
 )
 
 // String returns the kind's name.
 func (k Kind) String() string {
-	return [...]string{"zero", "fill", "diagonal", "dense", "COO", "CSR", "CSC"}[k]
+	return [...]string{"zero", "fill", "diagonal", "dense", "COO", "CSR", "CSC", "sliced"}[k]
 }
 
 // IsSparse reports whether the kind stores indices.

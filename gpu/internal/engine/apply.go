@@ -1,6 +1,8 @@
 package engine
 
 import (
+	"fmt"
+
 	"github.com/spargo-la/spargo/gpu/internal/kernels"
 	"github.com/spargo-la/spargo/internal/elem"
 	"github.com/spargo-la/spargo/internal/step"
@@ -12,6 +14,8 @@ func (k typed) Apply(y *store.Matrix, alpha complex128, a, x *store.Matrix, beta
 		a = k.byRow(a)
 	}
 	switch {
+	case a.Kind == store.Sliced:
+		k.mulSliced(y, alpha, a, x, beta)
 	case k.vendorApplies(a, x.Cols):
 		k.vendorApply(y, alpha, a, x, beta)
 	case x.Cols == 1 && a.Kind != store.Diag:
@@ -31,6 +35,8 @@ func (k typed) Explain(a *store.Matrix) string {
 	switch {
 	case k.vendorApplies(a, 1):
 		return "the vendor's SpMV"
+	case a.Kind == store.Sliced:
+		return fmt.Sprintf("kernel sliced_spmv, %.1f bytes an entry", float64(bytesIn(a))/float64(a.Len))
 	case a.Kind == store.Diag:
 		return "kernel spmm"
 	}
@@ -74,10 +80,15 @@ func (k typed) mulBlock(y *store.Matrix, alpha complex128, a, x *store.Matrix, b
 		shift := k.groupShift(width, 0)
 		k.launch(k.mixed(kernels.SpMM, a, "sum_spans"), blocksFor(count<<shift, 1), spans, a, x.Val, width, shift)
 	}
-	name, lanes := "spmm", width
-	if width*size%16 == 0 {
-		name, lanes = "spmm_words", width*size/16
-	}
-	shift := k.groupShift(lanes, 0)
+	name, shift := k.blockKernel("spmm", width)
 	k.launch(k.mixed(kernels.SpMM, a, name), blocksFor(a.Rows<<shift, 1), y.Val, alpha, a, x.Val, beta, width, shift, spans)
+}
+
+// blockKernel returns the version of a kernel for blocks of the given width, and
+// log₂ of the lanes that share a row.
+func (k typed) blockKernel(name string, width int) (string, int) {
+	if bytes := width * elem.Size(k.t); bytes%16 == 0 {
+		return name + "_words", k.groupShift(bytes/16, 0)
+	}
+	return name, k.groupShift(width, 0)
 }

@@ -85,6 +85,18 @@ func (c *Call) pack(arg any) {
 		if v.wide() {
 			c.args[len(c.args)-1] |= wideTag
 		}
+	case []complex128:
+		for _, s := range v {
+			c.args = append(c.args, math.Float64bits(real(s)), math.Float64bits(imag(s)))
+		}
+	case []any:
+		for _, member := range v {
+			c.pack(member)
+		}
+	case store.Window:
+		c.pack([]any{v.R0, v.R1, v.C0, v.C1, v.Lowest, v.Highest})
+	case sliced:
+		c.args = append(c.args, uint64(address(v.Ptr)), uint64(address(v.Idx)), uint64(address(v.Val)), uint64(v.Rows))
 	case marks:
 		c.pack(v.bits)
 		c.pack(v.counts)
@@ -92,6 +104,8 @@ func (c *Call) pack(arg any) {
 		switch v.Kind {
 		case store.Dense:
 			c.pack(strided(v.Cols))
+		case store.Zero:
+			c.pack(strided(0))
 		case store.Diag:
 			c.pack(strided(1))
 		default:

@@ -76,7 +76,7 @@ func (k typed) PickRows(m *store.Matrix, rows []int32) *store.Matrix {
 // list the window's. They have at most mostEntries.
 func (k typed) takeRuns(m *store.Matrix, n int, rows store.Array, w store.Window, mostEntries int) *store.Matrix {
 	firsts, counts := k.newOffsets(n, m.Len), k.newOffsets(n, 0)
-	k.launch(k.kernel(kernels.Rearrange, "find_runs"), blocksFor(n, 1), firsts, counts, n, m, rows, w.R0, w.R1, w.C0, w.C1, w.Lowest, w.Highest)
+	k.launch(k.kernel(kernels.Rearrange, "find_runs"), blocksFor(n, 1), firsts, counts, n, m, rows, w)
 	c := k.fromCounts(n, w.C1-w.C0, counts, mostEntries)
 	k.launch(k.kernel(kernels.Rearrange, "copy_runs"), k.entryBlocks(c.Len), c, m, firsts, w.C0)
 	return c

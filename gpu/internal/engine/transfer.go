@@ -38,6 +38,14 @@ func (c *Call) Load(m *store.Matrix) *store.Matrix {
 	return d
 }
 
+// Fetch downloads a matrix that is on this device.
+func (c *Call) Fetch(m *store.Matrix) *store.Matrix {
+	if m.Owner == nil {
+		return m
+	}
+	return c.download(c.Load(m))
+}
+
 func converted[To, From int | int32](from []From) []To {
 	to := store.Make[To](len(from))
 	par.For(len(from), 1, func(lo, hi int) {

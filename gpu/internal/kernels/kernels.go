@@ -15,7 +15,7 @@ import (
 var sources embed.FS
 
 // headers go before every file, in this order.
-var headers = []string{"platform.cuh", "number.cuh", "grid.cuh", "matrix.cuh", "product.cuh"}
+var headers = []string{"platform.cuh", "number.cuh", "grid.cuh", "matrix.cuh", "product.cuh", "sliced.cuh"}
 
 // Block is the number of threads in a block of every kernel.
 const Block = 256
@@ -37,6 +37,10 @@ const (
 	Merge          File = "merge"
 	ProductValues  File = "product_values"
 	Rearrange      File = "rearrange"
+	KronSum        File = "kronsum"
+	KronSumApply   File = "kronsum_apply"
+	Slice          File = "slice"
+	SlicedApply    File = "sliced_apply"
 	SpMV           File = "spmv"
 	SpMM           File = "spmm"
 	Triangular     File = "triangular"
@@ -47,13 +51,16 @@ const (
 var typings = map[File]func(t, s promote.Type) bool{
 	SelfCheck: untyped, Pattern: untyped, ProductPattern: untyped,
 	Elementwise: arithmetic, Compress: arithmetic, Sort: arithmetic, Kron: arithmetic, Merge: arithmetic, ProductValues: arithmetic,
-	Triangular: arithmetic, Rearrange: arithmetic, SpMV: mixed, SpMM: mixed,
-	Convert: func(t, s promote.Type) bool { return !elem.IsNeutral(t) && !elem.IsNeutral(s) },
-	Reduce:  func(t, s promote.Type) bool { return t == promote.Neutral && !elem.IsNeutral(s) },
+	Triangular: arithmetic, Rearrange: arithmetic, KronSum: arithmetic,
+	SpMV: mixed, SpMM: mixed, SlicedApply: mixed,
+	Reduce: stored, Slice: stored,
+	KronSumApply: func(t, s promote.Type) bool { return mixed(t, s) && s.Real() == t.Real() },
+	Convert:      func(t, s promote.Type) bool { return !elem.IsNeutral(t) && !elem.IsNeutral(s) },
 }
 
 func untyped(t, s promote.Type) bool    { return t == promote.Neutral && s == promote.Neutral }
 func arithmetic(t, s promote.Type) bool { return t == elem.Computed(t) && s == promote.Neutral }
+func stored(t, s promote.Type) bool     { return t == promote.Neutral && !elem.IsNeutral(s) }
 func mixed(t, s promote.Type) bool {
 	return t == elem.Computed(t) && !elem.IsNeutral(s) && elem.Holds(t, s)
 }

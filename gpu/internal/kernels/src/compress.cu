@@ -1,7 +1,7 @@
 // Dropping and merging entries.
 
 KERNEL mark_large(Marks marks, const T* val, i64 n, double tol) {
-  mark_each(marks, n, [&](i64 e) { return tol == 0 ? !is_zero(val[e]) : !(magnitude(val[e]) <= tol); });
+  mark_each(marks, n, [&](i64 e) { return exceeds(val[e], tol); });
 }
 
 // out gets the marked entries of m. With sum set, each also takes the sum of the

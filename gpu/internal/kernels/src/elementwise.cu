@@ -4,6 +4,16 @@ KERNEL set_values(T* y, i64 n, Scalar c) {
   map_each(y, n, [&](i64) { return Number<T>::of(c.re, c.im); });
 }
 
+struct Scalars {
+  Scalar s[64];
+};
+
+KERNEL set_each(T* y, i64 first, i64 n, Scalars values) {
+#pragma unroll
+  for (int i = 0; i < 64; i++)
+    if (i == thread_index() && i < n) y[first + i] = Number<T>::of(values.s[i].re, values.s[i].im);
+}
+
 KERNEL axpby(T* y, Scalar alpha, const T* x, Scalar beta, i64 n) {
   map_each(y, n, [&](i64 i) { return scale_add(alpha, x[i], beta, y + i); });
 }

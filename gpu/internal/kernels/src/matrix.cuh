@@ -34,6 +34,13 @@ template <class V> struct Rows {
 };
 typedef Rows<void> Pattern;
 
+// Window is the cells (i, j) of a rectangle with lowest ≤ j − i ≤ highest.
+struct Window {
+  i64 r0, r1, c0, c1, lowest, highest;
+  DEVICE i64 first_column(i64 row) const { return most(c0, row + lowest); }
+  DEVICE i64 end_column(i64 row) const { return least(c1, row + highest + 1); }
+};
+
 // for_each_entry calls visit(row, e, true) for every entry, spread evenly
 // however long the rows are. Lanes past the end get false, so that visit may
 // use the whole wave; lane l always has an e that is l modulo WAVE.

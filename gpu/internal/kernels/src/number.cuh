@@ -71,3 +71,25 @@ template <class V> DEVICE double magnitude(V v) {
   double big = p < q ? q : p, ratio = (p < q ? p : q) / big;
   return big * sqrt(1 + ratio * ratio);
 }
+
+// exceeds reports whether |v| ≤ tol is false, as it is for NaN.
+template <class V> DEVICE bool exceeds(V v, double tol) { return tol == 0 ? !is_zero(v) : !(magnitude(v) <= tol); }
+
+// add_product returns sum + times(a, x), with each product and sum rounded once.
+template <class A, class R> DEVICE R add_product(R sum, A a, R x) { return fma(cast<R>(a), x, sum); }
+template <class A, class R> DEVICE Complex<R> add_product(Complex<R> sum, A a, Complex<R> x) {
+  return {add_product(sum.re, a, x.re), add_product(sum.im, a, x.im)};
+}
+template <class A, class R> DEVICE Complex<R> add_product(Complex<R> sum, Complex<A> a, Complex<R> x) {
+  return add_product(add_product(sum, a.re, x), a.im, Complex<R>{-x.im, x.re});
+}
+
+// Columns is adjacent values of a row, which a lane loads and stores at once.
+template <class V, int N> struct alignas(N * sizeof(V)) Columns {
+  V v[N];
+  DEVICE void store(V* y, Scalar alpha, Scalar beta) {
+#pragma unroll
+    for (int i = 0; i < N; i++) v[i] = scale_add(alpha, v[i], beta, y + i);
+    *(Columns*)y = *this;
+  }
+};

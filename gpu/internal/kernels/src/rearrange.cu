@@ -42,15 +42,11 @@ KERNEL place_band(Rows<T> c, i64 base, Pattern band, const Block* blocks, i64 co
   });
 }
 
-struct Window {
-  i64 r0, r1, c0, c1, lowest, highest;
-};
-
 // Finds the run of m's entries that each row of the result takes: from the
 // listed rows, or with no list from those of the window.
 KERNEL find_runs(Offsets firsts, Offsets counts, i64 n, Pattern m, const int* rows, Window w) {
   FOR_EACH(i, n) {
-    i64 row = rows ? rows[i] : w.r0 + i, lo = most(w.c0, row + w.lowest), hi = least(w.c1, row + w.highest + 1);
+    i64 row = rows ? rows[i] : w.r0 + i, lo = w.first_column(row), hi = w.end_column(row);
     i64 first = m.ptr[row], end = m.ptr[row + 1];
     if (lo > 0) first = m.find(first, end, lo);
     if (hi < m.cols) end = m.find(first, end, hi);

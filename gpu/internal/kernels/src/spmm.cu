@@ -5,16 +5,11 @@
 
 #define SPAN 512
 
-// Columns is what a lane loads at once.
-template <int N> struct alignas(N * sizeof(T)) Columns {
-  T v[N];
-};
-
-template <int N> DEVICE void add_entries(Columns<N>& sum, const Rows<S>& a, i64 e, i64 end, const T* x, i64 k) {
+template <int N> DEVICE void add_entries(Columns<T, N>& sum, const Rows<S>& a, i64 e, i64 end, const T* x, i64 k) {
 #pragma unroll 4
   for (; e < end; e++) {
     S v = a.val[e];
-    Columns<N> row = *(const Columns<N>*)(x + a.col(e) * k);
+    Columns<T, N> row = *(const Columns<T, N>*)(x + a.col(e) * k);
 #pragma unroll
     for (int c = 0; c < N; c++) sum.v[c] = sum.v[c] + times(v, row.v[c]);
   }
@@ -24,7 +19,7 @@ KERNEL sum_spans(T* spans, Rows<S> a, const T* x, i64 k, i64 shift) {
   FOR_EACH_GROUP(span, a.len / SPAN, shift) {
     if (span >= a.len / SPAN || a.ptr[a.row_of(span * SPAN) + 1] < (span + 1) * SPAN) continue;
     for (i64 c = threadIdx.x & ((1 << shift) - 1); c < k; c += 1 << shift) {
-      Columns<1> sum = {};
+      Columns<T, 1> sum = {};
       add_entries(sum, a, span * SPAN, (span + 1) * SPAN, x + c, k);
       spans[span * k + c] = sum.v[0];
     }
@@ -36,7 +31,7 @@ template <int N> DEVICE void sum_rows(T* y, Scalar alpha, Rows<S> a, const T* x,
     if (row >= a.rows) continue;
     i64 first = a.ptr[row], end = a.ptr[row + 1], first_span = (first + SPAN - 1) / SPAN, end_span = end / SPAN;
     for (i64 c = (threadIdx.x & ((1 << shift) - 1)) * N; c < k; c += N << shift) {
-      Columns<N> sum = {};
+      Columns<T, N> sum = {};
       i64 e = first;
       if (spans && first_span < end_span) {
         add_entries(sum, a, first, first_span * SPAN, x + c, k);
@@ -45,10 +40,7 @@ template <int N> DEVICE void sum_rows(T* y, Scalar alpha, Rows<S> a, const T* x,
         e = end_span * SPAN;
       }
       add_entries(sum, a, e, end, x + c, k);
-      T* out = y + row * k + c;
-#pragma unroll
-      for (int i = 0; i < N; i++) sum.v[i] = scale_add(alpha, sum.v[i], beta, out + i);
-      *(Columns<N>*)out = sum;
+      sum.store(y + row * k + c, alpha, beta);
     }
   }
 }

@@ -1,0 +1,61 @@
+package engine
+
+import (
+	"math/bits"
+
+	"github.com/spargo-la/spargo/gpu/internal/kernels"
+	"github.com/spargo-la/spargo/internal/step"
+	"github.com/spargo-la/spargo/internal/store"
+)
+
+func (k typed) AssembleKronSum(s step.KronSum, w store.Window, extra *store.Matrix, tol float64) *store.Matrix {
+	rows, cols := w.R1-w.R0, w.C1-w.C0
+	variant := ""
+	if s.IsPlain(w, extra, tol) {
+		variant = "_plain"
+	}
+	sum := []any{s.Left, s.Right, extra, s.Shift, s.RightRows, w, tol}
+	counts := k.newOffsets(rows, 0)
+	k.launch(k.kernel(kernels.KronSum, "count_kron_sum"+variant), blocksFor(rows, 1), counts, rows, sum)
+	c := k.fromCounts(rows, cols, counts, min(rows*cols, store.Times(s.Left.Len, s.Right.Len))+extra.Len)
+	k.launch(k.kernel(kernels.KronSum, "write_kron_sum"+variant), blocksFor(rows, 1), c, sum)
+	return c
+}
+
+func (k typed) ApplyKronSum(y *store.Matrix, alpha complex128, s step.KronSum, x *store.Matrix, beta complex128) {
+	if x.Cols == 1 {
+		k.applyKronSum(y, alpha, s, x, beta, 1)
+		return
+	}
+	// The kernel takes vectors one after another, not interleaved.
+	product := k.NewValues(y.T(), k.t)
+	k.applyKronSum(product, 1, s, k.Transpose(x), 0, x.Cols)
+	k.Axpby(y, alpha, k.Transpose(product), beta)
+}
+
+func (k typed) applyKronSum(y *store.Matrix, alpha complex128, s step.KronSum, x *store.Matrix, beta complex128, vectors int) {
+	const depth = 4 // DEPTH in kronsum_apply.cu
+	leftRows, slices := s.Left.Rows/s.Terms, ceilDiv(s.RightRows, step.SliceRows)
+	across := min(bits.Len(uint(slices-1)), 1)
+	for across < 3 && leftRows <= depth*kernels.Block/step.SliceRows>>(across+1) {
+		across++
+	}
+	width := step.SliceRows << across
+	tiles := ceilDiv(leftRows, kernels.Block/width*depth) * ceilDiv(s.RightRows, width)
+	even, uneven := s.Right, &store.Matrix{}
+	if s.Right.Kind != store.Sliced {
+		even, uneven = uneven, even
+	}
+	k.launch(k.mixed(kernels.KronSumApply, s.Left, "apply_kron_sum"), tiles*vectors, y.Val, alpha, x.Val, beta, s.Left, sliced{even}, uneven,
+		s.Terms, s.LeftOnly, leftRows, s.Left.Cols, s.RightRows, s.Right.Cols, s.RightStride, vectors, across)
+}
+
+// SetEach passes the values as a kernel's arguments.
+func (k typed) SetEach(y *store.Matrix, values []complex128) {
+	const most = 64 // in a Scalars of elementwise.cu
+	for first := 0; first < len(values); first += most {
+		var some [most]complex128
+		n := copy(some[:], values[first:])
+		k.launch(k.kernel(kernels.Elementwise, "set_each"), 1, y.Val, first, n, some[:])
+	}
+}
