@@ -66,6 +66,8 @@ func declareDriver(t *dl.Table) *driverAPI {
 	a.DeviceLocation = t.Const("CU_MEM_LOCATION_TYPE_DEVICE", 1)
 	a.ReleaseAbove = t.Const("CU_MEMPOOL_ATTR_RELEASE_THRESHOLD", 4)
 
+	t.Func("cuMemHostAlloc", &a.PinnedAlloc)
+	t.Func("cuMemFreeHost", &a.PinnedFree)
 	t.Func("cuMemcpyHtoDAsync_v2", &a.Upload)
 	t.Func("cuMemcpyDtoHAsync_v2", &a.Download)
 	t.Func("cuMemcpyDtoDAsync_v2", &a.Copy)

@@ -3,6 +3,7 @@ package drivertest
 import (
 	"errors"
 	"math"
+	"math/rand/v2"
 	"slices"
 	"testing"
 
@@ -22,6 +23,11 @@ func checkCopies(t *testing.T, d driver.Device) {
 	}
 	if (p|q)%256 != 0 {
 		t.Errorf("%#x and %#x are not both aligned to 256", p, q)
+	}
+	large := make([]byte, 5<<20+3) // several pieces, and a short last one
+	_, _ = rand.NewChaCha8([32]byte{}).Read(large)
+	if !slices.Equal(download[byte](t, d, upload(t, d, alloc, large), len(large)), large) {
+		t.Error("a large array came back changed")
 	}
 	expectNoGarbage(t, "Alloc and Free", func() error {
 		p, err := d.Alloc(64)

@@ -22,7 +22,8 @@ type Device struct {
 	loadSparse SparseLoader
 
 	stream  dl.Handle
-	pool    dl.Handle // zero if the device has no pools
+	pool    dl.Handle      // zero if the device has no pools
+	stages  unsafe.Pointer // pinned memory for large transfers, or nil
 	modules []*module
 	sparse  Sparse
 	closed  bool
@@ -145,6 +146,9 @@ func (d *Device) Close() error {
 	}
 	for _, m := range d.modules {
 		release("kernels", d.api.UnloadModule(m.handle))
+	}
+	if d.stages != nil {
+		release("pinned memory", d.api.PinnedFree(d.stages))
 	}
 	if d.pool != 0 {
 		release("the memory pool", d.api.DestroyPool(d.pool))

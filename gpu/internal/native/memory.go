@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"runtime"
 	"unsafe"
 
 	"github.com/spargo-la/spargo/gpu/internal/driver"
@@ -63,30 +62,6 @@ func (d *Device) Free(p driver.Ptr) error {
 		return errors.Join(d.Sync(), d.api.Check("freeing", d.caller.Call(d.api.PlainFree.Addr, uintptr(p))))
 	}
 	return d.api.Check("freeing", d.caller.Call(d.api.PoolFree.Addr, uintptr(p), uintptr(d.stream)))
-}
-
-// Upload copies src to the device.
-func (d *Device) Upload(dst driver.Ptr, src []byte) error {
-	if len(src) == 0 {
-		return nil
-	}
-	defer runtime.KeepAlive(&src[0])
-	err := d.api.Check("uploading", d.api.Upload(dst, &src[0], len(src), d.stream))
-	if err == nil && d.context.LateUploads {
-		return d.Sync()
-	}
-	return err
-}
-
-// Download waits for the device and fills dst.
-func (d *Device) Download(dst []byte, src driver.Ptr) error {
-	if len(dst) > 0 {
-		defer runtime.KeepAlive(&dst[0])
-		if err := d.api.Check("downloading", d.api.Download(&dst[0], src, len(dst), d.stream)); err != nil {
-			return err
-		}
-	}
-	return d.Sync()
 }
 
 // Copy queues a copy within the device.

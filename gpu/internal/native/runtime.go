@@ -42,6 +42,9 @@ type Runtime struct {
 	PlainAlloc       dl.Fast[func(p *driver.Ptr, bytes int) Status]
 	PlainFree        dl.Fast[func(p driver.Ptr) Status]
 
+	PinnedAlloc func(p *unsafe.Pointer, bytes int, flags uint32) Status
+	PinnedFree  func(p unsafe.Pointer) Status
+
 	Upload   func(dst driver.Ptr, src *byte, bytes int, stream dl.Handle) Status
 	Download func(dst *byte, src driver.Ptr, bytes int, stream dl.Handle) Status
 	Copy     func(dst, src driver.Ptr, bytes int, stream dl.Handle) Status

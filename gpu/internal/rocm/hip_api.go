@@ -60,6 +60,8 @@ func declareHIP(t *dl.Table) *hipAPI {
 	t.Func("hipFreeAsync", &a.PoolFree)
 	t.Func("hipMalloc", &a.PlainAlloc)
 	t.Func("hipFree", &a.PlainFree)
+	t.Func("hipHostMalloc", &a.PinnedAlloc)
+	t.Func("hipHostFree", &a.PinnedFree)
 	t.Struct("hipMemPoolProps", native.PoolProperties{})
 	a.PinnedAllocation = t.Const("hipMemAllocationTypePinned", 1)
 	a.DeviceLocation = t.Const("hipMemLocationTypeDevice", 1)

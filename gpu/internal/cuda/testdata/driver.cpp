@@ -46,6 +46,8 @@ CUresult cuMemAllocFromPoolAsync(CUdeviceptr* p, size_t bytes, CUmemoryPool from
     RETURN(allocate(p, bytes, from == CUmemoryPool(&pool) && s == CUstream(&stream)))
 CUresult cuMemFreeAsync(CUdeviceptr p, CUstream s) RETURN(release((void*)p, POOLS && s == CUstream(&stream)))
 CUresult cuMemAlloc(CUdeviceptr* p, size_t bytes) RETURN(allocate(p, bytes, !POOLS))
+CUresult cuMemHostAlloc(void** p, size_t bytes, unsigned flags) RETURN(pin(p, bytes, flags))
+CUresult cuMemFreeHost(void* p) RETURN(unpin(p))
 CUresult cuMemFree(CUdeviceptr p) RETURN(release((void*)p, !POOLS))
 
 CUresult cuMemcpyHtoDAsync(CUdeviceptr dst, const void* src, size_t n, CUstream s) RETURN(copy((void*)dst, src, n, s))

@@ -51,6 +51,13 @@ inline int release(void* p, bool valid) {
   return ok;
 }
 
+inline int pin(void** result, size_t bytes, unsigned flags) { return create(result, (char*)malloc(bytes), flags == 0); }
+
+inline int unpin(void* p) {
+  free(p);
+  return destroy(nullptr, nullptr);
+}
+
 inline int trim(void* handle, size_t keep) {
   pooled = keep;
   return require(handle == &pool);

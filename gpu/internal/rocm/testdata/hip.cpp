@@ -45,6 +45,8 @@ hipError_t hipMallocFromPoolAsync(void** p, size_t bytes, hipMemPool_t from, hip
     RETURN(allocate(p, bytes, from == hipMemPool_t(&pool) && s == hipStream_t(&stream)))
 hipError_t hipFreeAsync(void* p, hipStream_t s) RETURN(release(p, POOLS && s == hipStream_t(&stream)))
 hipError_t hipMalloc(void** p, size_t bytes) RETURN(allocate(p, bytes, !POOLS))
+hipError_t hipHostMalloc(void** p, size_t bytes, unsigned flags) RETURN(pin(p, bytes, flags))
+hipError_t hipHostFree(void* p) RETURN(unpin(p))
 hipError_t hipFree(void* p) RETURN(release(p, !POOLS))
 
 hipError_t hipMemcpyHtoDAsync(hipDeviceptr_t dst, void* src, size_t n, hipStream_t s) RETURN(copy(dst, src, n, s))
