@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"math/cmplx"
+	"runtime"
 	"slices"
 	"time"
 
@@ -17,6 +18,9 @@ const (
 	minRuns, maxRuns = 3, 200
 	patience         = 100 * time.Millisecond // for minRuns, past the budget
 )
+
+// longRun is the time from which too few runs fit for the heap to stop growing by itself.
+const longRun = time.Millisecond
 
 // measurement is how one contender did on one row.
 type measurement struct {
@@ -62,12 +66,17 @@ func (o *operands[T]) measure(name string, j job, budget time.Duration) (m measu
 	m.Name = name
 	err := try(func() {
 		t := o.trial(j)
-		result := t.run() // the warm-up
+		var result any
+		last := clock(o.dev, func() { result = t.run() }) // the warm-up
 		defer func() { release(result) }()
 		m.Seconds = median(budget, func() time.Duration {
 			release(result)
 			result = nil
-			return clock(o.dev, func() { result = t.run() })
+			if _, onCPU := o.dev.(cpuDevice[T]); onCPU && last > longRun {
+				runtime.GC() // frees the result, as the peers do between runs
+			}
+			last = clock(o.dev, func() { result = t.run() })
+			return last
 		})
 		m.moved, m.carried = t.moved, t.carried
 		if t.output != nil {

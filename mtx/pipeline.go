@@ -1,8 +1,9 @@
 package mtx
 
 import (
-	"runtime"
 	"sync"
+
+	"github.com/spargo-la/spargo/internal/par"
 )
 
 // pipeline passes a file through three stages, a block at a time. fill and
@@ -20,7 +21,8 @@ func pipeline[Block any](fill func(*Block) bool, work func(*Block), drain func(*
 			s.working.Wait()
 		}
 	}()
-	depth := blocksPerCore * runtime.GOMAXPROCS(0)
+	cores := make(chan struct{}, par.Threads())
+	depth := blocksPerCore * cap(cores)
 	for more := true; more || len(queue) > 0; {
 		var s *slot
 		if more && len(queue) < depth {
@@ -35,8 +37,12 @@ func pipeline[Block any](fill func(*Block) bool, work func(*Block), drain func(*
 				continue
 			}
 		}
-		if more = fill(&s.block); more {
-			s.working.Go(func() { work(&s.block) })
+		if more = fill(&s.block); more && cap(cores) > 1 {
+			s.working.Go(func() {
+				cores <- struct{}{}
+				work(&s.block)
+				<-cores
+			})
 		} else {
 			work(&s.block) // so a small file wakes no other core
 		}

@@ -11,11 +11,13 @@ import (
 	"github.com/spargo-la/spargo"
 	"github.com/spargo-la/spargo/internal/par"
 	"github.com/spargo-la/spargo/internal/reference"
+	"github.com/spargo-la/spargo/internal/store"
 	"github.com/spargo-la/spargo/promote"
 )
 
 func TestMain(m *testing.M) {
 	debug.SetGCPercent(400) // the reference makes much garbage and keeps little
+	store.Poison = true
 	os.Exit(m.Run())
 }
 

@@ -16,7 +16,7 @@ func (k kernels[T]) Assemble(m *store.Matrix) *store.Matrix {
 func (k kernels[T]) groupByRow(m *store.Matrix) *store.Matrix {
 	rows := store.View[int32](m.Row)
 	_, cols, val := k.arrays(m)
-	c := newCSR(m.Rows, m.Cols, m.Type)
+	c := Device{}.Empty(m.Rows, m.Cols, m.Type)
 	addEntries(c, m.Len)
 	ptr, outIdx, outVal := k.arrays(c)
 

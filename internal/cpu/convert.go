@@ -21,7 +21,7 @@ type values struct {
 func valuesOf(m *store.Matrix) values { return values{m.Val, m.Type} }
 
 func newValues(t promote.Type, n int) values {
-	words := store.Make[uint64]((n*elem.Size(t) + 7) / 8)
+	words := store.Unwritten[uint64]((n*elem.Size(t) + 7) / 8)
 	return values{store.Host(words), t}.slice(0, n)
 }
 

@@ -54,7 +54,7 @@ func (Device) Load(m *store.Matrix) *store.Matrix {
 // Fetch is Load.
 func (d Device) Fetch(m *store.Matrix) *store.Matrix { return d.Load(m) }
 
-// NewValues returns a matrix with the pattern of like and new values of type t.
+// NewValues returns a matrix with the pattern of like and unwritten values of type t.
 func (d Device) NewValues(like *store.Matrix, t promote.Type) *store.Matrix {
 	m := like.Clone()
 	m.Type = t
@@ -64,7 +64,11 @@ func (d Device) NewValues(like *store.Matrix, t promote.Type) *store.Matrix {
 }
 
 // Empty returns a CSR matrix with no entries.
-func (Device) Empty(rows, cols int, t promote.Type) *store.Matrix { return newCSR(rows, cols, t) }
+func (Device) Empty(rows, cols int, t promote.Type) *store.Matrix {
+	m := newCSR(rows, cols, t)
+	clear(store.View[int](m.Ptr))
+	return m
+}
 
 // Kernels returns the steps on type t.
 func (Device) Kernels(t promote.Type) step.Kernels { return kernelsOf(t) }
@@ -105,31 +109,4 @@ func kernelsOf(t promote.Type) typed {
 // arrays returns the arrays of a compressed matrix.
 func (kernels[T]) arrays(m *store.Matrix) (ptr []int, idx []int32, val []T) {
 	return store.View[int](m.Ptr), store.View[int32](m.Idx), store.View[T](m.Val)
-}
-
-// newCSR returns a CSR matrix whose offsets are all zero.
-func newCSR(rows, cols int, t promote.Type) *store.Matrix {
-	m := &store.Matrix{Kind: store.CSR, Type: t, Rows: rows, Cols: cols}
-	m.CheckSize(Device{}.Limit())
-	m.Ptr = store.Host(store.Make[int](rows + 1))
-	return m
-}
-
-// addEntries gives a new CSR matrix room for n entries.
-func addEntries(m *store.Matrix, n int) {
-	m.Len = n
-	m.CheckSize(Device{}.Limit())
-	m.Idx = store.Host(store.Make[int32](n))
-	m.Val = newValues(m.Type, n).Array
-}
-
-// sumCounts turns the row lengths in a new CSR matrix's Ptr[1:] into offsets,
-// and gives it room for that many entries.
-func sumCounts(m *store.Matrix) {
-	ptr, total := store.View[int](m.Ptr), 0
-	for i, count := range ptr {
-		total += count
-		ptr[i] = total
-	}
-	addEntries(m, total)
 }

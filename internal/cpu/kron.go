@@ -62,8 +62,8 @@ func (kernels[T]) KronDiag(a, b *store.Matrix) *store.Matrix {
 	par.For(a.Len, b.Len, func(lo, hi int) {
 		for i := lo; i < hi; i++ {
 			for j, v := range bVal {
-				if aVal[i] != 0 && v != 0 {
-					out[i*b.Len+j] = aVal[i] * v
+				if out[i*b.Len+j] = aVal[i] * v; aVal[i] == 0 || v == 0 {
+					out[i*b.Len+j] = 0
 				}
 			}
 		}

@@ -15,7 +15,7 @@ func (k kernels[T]) Mul(a, b *store.Matrix) *store.Matrix {
 	if isWide(b) {
 		return k.mulWide(a, b)
 	}
-	c := newCSR(a.Rows, b.Cols, a.Type)
+	c := Device{}.Empty(a.Rows, b.Cols, a.Type)
 	work := productWork(c, a, b)
 	countProduct(c, a, b, work)
 	sumCounts(c)

@@ -9,7 +9,7 @@ import (
 )
 
 func (k kernels[T]) Join(rows, cols int, bands []step.Band) *store.Matrix {
-	c := newCSR(rows, cols, bands[0][0].Type)
+	c := Device{}.Empty(rows, cols, bands[0][0].Type)
 	ptr, total, done := store.View[int](c.Ptr), 0, 0
 	for _, band := range bands {
 		top := band[0].Top
@@ -153,7 +153,7 @@ func (k kernels[T]) PickCols(m *store.Matrix, cols []int32) *store.Matrix {
 	targets := sorter.groupByRow(numbered(m.Cols, len(cols), cols, countUp(len(cols))))
 	targetPtr, target := store.View[int](targets.Ptr), store.View[int32](targets.Idx)
 	ptr, idx, val := k.arrays(m)
-	c := newCSR(m.Rows, len(cols), m.Type)
+	c := Device{}.Empty(m.Rows, len(cols), m.Type)
 	outPtr := store.View[int](c.Ptr)
 	par.Rows(ptr, func(lo, hi int) {
 		for i := lo; i < hi; i++ {
@@ -209,6 +209,7 @@ func (k kernels[T]) Diagonal(m *store.Matrix, top, left, n int) *store.Matrix {
 	par.For(n, 4, func(lo, hi int) {
 		for s := lo; s < hi; s++ {
 			i, j := top+s, left+s
+			out[s] = 0
 			if m.Kind == store.Dense {
 				out[s] = val[i*m.Cols+j]
 			} else if e := findColumn(idx, ptr[i], ptr[i+1], j); e < ptr[i+1] && int(idx[e]) == j {

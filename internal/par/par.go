@@ -16,12 +16,26 @@ var Grain = 1 << 15
 // piecesPerWorker evens out cores of unequal speed and rows of unequal cost.
 const piecesPerWorker = 4
 
+var threadLimit atomic.Int64
+
+// SetThreads caps the workers of every loop, and returns the cap before. Zero
+// or less removes it.
+func SetThreads(n int) (previous int) { return int(threadLimit.Swap(int64(max(n, 0)))) }
+
+// Threads returns the most workers that a loop may have.
+func Threads() int {
+	if limit := int(threadLimit.Load()); limit > 0 {
+		return min(limit, runtime.GOMAXPROCS(0))
+	}
+	return runtime.GOMAXPROCS(0)
+}
+
 // Workers returns how many goroutines the given work deserves.
 func Workers(work int) int {
 	if work < 2*Grain {
 		return 1
 	}
-	return min(runtime.GOMAXPROCS(0), work/Grain)
+	return min(Threads(), work/Grain)
 }
 
 // Each calls do(0) to do(workers−1) at once and waits for them.

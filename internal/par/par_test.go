@@ -29,3 +29,13 @@ func TestLoopsVisitEachItemOnce(t *testing.T) {
 		}
 	}
 }
+
+func TestSetThreadsCapsWorkers(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(7))
+	defer SetThreads(0)
+	for _, c := range []struct{ limit, previous, workers int }{{3, 0, 3}, {1, 3, 1}, {99, 1, 7}, {-1, 99, 7}, {0, 0, 7}} {
+		if previous := SetThreads(c.limit); previous != c.previous || Workers(100*Grain) != c.workers {
+			t.Errorf("%+v: the cap was %d, and there are %d workers", c, previous, Workers(100*Grain))
+		}
+	}
+}

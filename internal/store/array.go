@@ -1,6 +1,9 @@
 package store
 
-import "unsafe"
+import (
+	"strings"
+	"unsafe"
+)
 
 // Array is a run of values or indices, on the host or on a device. Two Arrays
 // are equal when they are the same memory.
@@ -38,4 +41,30 @@ func Make[T any](n int) []T {
 	s := make([]T, n)
 	preferHugePages(View[byte](Host(s)))
 	return s
+}
+
+// Poison makes Unwritten fill its slices with ones. Tests set it, to expose a
+// step that counts on zeros.
+var Poison bool
+
+// Unwritten is Make for a caller that writes every element. Clearing reused
+// memory takes one core longer than most steps take in all.
+func Unwritten[T any](n int) []T {
+	var v T
+	size := n * int(unsafe.Sizeof(v))
+	if size < 1<<10 && !Poison {
+		return make([]T, n)
+	}
+	// A Builder is the one allocator in the standard library that does not clear.
+	var b strings.Builder
+	b.Grow(size + 16)
+	b.WriteByte(0)
+	bytes := unsafe.Slice(unsafe.StringData(b.String()), size)
+	preferHugePages(bytes)
+	if Poison {
+		for i := range bytes {
+			bytes[i] = 0xff
+		}
+	}
+	return View[T](Host(bytes))
 }
