@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/spargo-la/spargo"
+	"github.com/spargo-la/spargo/internal/cpu"
 	"github.com/spargo-la/spargo/internal/par"
 	"github.com/spargo-la/spargo/internal/reference"
 	"github.com/spargo-la/spargo/internal/store"
@@ -28,7 +29,8 @@ func TestCPU(t *testing.T) { Run(t, CPU(FullChecks)) }
 func TestThreads(t *testing.T) {
 	defer func(grain int) { par.Grain = grain }(par.Grain)
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
-	par.Grain = 1
+	defer func(entries int) { cpu.CacheEntries = entries }(cpu.CacheEntries)
+	par.Grain, cpu.CacheEntries = 1, 2
 	runProperties(t, threaded{CPU(FullChecks / 5)})
 	runStructured(t, threaded{CPU(FullChecks / 5)})
 }

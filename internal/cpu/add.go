@@ -1,125 +1,149 @@
 package cpu
 
 import (
-	"bytes"
-
+	"github.com/spargo-la/spargo/internal/elem"
 	"github.com/spargo-la/spargo/internal/par"
 	"github.com/spargo-la/spargo/internal/step"
 	"github.com/spargo-la/spargo/internal/store"
 )
 
 func (k kernels[T]) Add(a, b *store.Matrix) *store.Matrix {
-	aPtr, aIdx, aVal := k.arrays(a)
-	bPtr, bIdx, bVal := k.arrays(b)
-	if (Device{}).SamePattern(a, b) {
+	switch {
+	case Device{}.SamePattern(a, b):
 		return k.Zip(step.Plus, a, b)
+	case isFew(b, a):
+		return k.addFew(a, b)
+	case isFew(a, b):
+		return k.addFew(b, a)
 	}
-	work := func(i int) int { return aPtr[i] + bPtr[i] + i }
-	c := newCSR(a.Rows, a.Cols, a.Type)
-	ptr := store.View[int](c.Ptr)
-	par.Weighted(a.Rows, work, func(lo, hi int) {
-		for i := lo; i < hi; i++ {
-			x, y := aIdx[aPtr[i]:aPtr[i+1]], bIdx[bPtr[i]:bPtr[i+1]]
-			ptr[i+1] = len(x) + len(y) - countCommon(x, y)
-		}
-	})
-	sumCounts(c)
-	_, idx, val := k.arrays(c)
-	par.Weighted(a.Rows, work, func(lo, hi int) {
-		p, q, out := aPtr[lo], bPtr[lo], ptr[lo]
-		for i := lo; i < hi; i++ {
-			pEnd, qEnd := aPtr[i+1], bPtr[i+1]
-			for ; p < pEnd && q < qEnd; out++ {
-				switch x, y := aIdx[p], bIdx[q]; {
-				case x < y:
-					idx[out], val[out] = x, aVal[p]
-					p++
-				case x > y:
-					idx[out], val[out] = y, bVal[q]
-					q++
-				default:
-					idx[out], val[out] = x, aVal[p]+bVal[q]
-					p, q = p+1, q+1
-				}
-			}
-			for ; p < pEnd; p, out = p+1, out+1 {
-				idx[out], val[out] = aIdx[p], aVal[p]
-			}
-			for ; q < qEnd; q, out = q+1, out+1 {
-				idx[out], val[out] = bIdx[q], bVal[q]
-			}
+	regular := isRegular(a) && isRegular(b)
+	c := newMerged[T](a, b, regular, true)
+	x, y, z := compressedOf[T](a), compressedOf[T](b), compressedOf[T](c)
+	par.Weighted(a.Rows, mergeWork(a, b), func(lo, hi int) {
+		if regular {
+			addRegular(z, x, y, lo, hi)
+		} else {
+			addIrregular(z, x, y, lo, hi)
 		}
 	})
 	return c
 }
 
-// SamePattern compares the indices of two CSR or two COO matrices of one shape.
-func (Device) SamePattern(a, b *store.Matrix) bool {
-	equal := func(x, y store.Array) bool { return x == y || bytes.Equal(store.View[byte](x), store.View[byte](y)) }
-	return a.Len == b.Len && equal(a.Ptr, b.Ptr) && equal(a.Row, b.Row) && equal(a.Idx, b.Idx)
+func addRegular[T elem.Number](c, a, b *compressed[T], lo, hi int) {
+	aIdx, aVal, bIdx, bVal, idx, val := a.idx, a.val, b.idx, b.val, c.idx, c.val
+	p, q, out := *a.ptr.at(lo), *b.ptr.at(lo), *c.ptr.at(lo)
+	for i := lo + 1; i <= hi; i++ {
+		pEnd, qEnd := *a.ptr.at(i), *b.ptr.at(i)
+		for ; p < pEnd && q < qEnd; out++ {
+			switch x, y := *aIdx.at(p), *bIdx.at(q); {
+			case x < y:
+				*idx.at(out), *val.at(out) = x, *aVal.at(p)
+				p++
+			case x > y:
+				*idx.at(out), *val.at(out) = y, *bVal.at(q)
+				q++
+			default:
+				*idx.at(out), *val.at(out) = x, *aVal.at(p)+*bVal.at(q)
+				p, q = p+1, q+1
+			}
+		}
+		for ; p < pEnd; p, out = p+1, out+1 {
+			*idx.at(out), *val.at(out) = *aIdx.at(p), *aVal.at(p)
+		}
+		for ; q < qEnd; q, out = q+1, out+1 {
+			*idx.at(out), *val.at(out) = *bIdx.at(q), *bVal.at(q)
+		}
+	}
 }
 
-func (k kernels[T]) Hadamard(a, b *store.Matrix) *store.Matrix {
-	if b.Kind == store.Dense {
-		return k.timesDense(a, b)
+// addIrregular is addRegular with no branch on the columns.
+func addIrregular[T elem.Number](c, a, b *compressed[T], lo, hi int) {
+	aIdx, aVal, bIdx, bVal, idx, val := a.idx, a.val, b.idx, b.val, c.idx, c.val
+	p, q, out := *a.ptr.at(lo), *b.ptr.at(lo), *c.ptr.at(lo)
+	var choices [4]T
+	for i := lo + 1; i <= hi; i++ {
+		pEnd, qEnd := *a.ptr.at(i), *b.ptr.at(i)
+		for ; p < pEnd && q < qEnd; out++ {
+			x, y, u, v := *aIdx.at(p), *bIdx.at(q), *aVal.at(p), *bVal.at(q)
+			fromA, fromB := oneIf(x <= y), oneIf(x >= y)
+			choices[1], choices[2], choices[3] = u, v, u+v
+			*idx.at(out), *val.at(out) = min(x, y), choices[(fromA+2*fromB)&3]
+			p, q = p+fromA, q+fromB
+		}
+		for ; p < pEnd; p, out = p+1, out+1 {
+			*idx.at(out), *val.at(out) = *aIdx.at(p), *aVal.at(p)
+		}
+		for ; q < qEnd; q, out = q+1, out+1 {
+			*idx.at(out), *val.at(out) = *bIdx.at(q), *bVal.at(q)
+		}
 	}
-	if (Device{}).SamePattern(a, b) {
-		return k.Zip(step.Times, a, b)
+}
+
+// isFew reports whether searching a for each of b's entries beats merging.
+func isFew(b, a *store.Matrix) bool { return b.Len <= max(a.Len/8, min(a.Rows, a.Len/2)) }
+
+// addFew copies a in long runs, between the entries that only b has. If there
+// are none, the sum shares a's pattern.
+func (k kernels[T]) addFew(a, b *store.Matrix) *store.Matrix {
+	x, y, work := compressedOf[T](a), compressedOf[T](b), mergeWork(a, b)
+	c, places := newCSR(a.Rows, a.Cols, a.Type), store.Unwritten[int](b.Len)
+	ptr := store.View[int](c.Ptr)
+	par.Weighted(a.Rows, work, func(lo, hi int) { locate(rawOf(ptr[1:]), rawOf(places), x, y, lo, hi) })
+	total := accumulate(ptr)
+	if total == a.Len {
+		c = Device{}.NewValues(a, a.Type)
+	} else {
+		addEntries(c, total)
 	}
 	aPtr, aIdx, aVal := k.arrays(a)
 	bPtr, bIdx, bVal := k.arrays(b)
-	work := func(i int) int { return aPtr[i] + bPtr[i] + i }
-	c := newCSR(a.Rows, a.Cols, a.Type)
-	ptr := store.View[int](c.Ptr)
-	par.Weighted(a.Rows, work, func(lo, hi int) {
-		for i := lo; i < hi; i++ {
-			ptr[i+1] = countCommon(aIdx[aPtr[i]:aPtr[i+1]], bIdx[bPtr[i]:bPtr[i+1]])
-		}
-	})
-	sumCounts(c)
 	_, idx, val := k.arrays(c)
 	par.Weighted(a.Rows, work, func(lo, hi int) {
-		for i := lo; i < hi; i++ {
-			for p, q, out := aPtr[i], bPtr[i], ptr[i]; out < ptr[i+1]; {
-				x, y := aIdx[p], bIdx[q]
-				if x == y {
-					idx[out], val[out] = x, aVal[p]*bVal[q]
-					out++
+		const rowsAtOnce = 128 // so that the copies are in the cache when they are added to
+		for ; lo < hi; lo += rowsAtOnce {
+			end := min(lo+rowsAtOnce, hi)
+			first, p, shift := bPtr[lo], aPtr[lo], ptr[lo]-aPtr[lo]
+			block := places[first:bPtr[end]]
+			for q, place := range block {
+				if place >= 0 {
+					block[q] += shift
+					continue
 				}
-				p, q = p+oneIf(x <= y), q+oneIf(x >= y)
+				place = ^place
+				copy(idx[p+shift:], aIdx[p:place])
+				copy(val[p+shift:], aVal[p:place])
+				idx[place+shift], val[place+shift] = bIdx[first+q], bVal[first+q]
+				p, shift = place, shift+1
+			}
+			if total > a.Len {
+				copy(idx[p+shift:], aIdx[p:aPtr[end]])
+			}
+			copy(val[p+shift:], aVal[p:aPtr[end]])
+			for q, place := range block {
+				if place >= 0 {
+					val[place] += bVal[first+q]
+				}
 			}
 		}
 	})
 	return c
 }
 
-func (k kernels[T]) timesDense(a, b *store.Matrix) *store.Matrix {
-	c := Device{}.NewValues(a, a.Type)
-	ptr, idx, val := k.arrays(a)
-	out, cells := store.View[T](c.Val), store.View[T](b.Val)
-	par.Rows(ptr, func(lo, hi int) {
-		for i := lo; i < hi; i++ {
-			for e := ptr[i]; e < ptr[i+1]; e++ {
-				out[e] = val[e] * cells[i*a.Cols+int(idx[e])]
+// locate finds the position in a of each entry of b, or the complement of where
+// it would go, and the lengths of the rows of the sum.
+func locate[T any](lengths, places raw[int], a, b *compressed[T], lo, hi int) {
+	var f finder
+	for i := lo; i < hi; i++ {
+		first, end := a.row(i)
+		n := end - first
+		for q, qEnd := b.row(i); q < qEnd; q++ {
+			j := int(*b.idx.at(q))
+			place := f.find(a.idx, first, end, j)
+			if !isAt(a.idx, place, end, j) {
+				place, n = ^place, n+1
 			}
+			*places.at(q) = place
 		}
-	})
-	return c
-}
-
-// oneIf compiles to no branch, which a merge would mispredict half the time.
-func oneIf(condition bool) int {
-	if condition {
-		return 1
+		*lengths.at(i) = n
 	}
-	return 0
-}
-
-// countCommon returns how many columns two sorted rows share.
-func countCommon(x, y []int32) (common int) {
-	for p, q := 0, 0; p < len(x) && q < len(y); {
-		a, b := x[p], y[q]
-		common, p, q = common+oneIf(a == b), p+oneIf(a <= b), q+oneIf(a >= b)
-	}
-	return common
 }

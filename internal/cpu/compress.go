@@ -2,6 +2,7 @@ package cpu
 
 import (
 	"math/cmplx"
+	"slices"
 
 	"github.com/spargo-la/spargo/internal/elem"
 	"github.com/spargo-la/spargo/internal/par"
@@ -9,8 +10,15 @@ import (
 )
 
 func (k kernels[T]) Compress(m *store.Matrix, tol float64) *store.Matrix {
-	if m.Kind == store.CSR && tol < 0 {
+	switch {
+	case m.Kind == store.CSR && tol < 0:
 		return m
+	case m.Kind == store.Diag && (tol < 0 || tol == 0 && !slices.Contains(store.View[T](m.Val), 0)):
+		c := m.Clone()
+		c.Kind = store.CSR
+		c.CheckSize(Device{}.Limit())
+		c.Ptr, c.Idx = store.Host(countUp[int](m.Len+1)), store.Host(countUp[int32](m.Len))
+		return c
 	}
 	_, idx, val := k.arrays(m)
 	start := rowStarts(m)
@@ -67,7 +75,7 @@ func (kernels[T]) Expand(m *store.Matrix) *store.Matrix {
 	c := m.Clone()
 	c.Kind, c.Ptr = store.COO, store.Array{}
 	c.CheckSize(Device{}.Limit())
-	ptr, rows := store.View[int](m.Ptr), store.Make[int32](m.Len)
+	ptr, rows := store.View[int](m.Ptr), store.Unwritten[int32](m.Len)
 	par.Rows(ptr, func(lo, hi int) {
 		for i := lo; i < hi; i++ {
 			for e := ptr[i]; e < ptr[i+1]; e++ {
@@ -77,4 +85,15 @@ func (kernels[T]) Expand(m *store.Matrix) *store.Matrix {
 	})
 	c.Row = store.Host(rows)
 	return c
+}
+
+// countUp returns the numbers below n.
+func countUp[N int | int32](n int) []N {
+	numbers := store.Unwritten[N](n)
+	par.For(n/4+1, 1, func(lo, hi int) {
+		for i, part := 4*lo, rawOf(numbers); i < min(4*hi, n); i++ {
+			*part.at(i) = N(i)
+		}
+	})
+	return numbers
 }

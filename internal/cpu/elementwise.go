@@ -50,18 +50,22 @@ func axpby[T elem.Number](y []T, alpha complex128, x []T, beta complex128) {
 func (kernels[T]) Zip(op step.Op, a, b *store.Matrix) *store.Matrix {
 	c := Device{}.NewValues(a, a.Type)
 	par.For(c.Len, 1, func(lo, hi int) {
-		out, x, y := store.View[T](c.Val)[lo:hi], store.View[T](a.Val)[lo:hi], store.View[T](b.Val)[lo:hi]
-		if op == step.Plus {
-			for i := range out {
-				out[i] = x[i] + y[i]
-			}
-			return
-		}
-		for i := range out {
-			out[i] = x[i] * y[i]
-		}
+		zip(op, store.View[T](c.Val)[lo:hi], store.View[T](a.Val)[lo:hi], store.View[T](b.Val)[lo:hi])
 	})
 	return c
+}
+
+func zip[T elem.Number](op step.Op, out, x, y []T) {
+	x, y = x[:len(out)], y[:len(out)]
+	if op == step.Plus {
+		for i := range out {
+			out[i] = x[i] + y[i]
+		}
+		return
+	}
+	for i := range out {
+		out[i] = x[i] * y[i]
+	}
 }
 
 // rowStarts returns the position in Val of each row of a CSR, Dense or Diag matrix.

@@ -1,6 +1,7 @@
 package cpu
 
 import (
+	"github.com/spargo-la/spargo/internal/elem"
 	"github.com/spargo-la/spargo/internal/par"
 	"github.com/spargo-la/spargo/internal/store"
 )
@@ -11,6 +12,7 @@ func (k kernels[T]) Kron(a, b *store.Matrix) *store.Matrix {
 	c := newCSR(a.Rows*b.Rows, a.Cols*b.Cols, a.Type)
 	addEntries(c, a.Len*b.Len)
 	ptr, idx, val := k.arrays(c)
+	y, singles := compressedOf[T](b), hasOneInEachRow(bPtr)
 
 	// Where a row starts follows from the operands' offsets: nothing is counted.
 	start := func(row int) int {
@@ -21,36 +23,81 @@ func (k kernels[T]) Kron(a, b *store.Matrix) *store.Matrix {
 		return aPtr[i]*b.Len + (aPtr[i+1]-aPtr[i])*bPtr[r]
 	}
 	par.Weighted(c.Rows, func(row int) int { return start(row) + row }, func(lo, hi int) {
-		out, i, r := start(lo), lo/b.Rows, lo%b.Rows
-		for row := lo; row < hi; row++ {
-			aLo, aHi, bLo, bHi := aPtr[i], aPtr[i+1], bPtr[r], bPtr[r+1]
-			end := out + (aHi-aLo)*(bHi-bLo)
-			if end > out {
-				k.kronRow(idx[out:end], val[out:end], aIdx[aLo:aHi], aVal[aLo:aHi], bIdx[bLo:bHi], bVal[bLo:bHi], int32(b.Cols))
+		for i, r0 := lo/b.Rows, lo%b.Rows; lo < hi; i, r0 = i+1, 0 {
+			r1 := min(b.Rows, r0+hi-lo)
+			cols, vals := aIdx[aPtr[i]:aPtr[i+1]], aVal[aPtr[i]:aPtr[i+1]]
+			base := aPtr[i] * b.Len
+			spread(ptr[lo+1:], bPtr[r0+1:r1+1], len(cols), base)
+			out := base + len(cols)*bPtr[r0]
+			switch {
+			case len(cols) == 0:
+			case len(cols) == 1:
+				scaleRun(idx[out:], val[out:], bIdx[bPtr[r0]:bPtr[r1]], bVal[bPtr[r0]:], cols[0]*int32(b.Cols), vals[0])
+			case singles:
+				kronSingles(idx[out:], val[out:], cols, vals, bIdx[r0:r1], bVal[r0:], int32(b.Cols))
+			default:
+				kronRowsOf(idx[out:], val[out:], cols, vals, y, r0, r1, int32(b.Cols))
 			}
-			ptr[row+1], out = end, end
-			if r++; r == b.Rows {
-				i, r = i+1, 0
-			}
+			lo += r1 - r0
 		}
 	})
 	return c
 }
 
-func (kernels[T]) kronRow(idx []int32, val []T, aIdx []int32, aVal []T, bIdx []int32, bVal []T, bCols int32) {
-	aVal, bVal, val = aVal[:len(aIdx)], bVal[:len(bIdx)], val[:len(idx)]
-	if len(bIdx) == 1 { // the row of a diagonal
-		col, v := bIdx[0], bVal[0]
-		for p, j := range aIdx[:len(idx)] {
-			idx[p], val[p] = j*bCols+col, aVal[p]*v
+func hasOneInEachRow(ptr []int) bool {
+	for i, first := range ptr {
+		if first != i {
+			return false
 		}
-		return
 	}
-	for p, j := range aIdx {
-		first, v := j*bCols, aVal[p]
-		outIdx, outVal := idx[p*len(bIdx):][:len(bIdx)], val[p*len(bIdx):][:len(bIdx)]
-		for q, col := range bIdx {
-			outIdx[q], outVal[q] = first+col, v*bVal[q]
+	return true
+}
+
+// spread sets to = base + factor·from.
+func spread(to, from []int, factor, base int) {
+	to = to[:len(from)]
+	for i, v := range from {
+		to[i] = base + factor*v
+	}
+}
+
+// scaleRun copies entries, with their columns shifted and their values scaled.
+//
+//go:noinline
+func scaleRun[T elem.Number](idx []int32, val []T, fromIdx []int32, fromVal []T, shift int32, scale T) {
+	idx, val, fromVal = idx[:len(fromIdx)], val[:len(fromIdx)], fromVal[:len(fromIdx)]
+	for e, j := range fromIdx {
+		idx[e], val[e] = shift+j, scale*fromVal[e]
+	}
+}
+
+// kronSingles writes one row of a times rows of b that have one entry each.
+//
+//go:noinline
+func kronSingles[T elem.Number](idx []int32, val []T, aIdx []int32, aVal []T, bIdx []int32, bVal []T, bCols int32) {
+	toIdx, toVal, x, y, out := rawOf(idx), rawOf(val), rawOf(aVal), rawOf(bVal), 0
+	for q, col := range bIdx {
+		v := *y.at(q)
+		for p, j := range aIdx {
+			*toIdx.at(out), *toVal.at(out) = j*bCols+col, *x.at(p)*v
+			out++
+		}
+	}
+}
+
+// kronRowsOf writes one row of a times rows r0 to r1 of b.
+func kronRowsOf[T elem.Number](idx []int32, val []T, aIdx []int32, aVal []T, b *compressed[T], r0, r1 int, bCols int32) {
+	toIdx, toVal, x, bIdx, bVal, out := rawOf(idx), rawOf(val), rawOf(aVal), b.idx, b.val, 0
+	for r := r0; r < r1; r++ {
+		first, end := b.row(r)
+		if first == end {
+			continue
+		}
+		for p, j := range aIdx {
+			shift, v := j*bCols, *x.at(p)
+			for q := first; q < end; q, out = q+1, out+1 {
+				*toIdx.at(out), *toVal.at(out) = shift+*bIdx.at(q), v**bVal.at(q)
+			}
 		}
 	}
 }

@@ -1,7 +1,7 @@
 package cpu
 
 import (
-	"slices"
+	"math"
 	"sync/atomic"
 
 	"github.com/spargo-la/spargo/internal/elem"
@@ -9,48 +9,39 @@ import (
 	"github.com/spargo-la/spargo/internal/store"
 )
 
-// Mul is Gustavson's product: one pass counts each row, and a second sums it
-// in an accumulator as wide as b.
+// Mul is Gustavson's product: one pass counts each row, and a second sums it in
+// an accumulator as wide as b. A row with the columns of the one before, in
+// place or moved by one, is neither counted nor sorted.
 func (k kernels[T]) Mul(a, b *store.Matrix) *store.Matrix {
 	if isWide(b) {
 		return k.mulWide(a, b)
 	}
-	c := Device{}.Empty(a.Rows, b.Cols, a.Type)
-	work := productWork(c, a, b)
-	countProduct(c, a, b, work)
+	c := newCSR(a.Rows, b.Cols, a.Type)
+	p := newProduct[T](c, a, b)
+	p.count(c)
 	sumCounts(c)
 
-	aPtr, aIdx, aVal := k.arrays(a)
-	bPtr, bIdx, bVal := k.arrays(b)
 	ptr, idx, val := k.arrays(c)
-	par.WithState(c.Rows, work, func() func(lo, hi int) {
-		sums, seen := store.Make[T](b.Cols), newColumnSet(b.Cols)
+	par.WithState(c.Rows, p.workBefore, func() func(lo, hi int) {
+		sums, marks, set := cleared[T](b.Cols), cleared[int32](b.Cols), newColumnSet(b.Cols)
+		var reached []int32
 		return func(lo, hi int) {
 			for i := lo; i < hi; i++ {
-				cols, n := idx[ptr[i]:ptr[i+1]], 0
-				for p := aPtr[i]; p < aPtr[i+1]; p++ {
-					first, end, scale := bPtr[aIdx[p]], bPtr[aIdx[p]+1], aVal[p]
-					vals := bVal[first:end]
-					for q, j := range bIdx[first:end] {
-						sums[j] += scale * vals[q]
-						if seen.add(j) {
-							cols[n] = j
-							n++
-						}
-					}
+				cols := idx[ptr[i]:ptr[i+1]]
+				if shift := p.shifts[i]; shift != unlike && i > lo {
+					sumRow(sums, p.a, p.b, i)
+					takeSums(cols, rawOf(val[ptr[i]:]), sums, idx[ptr[i-1]:ptr[i]], int32(shift))
+					continue
 				}
-				seen.drainSorted(cols)
-				vals := val[ptr[i]:ptr[i+1]]
-				for e, j := range cols {
-					vals[e], sums[j] = sums[j], 0
-				}
+				reached = sized(reached, len(cols)+1)
+				sumAndListRow(sums, marks, rawOf(reached), p.a, p.b, i)
+				set.sort(reached[:len(cols)])
+				takeSums(cols, rawOf(val[ptr[i]:]), sums, reached[:len(cols)], 0)
 			}
 		}
 	})
 	return c
 }
-
-func isWide(m *store.Matrix) bool { return m.Cols > 4*m.Len+1024 }
 
 func (k kernels[T]) MulValues(pattern, a, b *store.Matrix) *store.Matrix {
 	c := Device{}.NewValues(pattern, a.Type)
@@ -58,19 +49,17 @@ func (k kernels[T]) MulValues(pattern, a, b *store.Matrix) *store.Matrix {
 		c.Val = k.mulWide(a, b).Val
 		return c
 	}
-	aPtr, aIdx, aVal := k.arrays(a)
-	bPtr, bIdx, bVal := k.arrays(b)
+	x, y, aPtr := compressedOf[T](a), compressedOf[T](b), store.View[int](a.Ptr)
 	ptr, idx, val := k.arrays(c)
 	par.WithState(c.Rows, func(i int) int { return ptr[i] + aPtr[i] + i }, func() func(lo, hi int) {
-		sums := store.Make[T](b.Cols)
+		sums := cleared[T](b.Cols)
 		return func(lo, hi int) {
 			for i := lo; i < hi; i++ {
-				for p := aPtr[i]; p < aPtr[i+1]; p++ {
-					first, end := bPtr[aIdx[p]], bPtr[aIdx[p]+1]
-					k.scatterAdd(sums, aVal[p], bIdx[first:end], bVal[first:end])
-				}
-				for e := ptr[i]; e < ptr[i+1]; e++ {
-					val[e], sums[idx[e]] = sums[idx[e]], 0
+				sumRow(sums, x, y, i)
+				out := rawOf(val[ptr[i]:])
+				for e, j := range idx[ptr[i]:ptr[i+1]] {
+					sum := sums.at(int(j))
+					*out.at(e), *sum = *sum, 0
 				}
 			}
 		}
@@ -78,89 +67,114 @@ func (k kernels[T]) MulValues(pattern, a, b *store.Matrix) *store.Matrix {
 	return c
 }
 
-func (kernels[T]) scatterAdd(sums []T, scale T, idx []int32, val []T) {
-	val = val[:len(idx)]
-	for q, j := range idx {
-		sums[j] += scale * val[q]
-	}
-}
+func cleared[T any](n int) raw[T] { return rawOf(store.Make[T](n)) }
 
-// mulWide multiplies by a b with far more columns than entries. It renumbers
-// the columns in use, so that the accumulators follow the size of the job.
-func (k kernels[T]) mulWide(a, b *store.Matrix) *store.Matrix {
-	narrow, used := renumberColumns(b)
-	c := k.Mul(a, narrow)
-	c.Cols = b.Cols
-	cols := store.View[int32](c.Idx)
-	for e, j := range cols {
-		cols[e] = used[j]
-	}
-	return c
-}
-
-// renumberColumns returns m without its empty columns, and the columns that remain.
-func renumberColumns(m *store.Matrix) (narrow *store.Matrix, used []int32) {
-	idx := store.View[int32](m.Idx)
-	used = slices.Compact(slices.Sorted(slices.Values(idx)))
-	renumbered := make([]int32, len(idx))
-	for e, j := range idx {
-		at, _ := slices.BinarySearch(used, j)
-		renumbered[e] = int32(at)
-	}
-	narrow = m.Clone()
-	narrow.Cols, narrow.Idx = len(used), store.Host(renumbered)
-	return narrow, used
-}
-
-// productWork returns the multiplications before each row of c = a·b. On the
-// way it refuses a product that is too large even if all overlaps are perfect.
-func productWork(c, a, b *store.Matrix) func(row int) int {
-	aPtr, aIdx, bPtr := store.View[int](a.Ptr), store.View[int32](a.Idx), store.View[int](b.Ptr)
-	work := store.Make[int](a.Rows + 1)
-	var fewestEntries atomic.Int64
-	par.Rows(aPtr, func(lo, hi int) {
-		fewest := 0
-		for i := lo; i < hi; i++ {
-			total, longest := 1, 0
-			for _, j := range aIdx[aPtr[i]:aPtr[i+1]] {
-				n := bPtr[j+1] - bPtr[j]
-				total, longest = total+n, max(longest, n)
-			}
-			work[i+1], fewest = total, fewest+longest
+// sumRow adds row i of a·b to sums.
+//
+//go:noinline
+func sumRow[T elem.Number](sums raw[T], a, b *compressed[T], i int) {
+	aIdx, aVal, ptr, idx, val := a.idx, a.val, b.ptr, b.idx, b.val
+	for p, pEnd := a.row(i); p < pEnd; p++ {
+		r, scale := int(*aIdx.at(p)), *aVal.at(p)
+		for q, end := *ptr.at(r), *ptr.at(r + 1); q < end; q++ {
+			*sums.at(int(*idx.at(q))) += T(scale * *val.at(q))
 		}
-		fewestEntries.Add(int64(fewest))
-	})
-	c.Len = int(fewestEntries.Load())
+	}
+}
+
+// sumAndListRow is sumRow that also lists the row's columns, and one more.
+// marks has one more than the last row to reach each column.
+//
+//go:noinline
+func sumAndListRow[T elem.Number](sums raw[T], marks, cols raw[int32], a, b *compressed[T], i int) {
+	idx, val, mark, n := b.idx, b.val, int32(i+1), 0
+	for p, pEnd := a.row(i); p < pEnd; p++ {
+		scale := *a.val.at(p)
+		for q, end := b.row(int(*a.idx.at(p))); q < end; q++ {
+			j := int(*idx.at(q))
+			*sums.at(j) += T(scale * *val.at(q))
+			*cols.at(n) = int32(j)
+			n += oneIf(*marks.at(j) != mark)
+			*marks.at(j) = mark
+		}
+	}
+}
+
+// takeSums writes a row whose columns are those of like plus shift, and clears its sums.
+//
+//go:noinline
+func takeSums[T elem.Number](cols []int32, val, sums raw[T], like []int32, shift int32) {
+	cols = cols[:len(like)]
+	for e, j := range like {
+		sum := sums.at(int(j + shift))
+		cols[e], *val.at(e), *sum = j+shift, *sum, 0
+	}
+}
+
+// product is what is known of the rows of a·b before they are counted.
+type product[T any] struct {
+	a, b   *compressed[T]
+	work   []int  // the multiplications before each row
+	shifts []int8 // as rowShifts gives for a stored matrix
+}
+
+func (p *product[T]) workBefore(row int) int { return p.work[row] }
+
+// newProduct surveys c = a·b. It refuses a product that is too large even if
+// all overlaps are perfect.
+func newProduct[T any](c, a, b *store.Matrix) *product[T] {
+	p := &product[T]{compressedOf[T](a), compressedOf[T](b), store.Unwritten[int](a.Rows + 1), rowShifts(a)}
+	var bShifts []int8
+	switch {
+	case a.SharesPattern(b):
+		bShifts = append(bShifts, p.shifts...)
+	case b.Len <= 4*a.Len: // or else it could cost more than the product
+		bShifts = rowShifts(b)
+	default:
+		bShifts = store.Make[int8](b.Rows)
+	}
+	var fewest atomic.Int64
+	par.Rows(store.View[int](a.Ptr), func(lo, hi int) { fewest.Add(int64(p.survey(rawOf(bShifts), lo, hi))) })
+	c.Len = int(fewest.Load())
 	c.CheckSize(Device{}.Limit())
-	for i := range a.Rows {
-		work[i+1] += work[i]
-	}
-	return func(row int) int { return work[row] }
+	p.work[0] = 0
+	accumulate(p.work)
+	return p
 }
 
-// countProduct puts the length of each row of a·b in c.Ptr[1:]. It stops early
-// once the rows counted are already too large to allocate.
-func countProduct(c, a, b *store.Matrix, work func(row int) int) {
-	aPtr, aIdx := store.View[int](a.Ptr), store.View[int32](a.Idx)
-	bPtr, bIdx := store.View[int](b.Ptr), store.View[int32](b.Idx)
-	counts, room := store.View[int](c.Ptr)[1:], Device{}.Limit()/(4+elem.Size(c.Type))
+// survey finds the work and shift of some rows, and the fewest entries that they can have.
+func (p *product[T]) survey(bShifts raw[int8], lo, hi int) (fewest int) {
+	idx, ptr := p.a.idx, p.b.ptr
+	for i := lo; i < hi; i++ {
+		total, longest, moved := 1, 0, 1
+		for e, end := p.a.row(i); e < end; e++ {
+			r := int(*idx.at(e))
+			n := *ptr.at(r + 1) - *ptr.at(r)
+			total, longest, moved = total+n, max(longest, n), moved&oneIf(*bShifts.at(r) == 1)
+		}
+		if p.shifts[i] == 1 && moved == 0 {
+			p.shifts[i] = unlike
+		}
+		p.work[i+1], fewest = total, fewest+longest
+	}
+	return fewest
+}
+
+// count puts the length of each row in c.Ptr[1:]. It stops early once the rows
+// counted are already too large to allocate.
+func (p *product[T]) count(c *store.Matrix) {
+	lengths, room := store.View[int](c.Ptr)[1:], Device{}.Limit()/(4+elem.Size(c.Type))
 	var counted atomic.Int64
-	par.WithState(c.Rows, work, func() func(lo, hi int) {
-		lastRow := store.Make[int32](b.Cols) // one more than the last row to reach each column
+	par.WithState(c.Rows, p.workBefore, func() func(lo, hi int) {
+		marks := cleared[int32](c.Cols)
 		return func(lo, hi int) {
-			unreported := 0
-			for i := lo; i < hi; i++ {
-				n, mark := 0, int32(i+1)
-				for _, p := range aIdx[aPtr[i]:aPtr[i+1]] {
-					for _, j := range bIdx[bPtr[p]:bPtr[p+1]] {
-						if lastRow[j] != mark {
-							n++
-						}
-						lastRow[j] = mark
-					}
+			for i, unreported := lo, 0; i < hi; i++ {
+				if p.shifts[i] != unlike && i > lo {
+					lengths[i] = lengths[i-1]
+				} else {
+					lengths[i] = countRow(marks, p.a, p.b, i)
 				}
-				counts[i] = n
-				if unreported += n; unreported > 1<<20 {
+				if unreported += lengths[i]; unreported > 1<<20 {
 					if int(counted.Add(int64(unreported))) > room {
 						return
 					}
@@ -169,4 +183,51 @@ func countProduct(c, a, b *store.Matrix, work func(row int) int) {
 			}
 		}
 	})
+	c.Len = int(counted.Load())
+	c.CheckSize(Device{}.Limit())
+}
+
+//go:noinline
+func countRow[T any](marks raw[int32], a, b *compressed[T], i int) (n int) {
+	aIdx, ptr, idx, mark := a.idx, b.ptr, b.idx, int32(i+1)
+	for p, pEnd := a.row(i); p < pEnd; p++ {
+		r := int(*aIdx.at(p))
+		for q, end := *ptr.at(r), *ptr.at(r + 1); q < end; q++ {
+			last := marks.at(int(*idx.at(q)))
+			n += oneIf(*last != mark)
+			*last = mark
+		}
+	}
+	return n
+}
+
+// unlike is the shift of a row that does not have the columns of the one before.
+const unlike = math.MinInt8
+
+// rowShifts returns 0 for each row of a CSR matrix that has the columns of the
+// one before, 1 if they are moved right by one, and otherwise unlike.
+func rowShifts(m *store.Matrix) []int8 {
+	ptr, idx, shifts := store.View[int](m.Ptr), store.View[int32](m.Idx), store.Unwritten[int8](m.Rows)
+	par.Rows(ptr, func(lo, hi int) {
+		for i := lo; i < hi; i++ {
+			shifts[i] = unlike
+			if i > 0 {
+				shifts[i] = shiftBetween(idx[ptr[i-1]:ptr[i]], idx[ptr[i]:ptr[i+1]])
+			}
+		}
+	})
+	return shifts
+}
+
+func shiftBetween(before, cols []int32) int8 {
+	if len(cols) != len(before) || len(cols) == 0 {
+		return unlike
+	}
+	shift := cols[0] - before[0]
+	for e, j := range cols {
+		if j-before[e] != shift || shift&^1 != 0 {
+			return unlike
+		}
+	}
+	return int8(shift)
 }

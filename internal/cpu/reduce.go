@@ -3,6 +3,7 @@ package cpu
 import (
 	"math"
 
+	"github.com/spargo-la/spargo/internal/elem"
 	"github.com/spargo-la/spargo/internal/par"
 	"github.com/spargo-la/spargo/internal/step"
 	"github.com/spargo-la/spargo/internal/store"
@@ -78,4 +79,37 @@ func (kernels[T]) SumRows(m *store.Matrix) *store.Matrix {
 		}
 	})
 	return c
+}
+
+// SumColumns cuts the entries into parts that each have sums of their own. The
+// matrix alone decides how many, so that the threads do not change the result.
+func (k kernels[T]) SumColumns(m *store.Matrix) *store.Matrix {
+	const mostParts = 8
+	c := Device{}.NewValues(store.Header(store.Dense, m.Cols, 1), m.Type)
+	_, idx, val := k.arrays(m)
+	parts := make([][]T, min(1+m.Len/(4*m.Cols+2*CacheEntries), mostParts))
+	par.For(len(parts), m.Len/len(parts), func(lo, hi int) {
+		for p := lo; p < hi; p++ {
+			if parts[p] = store.View[T](c.Val); p > 0 {
+				parts[p] = store.Unwritten[T](m.Cols)
+			}
+			clear(parts[p])
+			first, end := par.Share(m.Len, len(parts), p)
+			addAt(rawOf(parts[p]), idx[first:end], val[first:end])
+		}
+	})
+	par.For(m.Cols, len(parts)-1, func(lo, hi int) {
+		for _, part := range parts[1:] {
+			zip(step.Plus, parts[0][lo:hi], parts[0][lo:hi], part[lo:hi])
+		}
+	})
+	return c
+}
+
+//go:noinline
+func addAt[T elem.Number](sums raw[T], idx []int32, val []T) {
+	val = val[:len(idx)]
+	for e, j := range idx {
+		*sums.at(int(j)) += val[e]
+	}
 }

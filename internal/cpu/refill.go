@@ -3,82 +3,104 @@ package cpu
 import (
 	"slices"
 
+	"github.com/spargo-la/spargo/internal/elem"
 	"github.com/spargo-la/spargo/internal/par"
 	"github.com/spargo-la/spargo/internal/store"
-	"github.com/spargo-la/spargo/promote"
 )
 
-// sorter sorts triplets whose values are 32-bit integers. It only moves values,
-// so it does not matter that it takes them for floats.
-var sorter kernels[float32]
+// repeat is a triplet that adds to an entry which an earlier one began.
+type repeat struct{ entry, source int32 }
 
-// numbered returns triplets for sorter, each with its position as its value.
-func numbered(rows, cols int, i, j []int32) *store.Matrix {
-	return &store.Matrix{Kind: store.COO, Type: promote.Float32, Rows: rows, Cols: cols, Len: len(i),
-		Row: store.Host(i), Idx: store.Host(j), Val: store.Host(countUp(len(i)))}
-}
-
-func countUp(n int) []int32 {
-	positions := store.Make[int32](n)
-	for e := range positions {
-		positions[e] = int32(e)
-	}
-	return positions
-}
-
+// Analyse numbers the triplets through both matrices. In sources, Idx has the
+// first triplet of each entry, and Row the repeats in the order of their entries.
 func (kernels[T]) Analyse(a, b *store.Matrix) (pattern, sources *store.Matrix) {
-	both := func(x, y store.Array) []int32 {
-		return append(slices.Clip(store.View[int32](x)), store.View[int32](y)...)
+	both := func(x, y store.Array) store.Array {
+		return store.Host(append(slices.Clip(store.View[int32](x)), store.View[int32](y)...))
 	}
-	sorted := sorter.groupByRow(numbered(a.Rows, a.Cols, both(a.Row, b.Row), both(a.Idx, b.Idx)))
-	ptr, idx, origin := sorter.arrays(sorted)
-	par.Rows(ptr, func(lo, hi int) {
-		var s rowSorter[float32]
-		for i := lo; i < hi; i++ {
-			s.sort(idx[ptr[i]:ptr[i+1]], origin[ptr[i]:ptr[i+1]])
+	n := a.Len + b.Len
+	sorted := newBuckets[int32](&store.Matrix{Rows: a.Rows, Len: n,
+		Row: both(a.Row, b.Row), Idx: both(a.Idx, b.Idx), Val: store.Host(countUp[int32](n))})
+	starts := sorted.sort(a.Rows, func(to, from []triplet[int32]) (entries int) {
+		copy(to, from)
+		for e, t := range to {
+			entries += oneIf(e == 0 || !t.isAt(to[e-1]))
+		}
+		return entries
+	})
+	entries := starts[len(starts)-1]
+	ptr, idx := store.Make[int](a.Rows+1), store.Unwritten[int32](entries)
+	firsts, repeats := store.Unwritten[int32](entries), store.Unwritten[repeat](n-entries)
+	sorted.each(func(lo, hi int) {
+		for g := lo; g < hi; g++ {
+			bucket, r0, r1 := sorted.at(g, a.Rows)
+			kept, list := bucket[:0], repeats[sorted.starts[g]-starts[g]:][:0]
+			for _, t := range bucket {
+				if last := len(kept) - 1; last >= 0 && t.isAt(kept[last]) {
+					list = append(list, repeat{int32(starts[g] + last), t.val})
+				} else {
+					kept = append(kept, t)
+				}
+			}
+			unpack(ptr[r0+1:r1+1], rawOf(idx), rawOf(firsts), kept, r0, starts[g])
 		}
 	})
-	starts := store.Make[int](len(idx) + 1)[:0]
-	for i, e := 0, 0; i < a.Rows; i++ {
-		for first := e; e < ptr[i+1]; e++ {
-			if j := idx[e]; e == first || j != idx[len(starts)-1] {
-				idx[len(starts)], starts = j, append(starts, e)
-			}
-		}
-		ptr[i+1] = len(starts)
-	}
-	n := len(starts)
-	sources = &store.Matrix{Kind: store.CSR, Rows: n, Len: len(idx), Idx: sorted.Val}
-	if n < len(idx) { // copied, so that the room for duplicates is let go
-		sources.Ptr, idx = store.Host(slices.Clone(append(starts, len(idx)))), slices.Clone(idx[:n])
-	}
-	return &store.Matrix{Kind: store.CSR, Rows: a.Rows, Cols: a.Cols, Len: n, Ptr: sorted.Ptr, Idx: store.Host(idx)}, sources
+	return &store.Matrix{Kind: store.CSR, Rows: a.Rows, Cols: a.Cols, Len: entries, Ptr: store.Host(ptr), Idx: store.Host(idx)},
+		&store.Matrix{Kind: store.COO, Idx: store.Host(firsts), Row: store.Host(repeats)}
 }
 
 func (kernels[T]) Gather(pattern, sources, a, b *store.Matrix) *store.Matrix {
 	c := Device{}.NewValues(pattern, a.Type)
-	out, first, second := store.View[T](c.Val), store.View[T](a.Val), store.View[T](b.Val)
-	starts, from := store.View[int](sources.Ptr), store.View[int32](sources.Idx)
-	value := func(s int32) T {
-		if int(s) < len(first) {
-			return first[s]
-		}
-		return second[int(s)-len(first)]
+	out, firsts, repeats := store.View[T](c.Val), store.View[int32](sources.Idx), store.View[repeat](sources.Row)
+	from := &joined[T]{[2]raw[T]{rawOf(store.View[T](a.Val)), rawOf(store.View[T](b.Val))}, a.Len, b.Len}
+	before := func(entry int) int {
+		n, _ := slices.BinarySearchFunc(repeats, entry, func(r repeat, entry int) int { return int(r.entry) - entry })
+		return n
 	}
-	par.For(c.Len, 1, func(lo, hi int) {
-		if starts == nil {
-			for e := lo; e < hi; e++ {
-				out[e] = value(from[e])
-			}
-			return
-		}
-		for e := lo; e < hi; e++ {
-			sum := value(from[starts[e]])
-			for s := starts[e] + 1; s < starts[e+1]; s++ {
-				sum += value(from[s])
-			}
-			out[e] = sum
+	par.Weighted(c.Len, func(e int) int { return e + before(e) }, func(lo, hi int) {
+		const entriesAtOnce = 512 // so that the repeats find them in the cache
+		for left := repeats[before(lo):]; lo < hi; lo += entriesAtOnce {
+			end := min(lo+entriesAtOnce, hi)
+			from.gather(out[lo:end], firsts[lo:end])
+			left = from.addRepeats(rawOf(out), left, end)
 		}
 	})
 	return c
+}
+
+// joined is the values of two matrices, numbered through both.
+type joined[T elem.Number] struct {
+	parts         [2]raw[T]
+	first, second int // their lengths
+}
+
+func (j *joined[T]) at(source int32) T {
+	part := oneIf(int(source) >= j.first)
+	return *j.parts[part&1].at(int(source) - j.first&-part)
+}
+
+//go:noinline
+func (j *joined[T]) gather(out []T, sources []int32) {
+	out = out[:len(sources)]
+	if only := j.parts[0]; j.second == 0 { // the shorter the loop, the more cache misses overlap
+		for e, s := range sources {
+			out[e] = *only.at(int(s))
+		}
+		return
+	}
+	for e, s := range sources {
+		out[e] = j.at(s)
+	}
+}
+
+// addRepeats adds the repeats of the entries before end, and returns the others.
+//
+//go:noinline
+func (j *joined[T]) addRepeats(out raw[T], repeats []repeat, end int) []repeat {
+	for n, r := range repeats {
+		if int(r.entry) >= end {
+			return repeats[n:]
+		}
+		*out.at(int(r.entry)) += j.at(r.source)
+	}
+	return nil
 }

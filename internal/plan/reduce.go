@@ -81,6 +81,9 @@ func (e *evaluator) rowSums(m *store.Matrix, precision promote.Type) *store.Matr
 	case store.Diag:
 		return e.part(m, t, step.Whole)
 	case store.CSC:
+		if k, ok := e.dev.Kernels(t).(step.ColumnSumming); ok {
+			return k.SumColumns(e.convert(m, t).T())
+		}
 		sums := e.newArray(store.Dense, m.Rows, 1, t)
 		e.apply(sums, 1, m, e.constantArray(store.Dense, m.Cols, 1, 1, t), 0)
 		return sums
@@ -129,11 +132,25 @@ func (e *evaluator) norm(m *store.Matrix, kind NormKind) float64 {
 	case kind == NormFrobenius:
 		return Euclidean(e.dev, m)
 	case kind == NormOne:
-		m = e.colSums(e.part(m, promote.Float64, step.Magnitude), promote.Float64)
+		m = e.colSums(e.magnitudes(m, store.CSR), promote.Float64)
 	case kind == NormInf:
-		m = e.rowSums(e.part(m, promote.Float64, step.Magnitude), promote.Float64)
+		m = e.rowSums(e.magnitudes(m, store.CSC), promote.Float64)
 	}
 	return real(e.dev.Reduce(m, step.Largest, 1))
+}
+
+// magnitudes returns |m| for a norm. If m has the kind whose sums are by index,
+// empty lines may be left out, since they can be far more than the entries.
+func (e *evaluator) magnitudes(m *store.Matrix, byIndex store.Kind) *store.Matrix {
+	m = e.part(m, promote.Float64, step.Magnitude)
+	switch k, ok := e.dev.Kernels(m.Type).(step.ColumnSumming); {
+	case !ok || m.Kind != byIndex:
+		return m
+	case m.Kind == store.CSC:
+		return k.Narrow(m.T()).T()
+	default:
+		return k.Narrow(m)
+	}
 }
 
 // Euclidean returns the Euclidean norm of m's values, even where their squares

@@ -163,7 +163,7 @@ func indices(list []int, all int) []int32 {
 	if list == nil {
 		return span(0, all)
 	}
-	narrow := store.Make[int32](len(list))
+	narrow := store.Unwritten[int32](len(list))
 	for position, i := range list {
 		narrow[position] = int32(i)
 	}

@@ -29,12 +29,19 @@ type Rearranging interface {
 	Diagonal(m *store.Matrix, top, left, n int) *store.Matrix
 }
 
+// ColumnSumming is optional for Kernels. Without it, column sums are a product with ones.
+type ColumnSumming interface {
+	// SumColumns returns the column sums of a CSR matrix as a Dense column.
+	SumColumns(m *store.Matrix) *store.Matrix
+	// Narrow returns a CSR matrix, less any of its empty columns.
+	Narrow(m *store.Matrix) *store.Matrix
+}
+
 // Refilling is the steps that compute new values for a pattern that is known.
 type Refilling interface {
 	// Analyse returns the pattern of the CSR sum of one or two COO matrices, which
-	// have under 2³¹ triplets together, and where its values come from. Row e of
-	// sources lists the triplets that make entry e, counted through both
-	// matrices. If each entry has one, sources has no Ptr.
+	// have under 2³¹ triplets together, and where its values come from, in a
+	// layout that only this device's Gather reads.
 	Analyse(a, b *store.Matrix) (pattern, sources *store.Matrix)
 	// Gather returns pattern with the sums of the values of a and b that sources names.
 	Gather(pattern, sources, a, b *store.Matrix) *store.Matrix

@@ -1,0 +1,111 @@
+package cpu
+
+import (
+	"slices"
+
+	"github.com/spargo-la/spargo/internal/par"
+	"github.com/spargo-la/spargo/internal/store"
+)
+
+func (k kernels[T]) PickCols(m *store.Matrix, cols []int32) *store.Matrix {
+	if isWide(m) {
+		m, cols = narrowForPicking(m, cols)
+	}
+	targets := store.Make[int32](m.Cols) // one more than where each column goes, or 0
+	for q, j := range cols {
+		if targets[j] != 0 {
+			return k.Transpose(k.PickRows(k.Transpose(m), cols))
+		}
+		targets[j] = int32(q + 1)
+	}
+	c := newCSR(m.Rows, len(cols), m.Type)
+	ptr, outPtr := store.View[int](m.Ptr), store.View[int](c.Ptr)
+	from, rising := compressedOf[T](m), slices.IsSorted(cols)
+	if len(cols) == m.Cols {
+		c.Ptr = m.Ptr
+		addEntries(c, m.Len)
+	} else {
+		par.Rows(ptr, func(lo, hi int) { countPicked(rawOf(outPtr[1:]), from, rawOf(targets), lo, hi) })
+		sumCounts(c)
+	}
+	to := compressedOf[T](c)
+	par.Rows(ptr, func(lo, hi int) {
+		const rowsAtOnce = 256 // so that they are sorted in the cache
+		var s sorter[T]
+		for ; lo < hi; lo += rowsAtOnce {
+			end := min(lo+rowsAtOnce, hi)
+			copyPicked(to, from, rawOf(targets), lo, end)
+			if !rising {
+				s.sortRows(to, lo, end)
+			}
+		}
+	})
+	return c
+}
+
+// narrowForPicking renumbers the columns of m that are in use, and the list.
+func narrowForPicking(m *store.Matrix, cols []int32) (*store.Matrix, []int32) {
+	narrow, used := renumberColumns(m)
+	cols = slices.Clone(cols)
+	for q, j := range cols {
+		at, found := slices.BinarySearch(used, j)
+		if cols[q] = int32(at); !found {
+			cols[q] = int32(len(used))
+		}
+	}
+	narrow.Cols++ // an empty column stands for all that are not in use
+	return narrow, cols
+}
+
+//go:noinline
+func countPicked[T any](lengths raw[int], m *compressed[T], targets raw[int32], lo, hi int) {
+	idx := m.idx
+	for i := lo; i < hi; i++ {
+		n := 0
+		for e, end := m.row(i); e < end; e++ {
+			n += oneIf(*targets.at(int(*idx.at(e))) != 0)
+		}
+		*lengths.at(i) = n
+	}
+}
+
+// copyPicked writes every entry, and moves on only from those that are picked.
+//
+//go:noinline
+func copyPicked[T any](c, m *compressed[T], targets raw[int32], lo, hi int) {
+	idx, val, toIdx, toVal := m.idx, m.val, c.idx, c.val
+	for e, out, end := *m.ptr.at(lo), *c.ptr.at(lo), *c.ptr.at(hi); out < end; e++ {
+		target := *targets.at(int(*idx.at(e)))
+		*toIdx.at(out), *toVal.at(out) = target-1, *val.at(e)
+		out += oneIf(target != 0)
+	}
+}
+
+// sortRows sorts rows lo to hi of m, which have no duplicates, in place.
+func (s *sorter[V]) sortRows(m *compressed[V], lo, hi int) {
+	const short = 32
+	var buffer [short]triplet[V]
+	idx, val := m.idx, m.val
+	for i := lo; i < hi; i++ {
+		first, end := m.row(i)
+		row := buffer[:min(end-first, short)]
+		if end-first <= short { // an entry's place is the number of smaller ones
+			for e := first; e < end; e++ {
+				j, place := *idx.at(e), 0
+				for other := first; other < end; other++ {
+					place += oneIf(*idx.at(other) < j)
+				}
+				row[place] = triplet[V]{0, j, *val.at(e)}
+			}
+		} else {
+			s.row = sized(s.row, end-first)
+			for e := range s.row {
+				s.row[e] = triplet[V]{0, *idx.at(first + e), *val.at(first + e)}
+			}
+			row = s.sort(s.row, 0, 1)
+		}
+		for e, t := range row {
+			*idx.at(first + e), *val.at(first + e) = t.col, t.val
+		}
+	}
+}

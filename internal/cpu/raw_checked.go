@@ -1,0 +1,10 @@
+//go:build race || purego
+
+package cpu
+
+// raw is the twin of the unchecked slice, which panics where that would stray.
+type raw[T any] []T
+
+func rawOf[T any](s []T) raw[T] { return s }
+
+func (r raw[T]) at(i int) *T { return &r[i] }
