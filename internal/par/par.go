@@ -5,13 +5,12 @@ package par
 import (
 	"runtime"
 	"sort"
-	"sync"
 	"sync/atomic"
 )
 
-// Grain is the least work, in entries touched, that pays for waking a core.
+// Grain is the least work, in entries touched, that pays for using another core.
 // Tests lower it to split small inputs.
-var Grain = 1 << 15
+var Grain = 1 << 13
 
 // piecesPerWorker evens out cores of unequal speed and rows of unequal cost.
 const piecesPerWorker = 4
@@ -36,20 +35,6 @@ func Workers(work int) int {
 		return 1
 	}
 	return min(Threads(), work/Grain)
-}
-
-// Each calls do(0) to do(workers−1) at once and waits for them.
-func Each(workers int, do func(worker int)) {
-	if workers == 1 {
-		do(0)
-		return
-	}
-	var wg sync.WaitGroup
-	for w := 1; w < workers; w++ {
-		wg.Go(func() { do(w) })
-	}
-	do(0)
-	wg.Wait()
 }
 
 // Share returns the bounds of part p when n items are cut into equal parts.
