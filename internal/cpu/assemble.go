@@ -9,7 +9,9 @@ import (
 // them leaves the cache.
 func (k kernels[T]) Assemble(m *store.Matrix) *store.Matrix {
 	c := newCSR(m.Rows, m.Cols, m.Type)
-	b, ptr := newBuckets[T](m), store.View[int](c.Ptr)
+	var s scratch
+	defer s.release()
+	b, ptr := newBuckets[T](&s, m), store.View[int](c.Ptr)
 	starts := b.sort(m.Rows, sumDuplicates)
 	addEntries(c, starts[len(starts)-1])
 	_, idx, val := k.arrays(c)

@@ -32,6 +32,7 @@ func (k kernels[T]) PickCols(m *store.Matrix, cols []int32) *store.Matrix {
 	par.Rows(ptr, func(lo, hi int) {
 		const rowsAtOnce = 256 // so that they are sorted in the cache
 		var s sorter[T]
+		defer s.release()
 		for ; lo < hi; lo += rowsAtOnce {
 			end := min(lo+rowsAtOnce, hi)
 			copyPicked(to, from, rawOf(targets), lo, end)
@@ -98,7 +99,7 @@ func (s *sorter[V]) sortRows(m *compressed[V], lo, hi int) {
 				row[place] = triplet[V]{0, j, *val.at(e)}
 			}
 		} else {
-			s.row = sized(s.row, end-first)
+			s.row = sized(&s.scratch, s.row, end-first)
 			for e := range s.row {
 				s.row[e] = triplet[V]{0, *idx.at(first + e), *val.at(first + e)}
 			}

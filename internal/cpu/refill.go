@@ -18,7 +18,9 @@ func (kernels[T]) Analyse(a, b *store.Matrix) (pattern, sources *store.Matrix) {
 		return store.Host(append(slices.Clip(store.View[int32](x)), store.View[int32](y)...))
 	}
 	n := a.Len + b.Len
-	sorted := newBuckets[int32](&store.Matrix{Rows: a.Rows, Len: n,
+	var s scratch
+	defer s.release()
+	sorted := newBuckets[int32](&s, &store.Matrix{Rows: a.Rows, Len: n,
 		Row: both(a.Row, b.Row), Idx: both(a.Idx, b.Idx), Val: store.Host(countUp[int32](n))})
 	starts := sorted.sort(a.Rows, func(to, from []triplet[int32]) (entries int) {
 		copy(to, from)

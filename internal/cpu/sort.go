@@ -1,157 +1,53 @@
 package cpu
 
 import (
+	"cmp"
 	"math"
 	"math/bits"
-
-	"github.com/spargo-la/spargo/internal/par"
-	"github.com/spargo-la/spargo/internal/store"
+	"slices"
 )
 
-// CacheEntries is how many entries are sorted at once: two copies of them fit in
-// a core's own cache. Tests lower it to split small inputs.
-var CacheEntries = 1 << 14
-
-// mostBuckets keeps a cache line of each bucket in the cache while they fill.
-const mostBuckets = 1 << 11
-
-type triplet[V any] struct {
-	row, col int32
-	val      V
-}
-
-func (t triplet[V]) isAt(o triplet[V]) bool { return t.col == o.col && t.row == o.row }
-
-// buckets is triplets in groups of 2^shift rows.
-type buckets[V any] struct {
-	triplets []triplet[V]
-	starts   []int
-	shift    int
-}
-
-// newBuckets groups the triplets of a COO matrix, and keeps their order within a group.
-func newBuckets[V any](m *store.Matrix) buckets[V] {
-	rows, cols, val := store.View[int32](m.Row), store.View[int32](m.Idx), store.View[V](m.Val)
-	wanted := min(m.Len/CacheEntries+1, mostBuckets)
-	shift := bits.Len(uint(max(m.Rows-1, 0) / wanted))
-	b := buckets[V]{store.Unwritten[triplet[V]](m.Len), make([]int, (m.Rows+1<<shift-1)>>shift+1), shift}
-	workers := par.Workers(m.Len)
-	cursors := make([][]int, workers)
-	par.Each(workers, func(w int) {
-		lo, hi := par.Share(m.Len, workers, w)
-		cursors[w] = make([]int, len(b.starts)-1, len(b.starts)+16) // no two share a cache line
-		tally(rawOf(cursors[w]), rows[lo:hi], shift)
-	})
-	startCursors(b.starts, cursors)
-	par.Each(workers, func(w int) {
-		lo, hi := par.Share(m.Len, workers, w)
-		distribute(rawOf(b.triplets), rawOf(cursors[w]), rows[lo:hi], rawOf(cols[lo:]), rawOf(val[lo:]), shift)
-	})
-	return b
-}
-
-//go:noinline
-func tally[N int | uint32](counts raw[N], keys []int32, shift int) {
-	for _, key := range keys {
-		*counts.at(int(key) >> (shift & 63))++
-	}
-}
-
-// startCursors takes each worker's count of each key. It turns them into the
-// positions at which the worker writes, and finds where each key starts.
-func startCursors[N int | uint32](starts []int, cursors [][]N) {
-	par.For(len(starts)-1, len(cursors), func(lo, hi int) {
-		totals := starts[lo+1 : hi+1]
-		clear(totals)
-		for _, cursor := range cursors {
-			for key, n := range cursor[lo:hi] {
-				cursor[lo+key], totals[key] = N(totals[key]), totals[key]+int(n)
-			}
-		}
-	})
-	accumulate(starts)
-	par.For(len(starts)-1, len(cursors), func(lo, hi int) {
-		for _, cursor := range cursors {
-			for key, start := range starts[lo:hi] {
-				cursor[lo+key] += N(start)
-			}
-		}
-	})
-}
-
-//go:noinline
-func distribute[V any](to raw[triplet[V]], cursors raw[int], rows []int32, cols raw[int32], val raw[V], shift int) {
-	for e, i := range rows {
-		cursor := cursors.at(int(i) >> (shift & 63))
-		*to.at(*cursor) = triplet[V]{i, *cols.at(e), *val.at(e)}
-		*cursor++
-	}
-}
-
-// each calls do for ranges of buckets, split by their sizes.
-func (b buckets[V]) each(do func(lo, hi int)) {
-	par.Weighted(len(b.starts)-1, func(g int) int { return 4*b.starts[g] + g<<b.shift }, do)
-}
-
-// at returns bucket g, and its rows out of the given number.
-func (b buckets[V]) at(g, rows int) (_ []triplet[V], r0, r1 int) {
-	return b.triplets[b.starts[g]:b.starts[g+1]], g << b.shift, min((g+1)<<b.shift, rows)
-}
-
-// sort sorts each bucket, and has keep copy it back and count its entries. It
-// returns where each bucket's entries start.
-func (b buckets[V]) sort(rows int, keep func(to, sorted []triplet[V]) int) (starts []int) {
-	starts = make([]int, len(b.starts))
-	b.each(func(lo, hi int) {
-		var s sorter[V]
-		for g := lo; g < hi; g++ {
-			bucket, r0, r1 := b.at(g, rows)
-			starts[g+1] = keep(bucket, s.sort(bucket, r0, r1))
-		}
-	})
-	accumulate(starts)
-	return starts
-}
-
 // sorter sorts triplets by row and column, and keeps duplicates in their order.
-// It is a radix sort, so no branch depends on the data.
+// It is a radix sort, so no branch depends on the data. A word holds a triplet's
+// position above its key, and each pass shifts one digit out.
 type sorter[V any] struct {
-	row, spare []triplet[V]
-	counts     []int
+	scratch
+	row, sorted   []triplet[V]
+	words, counts [2][]int
 }
 
-// sort returns the triplets, which lie in rows r0 to r1, in order. It overwrites
-// them, and the result may be the sorter's own.
+// sort returns the triplets, which lie in rows r0 to r1, in order. The result is
+// the argument or the sorter's own.
 func (s *sorter[V]) sort(from []triplet[V], r0, r1 int) []triplet[V] {
 	sorted, byColumn, first, last := survey(from)
 	if sorted {
 		return from
 	}
 	// Keys number the cells of the triplets' bounding box, or just its rows.
-	key := numbering{rowStep: 1}
-	if !byColumn {
-		key = numbering{last - first + 1, 1, first}
+	rowStep, colMask := last-first+1, -1
+	if byColumn {
+		rowStep, colMask, first = 1, 0, 0
 	}
-	key.first += r0 * key.rowStep
-	width := bits.Len(uint((r1-r0)*key.rowStep - 1))
-	widest := min(max(bits.Len(uint(len(from))), 4), 12)
+	width, size := bits.Len(uint((r1-r0)*rowStep-1)), bits.Len(uint(len(from)))
+	widest := min(max(size, 4), 12)
 	passes := (width + widest - 1) / widest
 	digit := (width + passes - 1) / passes
-	s.counts, s.spare = sized(s.counts, 1<<digit), sized(s.spare, len(from))
-	to := s.spare
-	for pass := range passes {
-		sortByDigit(rawOf(to), from, s.counts, key, pass*digit)
-		from, to = to, from
+	if passes*digit+size > 63 {
+		slices.SortStableFunc(from, func(a, b triplet[V]) int { return cmp.Or(cmp.Compare(a.row, b.row), cmp.Compare(a.col, b.col)) })
+		return from
 	}
-	return from
-}
-
-// sized returns n unwritten elements, which are those of s if it has enough.
-func sized[T any](s []T, n int) []T {
-	if cap(s) < n {
-		return store.Unwritten[T](n + n/8)[:n]
+	for i := range min(passes, 2) {
+		s.words[i], s.counts[i] = sized(&s.scratch, s.words[i], len(from)), sized(&s.scratch, s.counts[i], 1<<digit)
 	}
-	return s[:n]
+	words, spare, counts, next := s.words[0], s.words[1], s.counts[0], s.counts[1]
+	makeWords(rawOf(words), counts, from, rowStep, colMask, -first-r0*rowStep, 1<<(passes*digit))
+	for range passes - 1 {
+		moveWords(rawOf(spare), next, words, startsOf(counts), digit)
+		words, spare, counts, next = spare, words, next, counts
+	}
+	s.sorted = sized(&s.scratch, s.sorted, len(from))
+	moveTriplets(rawOf(s.sorted), rawOf(from), words, startsOf(counts), digit)
+	return s.sorted
 }
 
 // survey reports whether triplets are in order, or in the order of their
@@ -168,24 +64,49 @@ func survey[V any](triplets []triplet[V]) (sorted, byColumn bool, first, last in
 	return cellFell >= 0, colFell >= 0, first, last
 }
 
-type numbering struct{ rowStep, colMask, first int }
-
-func sortByDigit[V any](to raw[triplet[V]], from []triplet[V], counts []int, key numbering, shift int) {
+// makeWords also counts the lowest digits. Each position adds unit to a word.
+//
+//go:noinline
+func makeWords[V any](words raw[int], counts []int, from []triplet[V], rowStep, colMask, base, unit int) {
 	clear(counts)
-	cursors, mask := rawOf(counts), len(counts)-1
-	digit := func(t *triplet[V]) int {
-		return (int(t.row)*key.rowStep + int(t.col)&-key.colMask - key.first) >> (shift & 63) & mask
+	tallies, mask := rawOf(counts), len(counts)-1
+	for e, t := range from {
+		word := base + int(t.row)*rowStep + int(t.col)&colMask
+		*words.at(e), base = word, base+unit
+		*tallies.at(word & mask)++
 	}
-	for e := range from {
-		*cursors.at(digit(&from[e]))++
-	}
+}
+
+func startsOf(counts []int) raw[int] {
 	total := 0
 	for d, n := range counts {
 		counts[d], total = total, total+n
 	}
-	for e := range from {
-		cursor := cursors.at(digit(&from[e]))
-		*to.at(*cursor) = from[e]
-		*cursor++
+	return rawOf(counts)
+}
+
+// moveWords sorts by the lowest digit, and counts the next.
+//
+//go:noinline
+func moveWords(to raw[int], counts, words []int, cursors raw[int], digit int) {
+	clear(counts)
+	tallies, mask := rawOf(counts), len(counts)-1
+	for _, word := range words {
+		cursor, rest := cursors.at(word&mask), word>>(digit&63)
+		out := *cursor
+		*cursor, *to.at(out) = out+1, rest
+		*tallies.at(rest & mask)++
+	}
+}
+
+// moveTriplets is the last pass, in which only positions lie above the digits.
+//
+//go:noinline
+func moveTriplets[V any](to, from raw[triplet[V]], words []int, cursors raw[int], digit int) {
+	mask := 1<<digit - 1
+	for _, word := range words {
+		cursor := cursors.at(word & mask)
+		out := *cursor
+		*cursor, *to.at(out) = out+1, *from.at(word >> (digit & 63))
 	}
 }

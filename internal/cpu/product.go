@@ -1,0 +1,139 @@
+package cpu
+
+import (
+	"math"
+	"sync/atomic"
+
+	"github.com/spargo-la/spargo/internal/elem"
+	"github.com/spargo-la/spargo/internal/par"
+	"github.com/spargo-la/spargo/internal/store"
+)
+
+// product is what is known of the rows of a·b before they are counted.
+type product[T elem.Number] struct {
+	a, b   *compressed[T]
+	aIdx   []int32
+	masks  *masks // of b, if they pay
+	work   []int  // the multiplications before each row
+	shifts []int8 // as rowShifts gives for a stored matrix
+}
+
+func (p *product[T]) workBefore(row int) int { return p.work[row] }
+
+// newProduct surveys c = a·b. It refuses a product that is too large even if
+// all overlaps are perfect.
+func newProduct[T elem.Number](s *scratch, c, a, b *store.Matrix) *product[T] {
+	p := &product[T]{a: compressedOf[T](a), b: compressedOf[T](b), aIdx: store.View[int32](a.Idx),
+		work: borrow[int](s, a.Rows+1), shifts: rowShifts(a)}
+	var bShifts []int8
+	switch {
+	case a.SharesPattern(b):
+		bShifts = append(bShifts, p.shifts...)
+	case b.Len <= 4*a.Len: // or else it could cost more than the product
+		bShifts = rowShifts(b)
+	default:
+		bShifts = store.Make[int8](b.Rows)
+	}
+	var fewest, reached atomic.Int64
+	par.Rows(store.View[int](a.Ptr), func(lo, hi int) {
+		f, r := p.survey(rawOf(bShifts), lo, hi)
+		fewest.Add(int64(f))
+		reached.Add(int64(r))
+	})
+	c.Len = int(fewest.Load())
+	c.CheckSize(Device{}.Limit())
+	p.work[0] = 0
+	accumulate(p.work)
+	if int(reached.Load()) > 6*b.Len {
+		p.masks = newMasks(s, b)
+	}
+	return p
+}
+
+// reach adds the columns of row i to a set.
+func (p *product[T]) reach(set *columnSet, i int) {
+	if first, end := p.a.row(i); p.masks != nil {
+		set.addMasks(p.aIdx[first:end], p.masks)
+	} else {
+		set.addRows(p.aIdx[first:end], p.b.ptr, p.b.idx)
+	}
+}
+
+// survey finds the work and shift of some rows, and the fewest entries that
+// they can have. reached is the work of those that repeat no row.
+func (p *product[T]) survey(bShifts raw[int8], lo, hi int) (fewest, reached int) {
+	idx, ptr := p.a.idx, p.b.ptr
+	for i := lo; i < hi; i++ {
+		total, longest, moved := 1, 0, 1
+		for e, end := p.a.row(i); e < end; e++ {
+			r := int(*idx.at(e))
+			n := *ptr.at(r + 1) - *ptr.at(r)
+			total, longest, moved = total+n, max(longest, n), moved&oneIf(*bShifts.at(r) == 1)
+		}
+		if p.shifts[i] == 1 && moved == 0 {
+			p.shifts[i] = unlike
+		}
+		p.work[i+1], fewest = total, fewest+longest
+		reached += total * oneIf(p.shifts[i] == unlike)
+	}
+	return fewest, reached
+}
+
+// count puts the length of each row in c.Ptr[1:]. It stops early once the rows
+// counted are already too large to allocate.
+func (p *product[T]) count(c *store.Matrix) {
+	lengths, room := store.View[int](c.Ptr)[1:], Device{}.Limit()/(4+elem.Size(c.Type))
+	var counted atomic.Int64
+	par.WithState(c.Rows, p.workBefore, func() func(lo, hi int) {
+		set := newColumnSet(c.Cols)
+		return func(lo, hi int) {
+			for i, unreported := lo, 0; i < hi; i++ {
+				if p.shifts[i] != unlike && i > lo {
+					lengths[i] = lengths[i-1]
+				} else {
+					p.reach(set, i)
+					lengths[i] = set.drainCount()
+				}
+				if unreported += lengths[i]; unreported > 1<<20 {
+					if int(counted.Add(int64(unreported))) > room {
+						return
+					}
+					unreported = 0
+				}
+			}
+		}
+	})
+	c.Len = int(counted.Load())
+	c.CheckSize(Device{}.Limit())
+}
+
+// unlike is the shift of a row that does not have the columns of the one before.
+const unlike = math.MinInt8
+
+// rowShifts returns 0 for each row of a CSR matrix that has the columns of the
+// one before, 1 if they are moved right by one, and otherwise unlike.
+func rowShifts(m *store.Matrix) []int8 {
+	ptr, idx, shifts := store.View[int](m.Ptr), store.View[int32](m.Idx), store.Unwritten[int8](m.Rows)
+	par.Rows(ptr, func(lo, hi int) {
+		for i := lo; i < hi; i++ {
+			shifts[i] = unlike
+			if i > 0 {
+				shifts[i] = shiftBetween(idx[ptr[i-1]:ptr[i]], idx[ptr[i]:ptr[i+1]])
+			}
+		}
+	})
+	return shifts
+}
+
+func shiftBetween(before, cols []int32) int8 {
+	if len(cols) != len(before) || len(cols) == 0 {
+		return unlike
+	}
+	shift := cols[0] - before[0]
+	for e, j := range cols {
+		if j-before[e] != shift || shift&^1 != 0 {
+			return unlike
+		}
+	}
+	return int8(shift)
+}
