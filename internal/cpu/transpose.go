@@ -42,12 +42,22 @@ func (k kernels[T]) Transpose(m *store.Matrix) *store.Matrix {
 //go:noinline
 func scatterRows[T any](c, m *compressed[T], cursors raw[uint32], lo, hi int) {
 	idx, val, toIdx, toVal := m.idx, m.val, c.idx, c.val
-	for i, e := lo, *m.ptr.at(lo); i < hi; i++ {
-		for end := *m.ptr.at(i + 1); e < end; e++ {
-			cursor := cursors.at(int(*idx.at(e)))
-			out := int(*cursor)
+	var places [512]uint32
+	for i, e, last := lo, *m.ptr.at(lo), *m.ptr.at(hi); e < last; {
+		n := min(len(places), last-e)
+		for p := range places[:n] {
+			cursor := cursors.at(int(*idx.at(e+p)))
+			places[p] = *cursor
 			*cursor++
-			*toIdx.at(out), *toVal.at(out) = int32(i), *val.at(e)
+		}
+		end := *m.ptr.at(i+1)
+		for _, out := range places[:n] {
+			for e == end {
+				i++
+				end = *m.ptr.at(i+1)
+			}
+			*toIdx.at(int(out)), *toVal.at(int(out)) = int32(i), *val.at(e)
+			e++
 		}
 	}
 }
