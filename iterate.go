@@ -43,14 +43,16 @@ func Rows[T promote.Element](m Matrix) (iter.Seq2[int, Row[T]], error) {
 
 // Entries is Rows one entry at a time: row by row, and by rising column.
 func Entries[T promote.Element](m Matrix) (iter.Seq[Entry[T]], error) {
-	rows, err := Rows[T](m)
+	a, err := ToCSR[T](m)
 	if err != nil {
 		return nil, err
 	}
 	return func(yield func(Entry[T]) bool) {
-		for i, row := range rows {
-			for e, j := range row.Cols {
-				if !yield(Entry[T]{i, int(j), row.Values[e]}) {
+		ptr, idx, val := a.Raw()
+		e := 0
+		for i, end := range ptr[1:] {
+			for ; e < end; e++ {
+				if !yield(Entry[T]{i, int(idx[e]), val[e]}) {
 					return
 				}
 			}

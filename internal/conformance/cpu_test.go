@@ -27,12 +27,19 @@ func TestCPU(t *testing.T) { Run(t, CPU(FullChecks)) }
 // TestThreads splits even the smallest inputs, and needs the same bits from
 // every number of threads.
 func TestThreads(t *testing.T) {
-	defer func(grain int) { par.Grain = grain }(par.Grain)
-	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
-	defer func(entries int) { cpu.CacheEntries = entries }(cpu.CacheEntries)
-	par.Grain, cpu.CacheEntries = 1, 2
+	splitEverything(t)
 	runProperties(t, threaded{CPU(FullChecks / 5)})
 	runStructured(t, threaded{CPU(FullChecks / 5)})
+}
+
+// splitEverything lowers the sizes at which work is cut up, until the test ends.
+func splitEverything(t *testing.T) {
+	grain, entries, threads := par.Grain, cpu.CacheEntries, runtime.GOMAXPROCS(0)
+	t.Cleanup(func() {
+		par.Grain, cpu.CacheEntries = grain, entries
+		runtime.GOMAXPROCS(threads)
+	})
+	par.Grain, cpu.CacheEntries = 1, 2
 }
 
 // threaded is the CPU, doing everything with 1, 2 and 7 threads.

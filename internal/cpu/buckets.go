@@ -112,3 +112,23 @@ func (b buckets[V]) sort(rows int, keep func(to, sorted []triplet[V]) int) (star
 	accumulate(starts)
 	return starts
 }
+
+// isScattered reports whether places are too many for the cache, and seldom near
+// the ones shortly before. Going to each in turn would then miss every time.
+func isScattered(places []int32) bool {
+	const samples, length = 8, 4096
+	if len(places) < 32*CacheEntries {
+		return false
+	}
+	seen, fresh := 0, 0
+	for s := range samples {
+		var last [length]int32 // the last group of places with each hash
+		lo, hi := par.Share(len(places), samples, s)
+		for _, j := range places[lo:min(hi, lo+length)] {
+			group := j>>2 + 1
+			slot := &last[uint32(group)*0x9e3779b1>>20]
+			seen, fresh, *slot = seen+1, fresh+oneIf(*slot != group), group
+		}
+	}
+	return 2*fresh > seen
+}

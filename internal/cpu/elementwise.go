@@ -9,11 +9,16 @@ import (
 
 func (kernels[T]) Set(y *store.Matrix, c complex128) {
 	val, v := store.View[T](y.Val), elem.Narrow[T](c)
-	par.For(len(val), 1, func(lo, hi int) {
-		for i := range val[lo:hi] {
-			val[lo+i] = v
-		}
-	})
+	par.For(len(val), 1, func(lo, hi int) { setAll(val[lo:hi], v) })
+}
+
+func setAll[T any](s []T, v T) {
+	for ; len(s) >= 4; s = s[4:] {
+		s[0], s[1], s[2], s[3] = v, v, v, v
+	}
+	for i := range s {
+		s[i] = v
+	}
 }
 
 func (kernels[T]) Axpby(y *store.Matrix, alpha complex128, x *store.Matrix, beta complex128) {

@@ -42,11 +42,11 @@ func (s *sorter[V]) sort(from []triplet[V], r0, r1 int) []triplet[V] {
 	words, spare, counts, next := s.words[0], s.words[1], s.counts[0], s.counts[1]
 	makeWords(rawOf(words), counts, from, rowStep, colMask, -first-r0*rowStep, 1<<(passes*digit))
 	for range passes - 1 {
-		moveWords(rawOf(spare), next, words, startsOf(counts), digit)
+		moveWords(rawOf(spare), next, words, startsOf(counts, 0), digit)
 		words, spare, counts, next = spare, words, next, counts
 	}
 	s.sorted = sized(&s.scratch, s.sorted, len(from))
-	moveTriplets(rawOf(s.sorted), rawOf(from), words, startsOf(counts), digit)
+	moveTriplets(rawOf(s.sorted), rawOf(from), words, startsOf(counts, 0), digit)
 	return s.sorted
 }
 
@@ -77,8 +77,8 @@ func makeWords[V any](words raw[int], counts []int, from []triplet[V], rowStep, 
 	}
 }
 
-func startsOf(counts []int) raw[int] {
-	total := 0
+// startsOf replaces each count by the total before it.
+func startsOf(counts []int, total int) raw[int] {
 	for d, n := range counts {
 		counts[d], total = total, total+n
 	}

@@ -12,8 +12,8 @@ func (k kernels[T]) Transpose(m *store.Matrix) *store.Matrix {
 	switch {
 	case m.Kind == store.Dense:
 		return k.transposeDense(m)
-	case m.Len > math.MaxUint32 || m.Cols > 8*m.Len || isScattered(m):
-		return k.Assemble(k.Expand(m).T())
+	case m.Len > math.MaxUint32 || isScattered(store.View[int32](m.Idx)):
+		return k.transposeByBuckets(m)
 	}
 	c := newCSR(m.Cols, m.Rows, m.Type)
 	addEntries(c, m.Len)
@@ -37,7 +37,8 @@ func (k kernels[T]) Transpose(m *store.Matrix) *store.Matrix {
 	return c
 }
 
-// scatterRows moves each entry of rows lo to hi to its column's cursor.
+// scatterRows moves each entry of rows lo to hi to its column's cursor. It finds
+// many places first, or each cursor's load would wait for the stores before it.
 //
 //go:noinline
 func scatterRows[T any](c, m *compressed[T], cursors raw[uint32], lo, hi int) {
@@ -46,15 +47,15 @@ func scatterRows[T any](c, m *compressed[T], cursors raw[uint32], lo, hi int) {
 	for i, e, last := lo, *m.ptr.at(lo), *m.ptr.at(hi); e < last; {
 		n := min(len(places), last-e)
 		for p := range places[:n] {
-			cursor := cursors.at(int(*idx.at(e+p)))
+			cursor := cursors.at(int(*idx.at(e + p)))
 			places[p] = *cursor
 			*cursor++
 		}
-		end := *m.ptr.at(i+1)
+		end := *m.ptr.at(i + 1)
 		for _, out := range places[:n] {
 			for e == end {
 				i++
-				end = *m.ptr.at(i+1)
+				end = *m.ptr.at(i + 1)
 			}
 			*toIdx.at(int(out)), *toVal.at(int(out)) = int32(i), *val.at(e)
 			e++
@@ -62,24 +63,39 @@ func scatterRows[T any](c, m *compressed[T], cursors raw[uint32], lo, hi int) {
 	}
 }
 
-// isScattered reports whether a CSR matrix is too large for the cache, and nearby
-// entries seldom have nearby columns. Moving each to its column would then miss.
-func isScattered(m *store.Matrix) bool {
-	const samples, length = 8, 4096
-	if m.Len < CacheEntries*32 {
-		return false
-	}
-	idx, seen, fresh := store.View[int32](m.Idx), 0, 0
-	for s := range samples {
-		var last [length]int32 // the last group of columns with each hash
-		lo, hi := par.Share(m.Len, samples, s)
-		for _, j := range idx[lo:min(hi, lo+length)] {
-			group := j>>2 + 1
-			slot := &last[uint32(group)*0x9e3779b1>>20]
-			seen, fresh, *slot = seen+1, fresh+oneIf(*slot != group), group
+// transposeByBuckets takes two passes, each of which writes to few places at a time.
+func (k kernels[T]) transposeByBuckets(m *store.Matrix) *store.Matrix {
+	c := newCSR(m.Cols, m.Rows, m.Type)
+	addEntries(c, m.Len)
+	var s scratch
+	defer s.release()
+	b := newBuckets[T](&s, k.Expand(m).T())
+	ptr, idx, val := k.arrays(c)
+	b.each(func(lo, hi int) {
+		for g := lo; g < hi; g++ {
+			bucket, r0, r1 := b.at(g, c.Rows)
+			start, end := b.starts[g], b.starts[g+1]
+			clear(idx[start:end]) // brings them into the cache in order
+			clear(val[start:end])
+			groupByRow(ptr[r0+1:r1+1], rawOf(idx), rawOf(val), bucket, r0, start)
 		}
+	})
+	return c
+}
+
+// groupByRow is unpack for triplets that are in the order of their columns.
+func groupByRow[V any](ends []int, idx raw[int32], val raw[V], triplets []triplet[V], r0, out int) {
+	clear(ends)
+	cursors := rawOf(ends)
+	for _, t := range triplets {
+		*cursors.at(int(t.row) - r0)++
 	}
-	return 2*fresh > seen
+	startsOf(ends, out)
+	for _, t := range triplets {
+		cursor := cursors.at(int(t.row) - r0)
+		out := *cursor
+		*cursor, *idx.at(out), *val.at(out) = out+1, t.col, t.val
+	}
 }
 
 func (kernels[T]) transposeDense(m *store.Matrix) *store.Matrix {

@@ -44,6 +44,7 @@ type Refilling interface {
 	// layout that only this device's Gather reads.
 	Analyse(a, b *store.Matrix) (pattern, sources *store.Matrix)
 	// Gather returns pattern with the sums of the values of a and b that sources names.
+	// Where there are two, they are CSR, and Analyse had them from Expand.
 	Gather(pattern, sources, a, b *store.Matrix) *store.Matrix
 	// MulValues is Mul for CSR operands whose product has the given pattern.
 	MulValues(pattern, a, b *store.Matrix) *store.Matrix
