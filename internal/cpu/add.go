@@ -16,24 +16,21 @@ func (k kernels[T]) Add(a, b *store.Matrix) *store.Matrix {
 	case isFew(a, b):
 		return k.addFew(b, a)
 	}
-	regular := isRegular(a) && isRegular(b)
-	c := newMerged[T](a, b, regular, true)
-	x, y, z := compressedOf[T](a), compressedOf[T](b), compressedOf[T](c)
-	par.Weighted(a.Rows, mergeWork(a, b), func(lo, hi int) {
-		if regular {
-			addRegular(z, x, y, lo, hi)
-		} else {
-			addIrregular(z, x, y, lo, hi)
-		}
+	x, y := compressedOf[T](a), compressedOf[T](b)
+	regular, add := isRegular(a) && isRegular(b), addIrregular[T]
+	if regular {
+		add = addRegular[T]
+	}
+	return merge(a, b, regular, true, func(idx []int32, val []T, lengths []int, lo, hi int) {
+		add(rawOf(idx), rawOf(val), lengths, x, y, lo, hi)
 	})
-	return c
 }
 
-func addRegular[T elem.Number](c, a, b *compressed[T], lo, hi int) {
-	aIdx, aVal, bIdx, bVal, idx, val := a.idx, a.val, b.idx, b.val, c.idx, c.val
-	p, q, out := *a.ptr.at(lo), *b.ptr.at(lo), *c.ptr.at(lo)
+func addRegular[T elem.Number](idx raw[int32], val raw[T], lengths []int, a, b *compressed[T], lo, hi int) {
+	aIdx, aVal, bIdx, bVal := a.idx, a.val, b.idx, b.val
+	p, q, out := *a.ptr.at(lo), *b.ptr.at(lo), 0
 	for i := lo + 1; i <= hi; i++ {
-		pEnd, qEnd := *a.ptr.at(i), *b.ptr.at(i)
+		pEnd, qEnd, first := *a.ptr.at(i), *b.ptr.at(i), out
 		for ; p < pEnd && q < qEnd; out++ {
 			switch x, y := *aIdx.at(p), *bIdx.at(q); {
 			case x < y:
@@ -53,16 +50,19 @@ func addRegular[T elem.Number](c, a, b *compressed[T], lo, hi int) {
 		for ; q < qEnd; q, out = q+1, out+1 {
 			*idx.at(out), *val.at(out) = *bIdx.at(q), *bVal.at(q)
 		}
+		if lengths != nil {
+			lengths[i-1] = out - first
+		}
 	}
 }
 
 // addIrregular is addRegular with no branch on the columns.
-func addIrregular[T elem.Number](c, a, b *compressed[T], lo, hi int) {
-	aIdx, aVal, bIdx, bVal, idx, val := a.idx, a.val, b.idx, b.val, c.idx, c.val
-	p, q, out := *a.ptr.at(lo), *b.ptr.at(lo), *c.ptr.at(lo)
+func addIrregular[T elem.Number](idx raw[int32], val raw[T], lengths []int, a, b *compressed[T], lo, hi int) {
+	aIdx, aVal, bIdx, bVal := a.idx, a.val, b.idx, b.val
+	p, q, out := *a.ptr.at(lo), *b.ptr.at(lo), 0
 	var choices [4]T
 	for i := lo + 1; i <= hi; i++ {
-		pEnd, qEnd := *a.ptr.at(i), *b.ptr.at(i)
+		pEnd, qEnd, first := *a.ptr.at(i), *b.ptr.at(i), out
 		for ; p < pEnd && q < qEnd; out++ {
 			x, y, u, v := *aIdx.at(p), *bIdx.at(q), *aVal.at(p), *bVal.at(q)
 			fromA, fromB := oneIf(x <= y), oneIf(x >= y)
@@ -76,6 +76,9 @@ func addIrregular[T elem.Number](c, a, b *compressed[T], lo, hi int) {
 		for ; q < qEnd; q, out = q+1, out+1 {
 			*idx.at(out), *val.at(out) = *bIdx.at(q), *bVal.at(q)
 		}
+		if lengths != nil {
+			lengths[i-1] = out - first
+		}
 	}
 }
 
@@ -86,7 +89,9 @@ func isFew(b, a *store.Matrix) bool { return b.Len <= max(a.Len/8, min(a.Rows, a
 // are none, the sum shares a's pattern.
 func (k kernels[T]) addFew(a, b *store.Matrix) *store.Matrix {
 	x, y, work := compressedOf[T](a), compressedOf[T](b), mergeWork(a, b)
-	c, places := newCSR(a.Rows, a.Cols, a.Type), store.Unwritten[int](b.Len)
+	var s scratch
+	defer s.release()
+	c, places := newCSR(a.Rows, a.Cols, a.Type), borrow[int](&s, b.Len)
 	ptr := store.View[int](c.Ptr)
 	par.Weighted(a.Rows, work, func(lo, hi int) { locate(rawOf(ptr[1:]), rawOf(places), x, y, lo, hi) })
 	total := accumulate(ptr)

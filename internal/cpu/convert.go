@@ -95,7 +95,7 @@ func convertReals[Y, X float](y []Y, yStride int, x []X, xStride int, part step.
 	switch {
 	case part == step.Magnitude && xStride == 2:
 		for i := range y {
-			y[i] = Y(math.Hypot(float64(x[2*i]), float64(x[2*i+1])))
+			y[i] = Y(magnitude(float64(x[2*i]), float64(x[2*i+1])))
 		}
 	case part == step.Magnitude:
 		for i, v := range x {
@@ -122,4 +122,12 @@ func convertReals[Y, X float](y []Y, yStride int, x []X, xStride int, part step.
 			y[i] = Y(v)
 		}
 	}
+}
+
+// magnitude is math.Hypot, without its division where the squares are in range.
+func magnitude(re, im float64) float64 {
+	if square := re*re + im*im; square > 0x1p-900 && square < 0x1p900 {
+		return math.Sqrt(square)
+	}
+	return math.Hypot(re, im)
 }

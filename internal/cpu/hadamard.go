@@ -14,21 +14,26 @@ func (k kernels[T]) Hadamard(a, b *store.Matrix) *store.Matrix {
 	if (Device{}).SamePattern(a, b) {
 		return k.Zip(step.Times, a, b)
 	}
-	c := newMerged[T](a, b, isRegular(a) && isRegular(b), false)
-	x, y, z := compressedOf[T](a), compressedOf[T](b), compressedOf[T](c)
-	par.Weighted(a.Rows, mergeWork(a, b), func(lo, hi int) { multiplyCommon(z, x, y, lo, hi) })
-	return c
+	x, y := compressedOf[T](a), compressedOf[T](b)
+	return merge(a, b, isRegular(a) && isRegular(b), false, func(idx []int32, val []T, lengths []int, lo, hi int) {
+		multiplyCommon(idx, rawOf(val), lengths, x, y, lo, hi)
+	})
 }
 
 // multiplyCommon writes at every step, and moves on only where the columns agree.
-func multiplyCommon[T elem.Number](c, a, b *compressed[T], lo, hi int) {
-	aIdx, aVal, bIdx, bVal, idx, val := a.idx, a.val, b.idx, b.val, c.idx, c.val
+func multiplyCommon[T elem.Number](idx []int32, val raw[T], lengths []int, a, b *compressed[T], lo, hi int) {
+	aIdx, aVal, bIdx, bVal, out := a.idx, a.val, b.idx, b.val, 0
 	for i := lo; i < hi; i++ {
-		p, q := *a.ptr.at(i), *b.ptr.at(i)
-		for out, end := c.row(i); out < end; {
+		p, pEnd := a.row(i)
+		q, qEnd := b.row(i)
+		first := out
+		for p < pEnd && q < qEnd && out < len(idx) {
 			x, y := *aIdx.at(p), *bIdx.at(q)
-			*idx.at(out), *val.at(out) = x, *aVal.at(p)**bVal.at(q)
+			idx[out], *val.at(out) = x, *aVal.at(p)**bVal.at(q)
 			out, p, q = out+oneIf(x == y), p+oneIf(x <= y), q+oneIf(x >= y)
+		}
+		if lengths != nil {
+			lengths[i] = out - first
 		}
 	}
 }

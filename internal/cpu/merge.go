@@ -38,19 +38,23 @@ func mergeWork(a, b *store.Matrix) func(row int) int {
 	return func(i int) int { return aPtr[i] + bPtr[i] + i }
 }
 
-// newMerged returns a matrix with the offsets of the union of two patterns, or
-// of their intersection, and unwritten entries.
-func newMerged[T any](a, b *store.Matrix, regular, union bool) *store.Matrix {
-	c := newCSR(a.Rows, a.Cols, a.Type)
+// merge returns the matrix whose rows write forms, on the union of two patterns
+// or on their intersection.
+func merge[T any](a, b *store.Matrix, regular, union bool, write rowWriter[T]) *store.Matrix {
+	c, work := newCSR(a.Rows, a.Cols, a.Type), mergeWork(a, b)
+	if isSmall(work(a.Rows)) {
+		writeUncounted(c, work, write)
+		return c
+	}
 	x, y, lengths := compressedOf[T](a), compressedOf[T](b), store.View[int](c.Ptr)[1:]
-	par.Weighted(a.Rows, mergeWork(a, b), func(lo, hi int) {
+	par.Weighted(a.Rows, work, func(lo, hi int) {
 		if regular {
 			countRegular(rawOf(lengths), x, y, lo, hi, union)
 		} else {
 			countIrregular(rawOf(lengths), x, y, lo, hi, union)
 		}
 	})
-	sumCounts(c)
+	writeCounted(c, work, write)
 	return c
 }
 
@@ -77,7 +81,8 @@ func countRegular[T any](lengths raw[int], a, b *compressed[T], lo, hi int, unio
 	}
 }
 
-// countIrregular is countRegular with no branch on the columns.
+// countIrregular is countRegular with no branch on the columns. Each step then
+// waits for the last, so it works from both ends of a row at once.
 func countIrregular[T any](lengths raw[int], a, b *compressed[T], lo, hi int, union bool) {
 	aIdx, bIdx := a.idx, b.idx
 	for i := lo; i < hi; i++ {
@@ -87,6 +92,11 @@ func countIrregular[T any](lengths raw[int], a, b *compressed[T], lo, hi int, un
 		for p < pEnd && q < qEnd {
 			x, y := *aIdx.at(p), *bIdx.at(q)
 			common, p, q = common+oneIf(x == y), p+oneIf(x <= y), q+oneIf(x >= y)
+			if p == pEnd || q == qEnd {
+				break
+			}
+			x, y = *aIdx.at(pEnd - 1), *bIdx.at(qEnd - 1)
+			common, pEnd, qEnd = common+oneIf(x == y), pEnd-oneIf(x >= y), qEnd-oneIf(x <= y)
 		}
 		if union {
 			common = both - common

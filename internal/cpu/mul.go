@@ -1,8 +1,6 @@
 package cpu
 
 import (
-	"sort"
-
 	"github.com/spargo-la/spargo/internal/elem"
 	"github.com/spargo-la/spargo/internal/par"
 	"github.com/spargo-la/spargo/internal/store"
@@ -16,52 +14,27 @@ func (k kernels[T]) Mul(a, b *store.Matrix) *store.Matrix {
 		return k.mulWide(a, b)
 	}
 	c := newCSR(a.Rows, b.Cols, a.Type)
-	var s scratch
-	defer s.release()
-	p := newProduct[T](&s, c, a, b)
-	ptr := store.View[int](c.Ptr)
-	if p.work[c.Rows] > 16*CacheEntries {
+	p := newProduct[T](c, a, b)
+	defer p.release()
+	if isSmall(p.work[c.Rows]) {
+		writeUncounted(c, p.workBefore, p.write)
+	} else {
 		p.count(c)
-		sumCounts(c)
-		_, idx, val := k.arrays(c)
-		par.WithState(c.Rows, p.workBefore, func() func(lo, hi int) {
-			sums, set := rawOf(store.Make[T](b.Cols)), newColumnSet(b.Cols)
-			return func(lo, hi int) { p.form(idx[ptr[lo]:], val[ptr[lo]:], nil, sums, set, lo, hi) }
-		})
-		return c
+		writeCounted(c, p.workBefore, p.write)
 	}
-	// A small product has room for every term, and is copied instead of counted.
-	idx, val := borrow[int32](&s, p.work[c.Rows]), borrow[T](&s, p.work[c.Rows])
-	workers := par.Workers(2 * p.work[c.Rows])
-	rows := func(w int) (lo, hi int) {
-		lo, hi = par.Share(len(idx), workers, w)
-		return sort.SearchInts(p.work, lo), sort.SearchInts(p.work, hi)
-	}
-	par.Each(workers, func(w int) {
-		var s scratch
-		defer s.release()
-		lo, hi := rows(w)
-		p.form(idx[p.work[lo]:], val[p.work[lo]:], ptr[1:], rawOf(borrowZeros[T](&s, b.Cols)), newColumnSet(b.Cols), lo, hi)
-	})
-	sumCounts(c)
-	_, outIdx, outVal := k.arrays(c)
-	par.Each(workers, func(w int) {
-		lo, hi := rows(w)
-		copy(outIdx[ptr[lo]:ptr[hi]], idx[p.work[lo]:])
-		copy(outVal[ptr[lo]:ptr[hi]], val[p.work[lo]:])
-	})
 	return c
 }
 
-// form writes rows lo to hi, and their lengths unless that is nil.
-func (p *product[T]) form(idx []int32, val []T, lengths []int, sums raw[T], set *columnSet, lo, hi int) {
+func (p *product[T]) write(idx []int32, val []T, lengths []int, lo, hi int) {
+	w := p.take()
+	defer p.put(w)
 	for i, out, n := lo, 0, 0; i < hi; i, out = i+1, out+n {
-		sumRow(sums, p.a, p.b, i)
+		sumRow(w.sums, p.a, p.b, i)
 		if shift := p.shifts[i]; shift != unlike && i > lo {
-			takeSums(idx[out:], rawOf(val[out:]), sums, idx[out-n:out], int32(shift))
+			takeSums(idx[out:], rawOf(val[out:]), w.sums, idx[out-n:out], int32(shift))
 		} else {
-			p.reach(set, i)
-			n = drainSums(rawOf(idx[out:]), rawOf(val[out:]), sums, set)
+			p.reach(w.set, i)
+			n = drainSums(rawOf(idx[out:]), rawOf(val[out:]), w.sums, w.set)
 		}
 		if lengths != nil {
 			lengths[i] = n

@@ -2,6 +2,7 @@ package cpu
 
 import (
 	"math"
+	"sync"
 	"sync/atomic"
 
 	"github.com/spargo-la/spargo/internal/elem"
@@ -13,18 +14,50 @@ import (
 type product[T elem.Number] struct {
 	a, b   *compressed[T]
 	aIdx   []int32
+	cols   int
 	masks  *masks // of b, if they pay
 	work   []int  // the multiplications before each row
 	shifts []int8 // as rowShifts gives for a stored matrix
+
+	sync.Mutex // guards the rest
+	scratch
+	idle []accumulator[T]
+}
+
+// accumulator holds one row of a product, and is empty between rows.
+type accumulator[T any] struct {
+	sums raw[T]
+	set  *columnSet
+}
+
+// take returns an accumulator that no other worker has.
+func (p *product[T]) take() (w accumulator[T]) {
+	p.Lock()
+	if last := len(p.idle) - 1; last >= 0 {
+		w, p.idle = p.idle[last], p.idle[:last]
+		p.Unlock()
+		return w
+	}
+	sums := borrow[T](&p.scratch, p.cols)
+	p.Unlock()
+	clear(sums)
+	return accumulator[T]{rawOf(sums), newColumnSet(p.cols)}
+}
+
+func (p *product[T]) put(w accumulator[T]) {
+	p.Lock()
+	defer p.Unlock()
+	p.idle = append(p.idle, w)
 }
 
 func (p *product[T]) workBefore(row int) int { return p.work[row] }
 
 // newProduct surveys c = a·b. It refuses a product that is too large even if
 // all overlaps are perfect.
-func newProduct[T elem.Number](s *scratch, c, a, b *store.Matrix) *product[T] {
+func newProduct[T elem.Number](c, a, b *store.Matrix) *product[T] {
 	p := &product[T]{a: compressedOf[T](a), b: compressedOf[T](b), aIdx: store.View[int32](a.Idx),
-		work: borrow[int](s, a.Rows+1), shifts: rowShifts(a)}
+		cols: b.Cols, shifts: rowShifts(a)}
+	p.work = borrow[int](&p.scratch, a.Rows+1)
 	var bShifts []int8
 	switch {
 	case a.SharesPattern(b):
@@ -45,7 +78,7 @@ func newProduct[T elem.Number](s *scratch, c, a, b *store.Matrix) *product[T] {
 	p.work[0] = 0
 	accumulate(p.work)
 	if int(reached.Load()) > 6*b.Len {
-		p.masks = newMasks(s, b)
+		p.masks = newMasks(&p.scratch, b)
 	}
 	return p
 }

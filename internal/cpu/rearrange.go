@@ -16,7 +16,9 @@ func (k kernels[T]) Crop(m *store.Matrix, w store.Window) *store.Matrix {
 		c.Len, c.Idx, c.Val = end-first, store.Host(idx[first:end]), store.Host(val[first:end])
 		return c
 	}
-	firsts := store.Unwritten[int](c.Rows)
+	var s scratch
+	defer s.release()
+	firsts := borrow[int](&s, c.Rows)
 	par.For(c.Rows, 4, func(lo, hi int) {
 		var left, right finder
 		for i := lo; i < hi; i++ {
@@ -30,7 +32,9 @@ func (k kernels[T]) Crop(m *store.Matrix, w store.Window) *store.Matrix {
 }
 
 func (k kernels[T]) PickRows(m *store.Matrix, rows []int32) *store.Matrix {
-	c, firsts := newCSR(len(rows), m.Cols, m.Type), store.Unwritten[int](len(rows))
+	var s scratch
+	defer s.release()
+	c, firsts := newCSR(len(rows), m.Cols, m.Type), borrow[int](&s, len(rows))
 	ptr, lengths := store.View[int](m.Ptr), store.View[int](c.Ptr)[1:]
 	par.For(len(rows), 4, func(lo, hi int) {
 		for i := lo; i < hi; i++ {

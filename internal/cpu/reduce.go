@@ -35,35 +35,62 @@ func (Device) Reduce(m *store.Matrix, r step.Reduction, factor float64) complex1
 
 // reduce takes values that are each stride reals long.
 func reduce[R float](x []R, stride int, r step.Reduction, factor float64) complex128 {
-	if r == step.Largest {
-		var largest uint64 // magnitudes are in the order of their bits, and NaN is past them all
-		for i := 0; i < len(x); i += stride {
-			size := float64(x[i])
-			if stride == 2 {
-				size = math.Hypot(size, float64(x[i+1]))
-			}
-			largest = max(largest, math.Float64bits(size)&^(1<<63))
+	switch {
+	case r == step.Largest:
+		return complex(factor*largest(x, stride), 0)
+	case factor != 1:
+		scaled := make([]float64, len(x))
+		for i, v := range x {
+			scaled[i] = factor * float64(v)
 		}
-		return complex(factor*math.Float64frombits(largest), 0)
+		return reduce(scaled, stride, r, 1)
+	case r == step.SumOfSquares:
+		return complex(sumSquares(x), 0)
 	}
-	var sums [4]float64 // several, so that additions overlap
+	var s0, s1, s2, s3 float64 // several, so that additions overlap
+	for ; len(x) >= 4; x = x[4:] {
+		s0, s1, s2, s3 = s0+float64(x[0]), s1+float64(x[1]), s2+float64(x[2]), s3+float64(x[3])
+	}
 	var tail [4]R
-	copy(tail[:], x[len(x)&^3:])
-	for _, run := range [][]R{x[:len(x)&^3], tail[:]} {
-		s0, s1, s2, s3 := sums[0], sums[1], sums[2], sums[3]
-		for ; len(run) >= 4; run = run[4:] {
-			v0, v1, v2, v3 := factor*float64(run[0]), factor*float64(run[1]), factor*float64(run[2]), factor*float64(run[3])
-			if r == step.SumOfSquares {
-				v0, v1, v2, v3 = v0*v0, v1*v1, v2*v2, v3*v3
-			}
-			s0, s1, s2, s3 = s0+v0, s1+v1, s2+v2, s3+v3
+	copy(tail[:], x)
+	even, odd := s0+float64(tail[0])+(s2+float64(tail[2])), s1+float64(tail[1])+s3
+	if stride == 2 {
+		return complex(even, odd)
+	}
+	return complex(even+odd, 0)
+}
+
+func sumSquares[R float](x []R) float64 {
+	var s0, s1, s2, s3 float64
+	for len(x) > 8 {
+		v0, v1, v2, v3 := float64(x[0]), float64(x[1]), float64(x[2]), float64(x[3])
+		v4, v5, v6, v7 := float64(x[4]), float64(x[5]), float64(x[6]), float64(x[7])
+		s0, s1, s2, s3 = s0+(v0*v0+v4*v4), s1+(v1*v1+v5*v5), s2+(v2*v2+v6*v6), s3+(v3*v3+v7*v7)
+		x = x[8:]
+	}
+	for _, v := range x {
+		s0 += float64(v) * float64(v)
+	}
+	return s0 + s2 + (s1 + s3)
+}
+
+func largest[R float](x []R, stride int) float64 {
+	// Magnitudes are in the order of their bits less the sign, and NaN is past them all.
+	order := func(v float64) uint64 { return math.Float64bits(v) << 1 }
+	var m0, m1 uint64
+	if stride == 2 {
+		for ; len(x) >= 2; x = x[2:] {
+			m0 = max(m0, order(magnitude(float64(x[0]), float64(x[1]))))
 		}
-		sums = [4]float64{s0, s1, s2, s3}
 	}
-	if stride == 2 && r == step.Sum {
-		return complex(sums[0]+sums[2], sums[1]+sums[3])
+	for ; len(x) > 4; x = x[4:] {
+		m0 = max(m0, max(order(float64(x[0])), order(float64(x[1]))))
+		m1 = max(m1, max(order(float64(x[2])), order(float64(x[3]))))
 	}
-	return complex(sums[0]+sums[2]+(sums[1]+sums[3]), 0)
+	for _, v := range x {
+		m0 = max(m0, order(float64(v)))
+	}
+	return math.Float64frombits(max(m0, m1) >> 1)
 }
 
 func (kernels[T]) SumRows(m *store.Matrix) *store.Matrix {

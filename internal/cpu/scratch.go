@@ -29,12 +29,6 @@ func borrow[T any](s *scratch, n int) []T {
 	return store.View[T](store.Host(*words))[:n:n]
 }
 
-func borrowZeros[T any](s *scratch, n int) []T {
-	zeros := borrow[T](s, n)
-	clear(zeros)
-	return zeros
-}
-
 func (s *scratch) release() {
 	for _, words := range s.held {
 		pools[bits.Len(uint(len(*words)))-1].Put(words)

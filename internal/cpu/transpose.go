@@ -26,8 +26,12 @@ func (k kernels[T]) Transpose(m *store.Matrix) *store.Matrix {
 		return sort.SearchInts(ptr, first)
 	}
 	cursors := make([][]uint32, workers)
+	var s scratch
+	defer s.release()
+	for w := range cursors {
+		cursors[w] = borrow[uint32](&s, m.Cols)
+	}
 	par.Each(workers, func(w int) {
-		cursors[w] = store.Unwritten[uint32](m.Cols)
 		clear(cursors[w])
 		tally(rawOf(cursors[w]), idx[ptr[firstRow(w)]:ptr[firstRow(w+1)]], 0)
 	})
