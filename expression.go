@@ -60,7 +60,8 @@ func Convert(a Matrix, t promote.Type) Matrix { return expr.Convert(expr.Of(a), 
 func Prune(a Matrix, tol float64) Matrix { return expr.Prune(expr.Of(a), tol) }
 
 // Hadamard returns the elementwise product of a and b. It has entries only where
-// both do, and the sparser of their kinds.
+// both do, and the sparser of their kinds. A diagonal counts as sparser than a
+// sparse matrix, so that result is a diagonal, with zeros where the other has no entry.
 func Hadamard(a, b Matrix) Matrix { return expr.Hadamard(expr.Of(a), expr.Of(b)) }
 
 // Real returns the real part of a, with a's pattern.

@@ -9,7 +9,8 @@ import (
 // HStack returns the blocks side by side. They must have equal numbers of rows.
 //
 // All joins are CSR and skip the exact zeros of diagonal and dense blocks,
-// except that a join of only dense and Zero blocks is dense.
+// except that a join of only dense and Zero blocks is dense, and one of only
+// Zero blocks is a Zero.
 func HStack(blocks ...Matrix) Matrix { return expr.Block("HStack", [][]*expr.Node{expr.All(blocks)}) }
 
 // VStack returns the blocks one below another. They must have equal numbers of columns.
