@@ -24,7 +24,7 @@ type source struct {
 func newSource(r io.Reader) (*source, error) {
 	raw := bufio.NewReaderSize(r, 32<<10)
 	magic, err := raw.Peek(2)
-	if err != nil && err != io.EOF {
+	if err != nil && !errors.Is(err, io.EOF) {
 		return nil, err
 	}
 	s := &source{compressed: string(magic) == "\x1f\x8b"}
@@ -40,7 +40,7 @@ func newSource(r io.Reader) (*source, error) {
 // classify makes damage to a gzip stream ErrFormat, and leaves I/O errors as they are.
 func (s *source) classify(err error) error {
 	_, corrupt := errors.AsType[flate.CorruptInputError](err)
-	if s.compressed && (corrupt || err == io.ErrUnexpectedEOF || err == gzip.ErrHeader || err == gzip.ErrChecksum) {
+	if s.compressed && (corrupt || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, gzip.ErrHeader) || errors.Is(err, gzip.ErrChecksum)) {
 		return malformed("the gzip stream is truncated or damaged: %v", err)
 	}
 	return err
@@ -71,9 +71,9 @@ func (s *source) finishLine(buf *bytes.Buffer) (more bool, err error) {
 	for start := buf.Len(); buf.Len()-start <= longestLine; {
 		part, err := s.text.ReadSlice('\n')
 		buf.Write(part)
-		switch err {
-		case bufio.ErrBufferFull:
-		case io.EOF:
+		switch {
+		case errors.Is(err, bufio.ErrBufferFull):
+		case errors.Is(err, io.EOF):
 			return false, nil
 		default:
 			return err == nil, s.classify(err)

@@ -63,7 +63,7 @@ func (l *listing) replace(path string) error {
 }
 
 func (l *listing) write(w io.Writer) error {
-	if _, err := io.WriteString(w, l.header.String()); err != nil {
+	if _, err := io.WriteString(w, l.String()); err != nil {
 		return err
 	}
 	return l.eachSpan(l.format, func(s *span) error {

@@ -54,7 +54,7 @@ var toolchainID = sync.OnceValues(func() (string, error) {
 		return "", fmt.Errorf("emulator: g++ --version: %w", err)
 	}
 	h := sha256.New()
-	fmt.Fprintln(h, version, runtime.GOARCH, commonFlags, moduleFlags, moduleHeader, moduleExport, kernelDeclaration)
+	fmt.Fprintln(h, string(version), runtime.GOARCH, commonFlags, moduleFlags, moduleHeader, moduleExport, kernelDeclaration)
 	err = fs.WalkDir(native, ".", func(path string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() {
 			return err

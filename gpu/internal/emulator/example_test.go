@@ -38,5 +38,5 @@ KERNEL neighbours(char* out) { out[threadIdx.x] = __shfl_xor(threadIdx.x, 1); }`
 	check(dev.Launch(kernel, 1, 64, []uint64{uint64(out)}))
 	first := make([]byte, 4)
 	check(dev.Download(first, out))
-	fmt.Println(first) // [1 0 3 2]
+	fmt.Printf("%d\n", first) // [1 0 3 2]
 }
