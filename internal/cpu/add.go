@@ -1,7 +1,6 @@
 package cpu
 
 import (
-	"github.com/spargo-la/spargo/internal/elem"
 	"github.com/spargo-la/spargo/internal/par"
 	"github.com/spargo-la/spargo/internal/step"
 	"github.com/spargo-la/spargo/internal/store"
@@ -16,70 +15,7 @@ func (k kernels[T]) Add(a, b *store.Matrix) *store.Matrix {
 	case isFew(a, b):
 		return k.addFew(b, a)
 	}
-	x, y := compressedOf[T](a), compressedOf[T](b)
-	regular, add := isRegular(a) && isRegular(b), addIrregular[T]
-	if regular {
-		add = addRegular[T]
-	}
-	return merge(a, b, regular, true, func(idx []int32, val []T, lengths []int, lo, hi int) {
-		add(rawOf(idx), rawOf(val), lengths, x, y, lo, hi)
-	})
-}
-
-func addRegular[T elem.Number](idx raw[int32], val raw[T], lengths []int, a, b *compressed[T], lo, hi int) {
-	aIdx, aVal, bIdx, bVal := a.idx, a.val, b.idx, b.val
-	p, q, out := *a.ptr.at(lo), *b.ptr.at(lo), 0
-	for i := lo + 1; i <= hi; i++ {
-		pEnd, qEnd, first := *a.ptr.at(i), *b.ptr.at(i), out
-		for ; p < pEnd && q < qEnd; out++ {
-			switch x, y := *aIdx.at(p), *bIdx.at(q); {
-			case x < y:
-				*idx.at(out), *val.at(out) = x, *aVal.at(p)
-				p++
-			case x > y:
-				*idx.at(out), *val.at(out) = y, *bVal.at(q)
-				q++
-			default:
-				*idx.at(out), *val.at(out) = x, *aVal.at(p)+*bVal.at(q)
-				p, q = p+1, q+1
-			}
-		}
-		for ; p < pEnd; p, out = p+1, out+1 {
-			*idx.at(out), *val.at(out) = *aIdx.at(p), *aVal.at(p)
-		}
-		for ; q < qEnd; q, out = q+1, out+1 {
-			*idx.at(out), *val.at(out) = *bIdx.at(q), *bVal.at(q)
-		}
-		if lengths != nil {
-			lengths[i-1] = out - first
-		}
-	}
-}
-
-// addIrregular is addRegular with no branch on the columns.
-func addIrregular[T elem.Number](idx raw[int32], val raw[T], lengths []int, a, b *compressed[T], lo, hi int) {
-	aIdx, aVal, bIdx, bVal := a.idx, a.val, b.idx, b.val
-	p, q, out := *a.ptr.at(lo), *b.ptr.at(lo), 0
-	var choices [4]T
-	for i := lo + 1; i <= hi; i++ {
-		pEnd, qEnd, first := *a.ptr.at(i), *b.ptr.at(i), out
-		for ; p < pEnd && q < qEnd; out++ {
-			x, y, u, v := *aIdx.at(p), *bIdx.at(q), *aVal.at(p), *bVal.at(q)
-			fromA, fromB := oneIf(x <= y), oneIf(x >= y)
-			choices[1], choices[2], choices[3] = u, v, u+v
-			*idx.at(out), *val.at(out) = min(x, y), choices[(fromA+2*fromB)&3]
-			p, q = p+fromA, q+fromB
-		}
-		for ; p < pEnd; p, out = p+1, out+1 {
-			*idx.at(out), *val.at(out) = *aIdx.at(p), *aVal.at(p)
-		}
-		for ; q < qEnd; q, out = q+1, out+1 {
-			*idx.at(out), *val.at(out) = *bIdx.at(q), *bVal.at(q)
-		}
-		if lengths != nil {
-			lengths[i-1] = out - first
-		}
-	}
+	return merge[T](a, b, step.Plus)
 }
 
 // isFew reports whether searching a for each of b's entries beats merging.

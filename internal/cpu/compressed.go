@@ -25,19 +25,6 @@ func oneIf(condition bool) int {
 	return 0
 }
 
-// isRegular reports whether most rows of a CSR matrix are as long as the one
-// before, which is a sign that the processor can predict branches on its columns.
-func isRegular(m *store.Matrix) bool {
-	const samples = 61 // a prime, so as not to fall in step with a grid
-	ptr, alike, seen := store.View[int](m.Ptr), 0, 0
-	for i := 0; i+2 <= m.Rows; i += m.Rows/samples + 1 + seen%3 {
-		if n := ptr[i+1] - ptr[i]; n > 0 {
-			alike, seen = alike+oneIf(ptr[i+2]-ptr[i+1] == n), seen+1
-		}
-	}
-	return 2*alike > seen
-}
-
 // finder searches one row after another. It first tries the place of its last
 // find, which in a banded matrix is nearly always right again.
 type finder struct{ offset int }

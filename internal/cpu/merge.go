@@ -1,36 +1,11 @@
 package cpu
 
 import (
-	"bytes"
-	"sync/atomic"
-
+	"github.com/spargo-la/spargo/internal/elem"
 	"github.com/spargo-la/spargo/internal/par"
+	"github.com/spargo-la/spargo/internal/step"
 	"github.com/spargo-la/spargo/internal/store"
 )
-
-// SamePattern compares the indices of two CSR or two COO matrices of one shape.
-func (Device) SamePattern(a, b *store.Matrix) bool {
-	return a.Len == b.Len && sameBytes(a.Ptr, b.Ptr) && sameBytes(a.Row, b.Row) && sameBytes(a.Idx, b.Idx)
-}
-
-func sameBytes(a, b store.Array) bool {
-	const line, glance = 64, 1 << 12
-	x, y := store.View[byte](a), store.View[byte](b)
-	n := min(len(x), glance)
-	switch {
-	case a == b:
-		return true
-	case len(x) != len(y) || !bytes.Equal(x[:n], y[:n]):
-		return false
-	}
-	var differ atomic.Bool
-	par.For((len(x)+line-1)/line, 2, func(lo, hi int) {
-		if lo, hi = lo*line, min(hi*line, len(x)); !differ.Load() && !bytes.Equal(x[lo:hi], y[lo:hi]) {
-			differ.Store(true)
-		}
-	})
-	return !differ.Load()
-}
 
 // mergeWork counts the rows and entries of two CSR matrices before a row.
 func mergeWork(a, b *store.Matrix) func(row int) int {
@@ -38,69 +13,85 @@ func mergeWork(a, b *store.Matrix) func(row int) int {
 	return func(i int) int { return aPtr[i] + bPtr[i] + i }
 }
 
-// merge returns the matrix whose rows write forms, on the union of two patterns
-// or on their intersection.
-func merge[T any](a, b *store.Matrix, regular, union bool, write rowWriter[T]) *store.Matrix {
+// merge returns the sum of two CSR matrices, on the union of their patterns, or
+// their elementwise product, on the intersection.
+func merge[T elem.Number](a, b *store.Matrix, op step.Op) *store.Matrix {
 	c, work := newCSR(a.Rows, a.Cols, a.Type), mergeWork(a, b)
+	m := merger[T]{compressedOf[T](a), compressedOf[T](b), op, isPredictable(a, b)}
 	if isSmall(work(a.Rows)) {
-		writeUncounted(c, work, write)
+		writeUncounted(c, work, m.write)
 		return c
 	}
-	x, y, lengths := compressedOf[T](a), compressedOf[T](b), store.View[int](c.Ptr)[1:]
-	par.Weighted(a.Rows, work, func(lo, hi int) {
-		if regular {
-			countRegular(rawOf(lengths), x, y, lo, hi, union)
-		} else {
-			countIrregular(rawOf(lengths), x, y, lo, hi, union)
-		}
-	})
-	writeCounted(c, work, write)
+	par.Weighted(a.Rows, work, func(lo, hi int) { m.count(store.View[int](c.Ptr)[1:], lo, hi) })
+	writeCounted(c, work, m.write)
 	return c
 }
 
-func countRegular[T any](lengths raw[int], a, b *compressed[T], lo, hi int, union bool) {
-	aIdx, bIdx := a.idx, b.idx
+type merger[T elem.Number] struct {
+	a, b     *compressed[T]
+	op       step.Op
+	branches bool // on the columns pay
+}
+
+func (m merger[T]) count(lengths []int, lo, hi int) {
 	for i := lo; i < hi; i++ {
-		p, pEnd := a.row(i)
-		q, qEnd := b.row(i)
-		both, common := pEnd-p+qEnd-q, 0
-		for p < pEnd && q < qEnd {
-			switch x, y := *aIdx.at(p), *bIdx.at(q); {
-			case x < y:
-				p++
-			case x > y:
-				q++
-			default:
-				p, q, common = p+1, q+1, common+1
-			}
+		p, pEnd := m.a.row(i)
+		q, qEnd := m.b.row(i)
+		if m.branches {
+			lengths[i] = countBranching(m.a.idx, m.b.idx, p, pEnd, q, qEnd)
+		} else {
+			lengths[i] = countBranchless(m.a.idx, m.b.idx, p, pEnd, q, qEnd)
 		}
-		if union {
-			common = both - common
+		if m.op == step.Plus {
+			lengths[i] = pEnd - p + qEnd - q - lengths[i]
 		}
-		*lengths.at(i) = common
 	}
 }
 
-// countIrregular is countRegular with no branch on the columns. Each step then
-// waits for the last, so it works from both ends of a row at once.
-func countIrregular[T any](lengths raw[int], a, b *compressed[T], lo, hi int, union bool) {
-	aIdx, bIdx := a.idx, b.idx
-	for i := lo; i < hi; i++ {
+func (m merger[T]) write(idx []int32, val []T, lengths []int, lo, hi int) {
+	a, b, c := m.a, m.b, &compressed[T]{idx: rawOf(idx), val: rawOf(val)}
+	for i, out := lo, 0; i < hi; i++ {
 		p, pEnd := a.row(i)
 		q, qEnd := b.row(i)
-		both, common := pEnd-p+qEnd-q, 0
-		for p < pEnd && q < qEnd {
-			x, y := *aIdx.at(p), *bIdx.at(q)
-			common, p, q = common+oneIf(x == y), p+oneIf(x <= y), q+oneIf(x >= y)
-			if p == pEnd || q == qEnd {
-				break
-			}
-			x, y = *aIdx.at(pEnd - 1), *bIdx.at(qEnd - 1)
-			common, pEnd, qEnd = common+oneIf(x == y), pEnd-oneIf(x >= y), qEnd-oneIf(x <= y)
+		first := out
+		switch {
+		case m.op == step.Times:
+			out = multiplyRows(c, a, b, out, p, pEnd, q, qEnd, len(idx))
+		case m.branches:
+			out = addBranching(c, a, b, out, p, pEnd, q, qEnd)
+		default:
+			out = addBranchless(c, a, b, out, p, pEnd, q, qEnd)
 		}
-		if union {
-			common = both - common
+		if lengths != nil {
+			lengths[i] = out - first
 		}
-		*lengths.at(i) = common
 	}
+}
+
+// isPredictable reports whether the processor would guess the steps of merging
+// a and b. It tries some rows on a model, which expects the step that followed
+// the same recent steps the last time.
+func isPredictable(a, b *store.Matrix) bool {
+	const samples, longest = 4, 1024
+	x, y := compressedOf[byte](a), compressedOf[byte](b)
+	var next [1 << 10]uint8
+	steps, misses, history := 0, 0, uint32(0)
+	take := func(step uint8) {
+		guess := &next[history*0x9e3779b1>>22]
+		steps, misses, *guess, history = steps+1, misses+oneIf(*guess != step), step, history<<2|uint32(step)
+	}
+	for s := range samples {
+		enough := (s + 1) * min((a.Len+b.Len)/(32*samples), longest)
+		for i := (2*s + 1) * a.Rows / (2*samples + 1); i < a.Rows && steps < enough; i++ {
+			p, pEnd := x.row(i)
+			q, qEnd := y.row(i)
+			for p < pEnd && q < qEnd && steps < enough {
+				fromA, fromB := oneIf(*x.idx.at(p) <= *y.idx.at(q)), oneIf(*x.idx.at(p) >= *y.idx.at(q))
+				take(uint8(fromA + 2*fromB))
+				p, q = p+fromA, q+fromB
+			}
+			take(0)
+		}
+	}
+	return 4*misses <= steps+64
 }
