@@ -1,194 +1,149 @@
 package cpu
 
 import (
-	"math"
-
 	"github.com/spargo-la/spargo/internal/elem"
 	"github.com/spargo-la/spargo/internal/par"
 	"github.com/spargo-la/spargo/internal/step"
 	"github.com/spargo-la/spargo/internal/store"
 )
 
+// AssembleKronSum forms the result in tiles: one row of the left factors, times a
+// run of rows of the right ones. It takes all tiles of one run before the next,
+// so that they share the work of merging the right factors' patterns.
 func (k kernels[T]) AssembleKronSum(s step.KronSum, w store.Window, extra *store.Matrix, tol float64) *store.Matrix {
 	c := newCSR(w.R1-w.R0, w.C1-w.C0, s.Left.Type)
-	ptr := store.View[int](c.Ptr)
-	guess := 1 + s.Left.Len/s.Left.Rows + s.Right.Len/s.RightRows // entries in a row
-	par.For(c.Rows, guess, func(lo, hi int) {
-		rows := newKronRows[T](s, w, extra, tol)
-		for i := lo; i < hi; i++ {
-			ptr[i+1] = rows.count(i)
+	if c.Rows == 0 {
+		return c
+	}
+	rowEntries := 1 + s.Left.Len/s.Left.Rows*(1+s.Right.Len/s.Right.Rows)/2 // a guess
+	height := min(max(CacheEntries/2/rowEntries, 1), tallestTile, s.RightRows)
+	i0, i1, k0, k1 := w.R0/s.RightRows, (w.R1-1)/s.RightRows+1, 0, s.RightRows
+	if i1 == i0+1 {
+		k0, k1 = w.R0-i0*s.RightRows, w.R1-i0*s.RightRows
+	}
+	lefts, runs, leftPtr := i1-i0, (k1-k0+height-1)/height, store.View[int](s.Left.Ptr)[i0:]
+	work := func(tile int) int {
+		before := func(i int) int { return leftPtr[i] - leftPtr[0] + i }
+		return (tile/lefts*before(lefts) + before(tile%lefts)) * (height + 4)
+	}
+	ptr, plain := store.View[int](c.Ptr), s.IsPlain(w, extra, tol)
+
+	// eachTile calls visit with the rows of the result that lie in a tile, and with
+	// a filter unless the tile's entries are just theirs.
+	eachTile := func(visit func(t *kronTile[T], f *tileFilter[T], lo, hi int)) {
+		par.Weighted(runs*lefts, work, func(first, end int) {
+			t, f := &kronTile[T]{KronSum: s, window: w}, &tileFilter[T]{extra: extra, tol: tol}
+			defer t.sorter.release()
+			for run, i := first/lefts, i0+first%lefts; first < end; first++ {
+				from := k0 + run*height
+				top, n := i*s.RightRows+from-w.R0, min(height, k1-from)
+				if lo, hi := max(top, 0), min(top+n, c.Rows); lo < hi {
+					if t.seek(i, from, n); plain && hi-lo == n {
+						visit(t, nil, lo, hi)
+					} else {
+						f.load(t, top, lo, hi)
+						visit(t, f, lo, hi)
+					}
+				}
+				if i++; i == i1 {
+					run, i = run+1, i0
+				}
+			}
+		})
+	}
+	eachTile(func(t *kronTile[T], f *tileFilter[T], lo, hi int) {
+		if f == nil {
+			t.count(ptr[lo+1 : hi+1])
+		} else {
+			copy(ptr[lo+1:], f.lengths)
 		}
 	})
 	sumCounts(c)
 	_, idx, val := k.arrays(c)
-	par.Rows(ptr, func(lo, hi int) {
-		rows := newKronRows[T](s, w, extra, tol)
-		for i := lo; i < hi; i++ {
-			rows.write(i, idx[ptr[i]:ptr[i+1]], val[ptr[i]:ptr[i+1]])
+	eachTile(func(t *kronTile[T], f *tileFilter[T], lo, hi int) {
+		if f == nil {
+			t.write(rawOf(idx), rawOf(val), ptr[lo:hi])
+		} else {
+			copy(idx[ptr[lo]:ptr[hi]], f.idx)
+			copy(val[ptr[lo]:ptr[hi]], f.val)
 		}
 	})
 	return c
 }
 
-// kronRows forms rows of a KronSum, one at a time.
-type kronRows[T elem.Number] struct {
-	step.KronSum
-	window           store.Window
-	extra            *store.Matrix
-	tol              float64
-	plain            bool // nothing is dropped or added
-	rightPtr         []int
-	rightIdx         []int32
-	rightVal         []T
-	leftRow          int // the row that blocks describes
-	blocks           []kronBlock[T]
-	parts            []kronPart[T]
-	cols, mergedCols []int32
-	vals, mergedVals []T
+// tileFilter holds the rows of a tile, cut to the window, added to and pruned.
+type tileFilter[T elem.Number] struct {
+	extra           *store.Matrix
+	tol             float64
+	lengths, starts []int
+	idx, tileIdx    []int32
+	val, tileVal    []T
 }
 
-// kronBlock is the terms that have an entry at one position of the left factors.
-type kronBlock[T any] struct {
-	firstCol int
-	parts    []kronPart[T]
-}
+// load forms rows lo to hi of the result from a tile that begins at row top.
+func (f *tileFilter[T]) load(t *kronTile[T], top, lo, hi int) {
+	f.starts, f.lengths = resized(f.starts, t.rows+1), resized(f.lengths, hi-lo)
+	f.starts[0] = 0
+	t.count(f.starts[1:])
+	n := accumulateFrom(0, f.starts)
+	f.tileIdx, f.tileVal = resized(f.tileIdx, n), resized(f.tileVal, n)
+	t.write(rawOf(f.tileIdx), rawOf(f.tileVal), f.starts[:t.rows])
 
-type kronPart[T any] struct {
-	weight   T
-	firstRow int // in Right
-	at, end  int // a cursor on its row
-}
-
-func newKronRows[T elem.Number](s step.KronSum, w store.Window, extra *store.Matrix, tol float64) *kronRows[T] {
-	r := &kronRows[T]{KronSum: s, window: w, extra: extra, tol: tol, leftRow: -1, plain: s.IsPlain(w, extra, tol)}
-	r.rightPtr, r.rightIdx, r.rightVal = kernels[T]{}.arrays(s.Right)
-	return r
-}
-
-// seek loads the left factors' part of a row of the result, and returns its row
-// in the right factors.
-func (r *kronRows[T]) seek(row int) int {
-	row += r.window.R0
-	if k := row - r.leftRow*r.RightRows; r.leftRow >= 0 && k < r.RightRows {
-		return k
+	extra, extraStart := *compressedOf[T](f.extra), starts{}
+	if f.extra.Len > 0 {
+		extraStart = rowStarts(f.extra)
 	}
-	r.leftRow, r.blocks, r.parts = row/r.RightRows, r.blocks[:0], r.parts[:0]
-	ptr, idx, val := kernels[T]{}.arrays(r.Left)
-	first, end := ptr[r.leftRow], ptr[r.leftRow+1]
-	for p := first; p < end; p++ {
-		r.parts = append(r.parts, kronPart[T]{weight: val[p], firstRow: int(idx[p]) & (1<<r.Shift - 1) * r.RightStride})
-	}
-	for p, start := first, first; p < end; p++ {
-		if p+1 == end || idx[p+1]>>r.Shift != idx[p]>>r.Shift {
-			r.blocks = append(r.blocks, kronBlock[T]{int(idx[p]>>r.Shift) * r.Right.Cols, r.parts[start-first : p+1-first]})
-			start = p + 1
+	n += extraStart.at(hi) - extraStart.at(lo)
+	f.idx, f.val = resized(f.idx, n), resized(f.val, n)
+	tile, to := &compressed[T]{idx: rawOf(f.tileIdx), val: rawOf(f.tileVal)}, &compressed[T]{idx: rawOf(f.idx), val: rawOf(f.val)}
+	w, diagonal := t.window, make([]int32, 1)
+	cut := !w.IsRectangle() || w.C1-w.C0 < t.Left.Cols>>t.Shift*t.Right.Cols
+	for i, out := lo, 0; i < hi; i++ {
+		p, pEnd, q, qEnd := f.starts[i-top], f.starts[i-top+1], extraStart.at(i), extraStart.at(i+1)
+		if cut {
+			c0, c1 := w.Columns(w.R0 + i)
+			pEnd = p + keepColumns(f.tileIdx[p:pEnd], f.tileVal[p:pEnd], c0-w.C0, c1-w.C0)
 		}
+		if f.extra.Kind == store.Diag {
+			diagonal[0], extra.val = int32(i), rawOf(store.View[T](f.extra.Val)[i:])
+			extra.idx, q, qEnd = rawOf(diagonal), 0, 1
+		}
+		end := addBranching(to, tile, &extra, out, p, pEnd, q, qEnd)
+		f.lengths[i-lo] = prune(f.idx[out:end], f.val[out:end], f.tol)
+		out += f.lengths[i-lo]
 	}
-	return row % r.RightRows
 }
 
-func (r *kronRows[T]) count(row int) (n int) {
-	k := r.seek(row)
-	if !r.plain {
-		return len(r.form(row, k))
-	}
-	for _, b := range r.blocks {
-		if len(b.parts) == 1 {
-			n += r.rightPtr[b.parts[0].firstRow+k+1] - r.rightPtr[b.parts[0].firstRow+k]
-			continue
-		}
-		r.cols, r.vals = r.appendMerged(r.cols[:0], r.vals[:0], b.parts, k, 0, 0, math.MaxInt)
-		n += len(r.cols)
+// keepColumns moves the entries in columns c0 to c1 to the front, and returns how
+// many there are. It cannot search: columns far outside may have wrapped around.
+func keepColumns[T any](idx []int32, val []T, c0, c1 int) (n int) {
+	for e, j := range idx {
+		idx[n], val[n] = j, val[e]
+		n += oneIf(int(j) >= c0) & oneIf(int(j) < c1)
 	}
 	return n
 }
 
-func (r *kronRows[T]) write(row int, idx []int32, val []T) {
-	k := r.seek(row)
-	if r.plain {
-		r.appendRow(idx[:0], val[:0], k, 0, math.MaxInt)
-		return
+// prune moves the entries above tol to the front, and returns how many there are.
+func prune[T elem.Number](idx []int32, val []T, tol float64) (n int) {
+	if tol < 0 {
+		return len(idx)
 	}
-	copy(idx, r.form(row, k))
-	copy(val, r.mergedVals)
+	for e, v := range val[:len(idx)] {
+		idx[n], val[n] = idx[e], v
+		if tol == 0 {
+			n += oneIf(v != 0)
+		} else {
+			n += oneIf(exceedsPositive(v, tol))
+		}
+	}
+	return n
 }
 
-// form leaves a row in mergedCols and mergedVals, cut, added to and pruned.
-func (r *kronRows[T]) form(row, k int) []int32 {
-	lo, hi := r.window.Columns(r.window.R0 + row)
-	r.cols, r.vals = r.appendRow(r.cols[:0], r.vals[:0], k, lo, hi)
-	cols, vals := r.mergedCols[:0], r.mergedVals[:0]
-	keep := func(j int32, v T) {
-		if exceeds(v, r.tol) {
-			cols, vals = append(cols, j), append(vals, v)
-		}
+// resized returns n unwritten elements, which are those of old if it has enough.
+func resized[T any](old []T, n int) []T {
+	if cap(old) < n {
+		old = store.Unwritten[T](n + n/2)
 	}
-	e := 0
-	if r.extra.Len > 0 {
-		_, idx, val := kernels[T]{}.arrays(r.extra)
-		for start, q := rowStarts(r.extra), 0; start.at(row)+q < start.at(row+1); q++ {
-			j, v := int32(row), val[start.at(row)+q]
-			if r.extra.Kind == store.CSR {
-				j = idx[start.at(row)+q]
-			}
-			for ; e < len(r.cols) && r.cols[e] < j; e++ {
-				keep(r.cols[e], r.vals[e])
-			}
-			if e < len(r.cols) && r.cols[e] == j {
-				v, e = r.vals[e]+v, e+1
-			}
-			keep(j, v)
-		}
-	}
-	for ; e < len(r.cols); e++ {
-		keep(r.cols[e], r.vals[e])
-	}
-	r.mergedCols, r.mergedVals = cols, vals
-	return cols
-}
-
-// appendRow appends the entries with columns in [lo, hi), counted from the window's first.
-func (r *kronRows[T]) appendRow(cols []int32, vals []T, k, lo, hi int) ([]int32, []T) {
-	for _, b := range r.blocks {
-		first := b.firstCol - r.window.C0
-		if len(b.parts) > 1 || b.firstCol < lo || b.firstCol+r.Right.Cols > hi {
-			cols, vals = r.appendMerged(cols, vals, b.parts, k, first, lo-b.firstCol, hi-b.firstCol)
-			continue
-		}
-		part := &b.parts[0]
-		for q, end := r.rightPtr[part.firstRow+k], r.rightPtr[part.firstRow+k+1]; q < end; q++ {
-			cols, vals = append(cols, int32(first)+r.rightIdx[q]), append(vals, part.weight*r.rightVal[q])
-		}
-	}
-	return cols, vals
-}
-
-// appendMerged appends columns lo to hi of the weighted sum of row k of each part.
-func (r *kronRows[T]) appendMerged(cols []int32, vals []T, parts []kronPart[T], k, first, lo, hi int) ([]int32, []T) {
-	next := int32(math.MaxInt32)
-	for i := range parts {
-		p := &parts[i]
-		if p.at, p.end = r.rightPtr[p.firstRow+k], r.rightPtr[p.firstRow+k+1]; p.at < p.end {
-			next = min(next, r.rightIdx[p.at])
-		}
-	}
-	for next != math.MaxInt32 {
-		var sum T
-		col := next
-		next = math.MaxInt32
-		for i := range parts {
-			p := &parts[i]
-			if p.at < p.end && r.rightIdx[p.at] == col {
-				sum += p.weight * r.rightVal[p.at]
-				p.at++
-			}
-			if p.at < p.end {
-				next = min(next, r.rightIdx[p.at])
-			}
-		}
-		if int(col) >= lo && int(col) < hi {
-			cols, vals = append(cols, int32(first+int(col))), append(vals, sum)
-		}
-	}
-	return cols, vals
+	return old[:n]
 }
