@@ -45,8 +45,10 @@ func (d onDevice) Place(m spargo.Matrix) (spargo.Matrix, func(), error) {
 	return placed, func() { must(0, placed.Close()) }, err
 }
 
-func (d onDevice) Eval(m spargo.Matrix) (spargo.Matrix, error) {
-	result, err := d.Device.Eval(m)
+func (d onDevice) Eval(m spargo.Matrix) (spargo.Matrix, error) { return download(d.Device.Eval(m)) }
+
+// download returns a call's results with its matrix on the host.
+func download(result *gpu.Matrix, err error) (spargo.Matrix, error) {
 	if err != nil {
 		return nil, err
 	}
@@ -120,6 +122,14 @@ func (d deviceVectors[T]) RowSums(m spargo.Matrix) ([]complex128, error) {
 
 func (d deviceVectors[T]) ColSums(m spargo.Matrix) ([]complex128, error) {
 	return conformance.Widened(fetch(gpu.ColSums[T](d.dev, m)))
+}
+
+func (d deviceVectors[T]) Negate(m spargo.Matrix) (spargo.Matrix, error) {
+	f, err := gpu.NewFunc[T, struct{}](d.dev, conformance.Negation)
+	if err != nil {
+		return nil, err
+	}
+	return download(f.Map(m, struct{}{}))
 }
 
 func (d deviceVectors[T]) NewAssembler() (conformance.Assembler, error) {

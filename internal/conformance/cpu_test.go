@@ -132,6 +132,10 @@ func (v threadedVectors) ColSums(m spargo.Matrix) (row, error) {
 	return eachGives(func() (row, error) { return v.cpu.ColSums(m) })
 }
 
+func (v threadedVectors) Negate(m spargo.Matrix) (spargo.Matrix, error) {
+	return onEach(func(int) (spargo.Matrix, error) { return v.cpu.Negate(m) })
+}
+
 func (v threadedVectors) NewAssembler() (Assembler, error) {
 	a, err := v.cpu.NewAssembler()
 	return threadedAssembler{a}, err

@@ -42,6 +42,8 @@ type Vectors interface {
 	Prepare(m spargo.Matrix, strategy ...spargo.Strategy) (Operator, error)
 	// NewAssembler returns an assembler for expressions that this type holds.
 	NewAssembler() (Assembler, error)
+	// Negate is spargo.Map with the function Negation. Its result is on the host.
+	Negate(m spargo.Matrix) (spargo.Matrix, error)
 
 	// These mirror package spargo's functions.
 	Diagonal(m spargo.Matrix, k int) ([]complex128, error)
@@ -49,6 +51,11 @@ type Vectors interface {
 	RowSums(m spargo.Matrix) ([]complex128, error)
 	ColSums(m spargo.Matrix) ([]complex128, error)
 }
+
+// Negation is, as a device expression, the function that the suite maps with.
+const Negation = "(i + 2 * j) % 3 == 1 ? -v : v"
+
+func negates(i, j int) bool { return (i+2*j)%3 == 1 }
 
 // Assembler mirrors spargo.Assembler. Its results stay on the engine, and the
 // caller closes those that have a Close method.
@@ -162,6 +169,15 @@ func (cpuVectors[T]) RowSums(m spargo.Matrix) ([]complex128, error) {
 
 func (cpuVectors[T]) ColSums(m spargo.Matrix) ([]complex128, error) {
 	return Widened(spargo.ColSums[T](m))
+}
+
+func (cpuVectors[T]) Negate(m spargo.Matrix) (spargo.Matrix, error) {
+	return spargo.Map(m, func(i, j int, v T) T {
+		if negates(i, j) {
+			return elem.Narrow[T](-elem.Widen(v))
+		}
+		return v
+	})
 }
 
 func (cpuVectors[T]) NewAssembler() (Assembler, error) { return &cpuAssembler[T]{}, nil }

@@ -33,6 +33,7 @@ func runProperties(t *testing.T, engine Engine) {
 		{"Reductions", checkReductions},
 		{"EqualApprox", checkEqualApprox},
 		{"Assembler", checkAssembler},
+		{"Map", checkMap},
 	}))
 }
 
@@ -57,6 +58,15 @@ func checkTo(tr *trial, g *generator) {
 		kind = store.CSR
 	}
 	tr.to(e, kind, g.typeAbove(e.Type))
+}
+
+func checkMap(tr *trial, g *generator) {
+	e := g.root()
+	t := g.typeAbove(e.Type)
+	want, what := tr.decided(reference.Negate(e, t, negates)), "Map in "+t.String()
+	got, err := tr.engine.Vectors(t).Negate(tr.matrix(e))
+	tr.must(e, what, err)
+	tr.must(e, what, want.Check(got))
 }
 
 // operator draws an expression, and a type of vector that it can act on.

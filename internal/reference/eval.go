@@ -1,6 +1,8 @@
 package reference
 
 import (
+	"slices"
+
 	"github.com/spargo-la/spargo"
 	"github.com/spargo-la/spargo/internal/elem"
 	"github.com/spargo-la/spargo/internal/store"
@@ -73,6 +75,27 @@ func To(e *Expr, kind store.Kind, t promote.Type) *Value {
 			v = p.sparse(v.mapped(func(n Number) Number { return p.round(n, t) }))
 		}
 		return newValue(kind, v.Rows, v.Cols, v.Entries)
+	})
+}
+
+// Negate is Eval for spargo.Map in type t, with a function that negates the
+// entries that chosen picks. Unlike most functions, that keeps rounding bounds.
+func Negate(e *Expr, t promote.Type, chosen func(i, j int) bool) *Value {
+	return evaluate(e, t, false, func(_ arithmetic, v *Value) *Value {
+		c := *v
+		if unique := summed(v.Entries); len(unique) < len(v.Entries) {
+			c.Entries = unique
+		}
+		c.Entries = slices.Clone(c.Entries)
+		for i, entry := range c.Entries {
+			if chosen(entry.Row, entry.Col) {
+				c.Entries[i].V = -entry.V
+			}
+		}
+		if c.Kind == store.Fill {
+			c.Kind = store.Diag
+		}
+		return &c
 	})
 }
 
