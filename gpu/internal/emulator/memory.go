@@ -58,6 +58,9 @@ func (d *Device) Free(p driver.Ptr) error {
 	})
 }
 
+// Trim is Sync: the device keeps no pool.
+func (d *Device) Trim() error { return d.Sync() }
+
 // Upload copies src into one allocation.
 func (d *Device) Upload(dst driver.Ptr, src []byte) error {
 	return d.call("Upload", func() error {

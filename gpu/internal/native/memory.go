@@ -25,6 +25,14 @@ func (d *Device) createPool(id int32) error {
 	return d.api.Check("setting up the memory pool", d.api.SetPoolAttribute(d.pool, d.api.ReleaseAbove, &never))
 }
 
+// Trim gives the pool's unused memory back to the system.
+func (d *Device) Trim() error {
+	if err := d.Sync(); err != nil || d.pool == 0 {
+		return err
+	}
+	return d.api.Check("trimming the memory pool", d.api.TrimPool(d.pool, 0))
+}
+
 // withRoom runs try, and if memory runs out, once more with the pool emptied.
 func (d *Device) withRoom(try func() error) error {
 	err := try()
