@@ -48,6 +48,13 @@ func Prepare[T promote.Element](m Matrix, strategy ...Strategy) (_ *Operator[T],
 	return &Operator[T]{plan.Prepare(cpu.Device{}, expr.Of(m), promote.Of[T](), strategy...)}, nil
 }
 
+func (op *Operator[T]) prepared() *plan.Operator {
+	if op == nil || op.plan == nil {
+		fault.Raise(ErrData, "an Operator is nil or was not made by Prepare")
+	}
+	return op.plan
+}
+
 // Dims returns the operator's shape.
 func (op *Operator[T]) Dims() (rows, cols int) { return op.plan.Rows, op.plan.Cols }
 
@@ -69,7 +76,7 @@ func (op *Operator[T]) MulBlockAdd(y []T, alpha T, x []T, beta T, k int) error {
 
 func (op *Operator[T]) apply(y []T, alpha complex128, x []T, beta complex128, k int) (err error) {
 	defer fault.Catch(&err)
-	op.plan.Apply(cpu.Device{}, vector(y), alpha, vector(x), beta, k)
+	op.prepared().Apply(cpu.Device{}, vector(y), alpha, vector(x), beta, k)
 	return nil
 }
 
@@ -79,7 +86,7 @@ func (op *Operator[T]) apply(y []T, alpha complex128, x []T, beta complex128, k 
 // an error the operator is as it was.
 func (op *Operator[T]) Update(m Matrix) (err error) {
 	defer fault.Catch(&err)
-	op.plan.Update(cpu.Device{}, expr.Of(m))
+	op.prepared().Update(cpu.Device{}, expr.Of(m))
 	return nil
 }
 

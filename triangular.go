@@ -33,6 +33,9 @@ func (t *Triangular[T]) Solve(x, b []T) error { return t.SolveBlock(x, b, 1) }
 // SolveBlock is Solve for row-major blocks with k columns.
 func (t *Triangular[T]) SolveBlock(x, b []T, k int) (err error) {
 	defer fault.Catch(&err)
+	if t == nil || t.plan == nil {
+		return fault.New(ErrData, "a Triangular is nil or was not made by PrepareTriangular")
+	}
 	t.plan.Solve(cpu.Device{}, vector(x), vector(b), k, cpu.Substitute)
 	return nil
 }

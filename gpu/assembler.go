@@ -28,7 +28,7 @@ func (d *Device) NewAssembler() (a *Assembler, err error) {
 // only the values are uploaded.
 func (a *Assembler) ToCSR(m spargo.Matrix) (result *Matrix, err error) {
 	n := expr.Of(m)
-	err = a.holding.Do(func(c *engine.Call) {
+	err = a.held().Do(func(c *engine.Call) {
 		result = own(c, a.plan.ToCSR(c, n, elem.Stored(n.Elem)))
 		c.Rehold(a.holding, a.plan.Held()...)
 	})
@@ -36,11 +36,13 @@ func (a *Assembler) ToCSR(m spargo.Matrix) (result *Matrix, err error) {
 }
 
 // Close lets go of the analysis. Results stay valid.
-func (a *Assembler) Close() error {
+func (a *Assembler) Close() error { return a.held().Close() }
+
+func (a *Assembler) held() *engine.Holding {
 	if a == nil {
 		return nil
 	}
-	return a.holding.Close()
+	return a.holding
 }
 
 // WithValues returns a matrix that shares m's pattern and has a copy of v as its

@@ -57,12 +57,12 @@ func (op *Operator[T]) MulBlockAdd(y *Vector[T], alpha T, x *Vector[T], beta T, 
 }
 
 func (op *Operator[T]) apply(y *Vector[T], alpha complex128, x *Vector[T], beta complex128, k int) error {
-	return op.holding.Do(func(c *engine.Call) { op.plan.Apply(c, y.in(c), alpha, x.in(c), beta, k) })
+	return op.held().Do(func(c *engine.Call) { op.plan.Apply(c, y.in(c), alpha, x.in(c), beta, k) })
 }
 
 // Update is like spargo.Operator.Update. New scalars alone compile and upload nothing.
 func (op *Operator[T]) Update(m spargo.Matrix) error {
-	return op.holding.Do(func(c *engine.Call) {
+	return op.held().Do(func(c *engine.Call) {
 		op.plan.Update(c, expr.Of(m))
 		c.Rehold(op.holding, op.plan.Held()...)
 	})
@@ -70,16 +70,18 @@ func (op *Operator[T]) Update(m spargo.Matrix) error {
 
 // Explain says, for people to read, which layouts and kernels the operator uses.
 func (op *Operator[T]) Explain() (text string) {
-	if err := op.holding.Do(func(c *engine.Call) { text = op.plan.Explain(c) }); err != nil {
+	if err := op.held().Do(func(c *engine.Call) { text = op.plan.Explain(c) }); err != nil {
 		return err.Error()
 	}
 	return text
 }
 
 // Close lets go of the operator's memory.
-func (op *Operator[T]) Close() error {
+func (op *Operator[T]) Close() error { return op.held().Close() }
+
+func (op *Operator[T]) held() *engine.Holding {
 	if op == nil {
 		return nil
 	}
-	return op.holding.Close()
+	return op.holding
 }
