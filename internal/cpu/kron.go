@@ -46,7 +46,7 @@ func (k kernels[T]) Kron(a, b *store.Matrix) *store.Matrix {
 
 func hasOneInEachRow(ptr []int) bool {
 	for i, first := range ptr {
-		if first != i {
+		if first != ptr[0]+i {
 			return false
 		}
 	}

@@ -16,7 +16,7 @@ func (k kernels[T]) AssembleKronSum(s step.KronSum, w store.Window, extra *store
 		return c
 	}
 	rowEntries := 1 + s.Left.Len/s.Left.Rows*(1+s.Right.Len/s.Right.Rows)/2 // a guess
-	height := min(max(CacheEntries/2/rowEntries, 1), tallestTile, s.RightRows)
+	height := min(max(CacheEntries/2/rowEntries, 1), s.RightRows)
 	i0, i1, k0, k1 := w.R0/s.RightRows, (w.R1-1)/s.RightRows+1, 0, s.RightRows
 	if i1 == i0+1 {
 		k0, k1 = w.R0-i0*s.RightRows, w.R1-i0*s.RightRows
@@ -62,7 +62,7 @@ func (k kernels[T]) AssembleKronSum(s step.KronSum, w store.Window, extra *store
 	_, idx, val := k.arrays(c)
 	eachTile(func(t *kronTile[T], f *tileFilter[T], lo, hi int) {
 		if f == nil {
-			t.write(rawOf(idx), rawOf(val), ptr[lo:hi])
+			t.write(idx[ptr[lo]:], val[ptr[lo]:])
 		} else {
 			copy(idx[ptr[lo]:ptr[hi]], f.idx)
 			copy(val[ptr[lo]:ptr[hi]], f.val)
@@ -87,7 +87,7 @@ func (f *tileFilter[T]) load(t *kronTile[T], top, lo, hi int) {
 	t.count(f.starts[1:])
 	n := accumulateFrom(0, f.starts)
 	f.tileIdx, f.tileVal = resized(f.tileIdx, n), resized(f.tileVal, n)
-	t.write(rawOf(f.tileIdx), rawOf(f.tileVal), f.starts[:t.rows])
+	t.write(f.tileIdx, f.tileVal)
 
 	extra, extraStart := *compressedOf[T](f.extra), starts{}
 	if f.extra.Len > 0 {

@@ -1,14 +1,10 @@
 package cpu
 
 import (
-	"math"
-
 	"github.com/spargo-la/spargo/internal/elem"
 	"github.com/spargo-la/spargo/internal/step"
 	"github.com/spargo-la/spargo/internal/store"
 )
-
-const tallestTile = math.MaxUint8 + 1
 
 // kronTile is one row of a KronSum's left factors times a run of rows of the
 // right ones. Its columns count from the window's first.
@@ -21,14 +17,15 @@ type kronTile[T elem.Number] struct {
 	held       int   // entries in the unions
 	sorter     sorter[int32]
 	sums       []T
-	cursors    [tallestTile]int
 }
 
 // kronBlock is the terms that have an entry at one position of the left factors.
 type kronBlock[T any] struct {
-	*union
-	firstCol int
-	weights  []T
+	compressed[T] // the run's rows, which are yet to be scaled and shifted
+	scale         T
+	shift         int32
+	union         *union
+	weights       []T // of its terms
 }
 
 // union is the pattern of some terms' right factors together, in a run of rows.
@@ -40,11 +37,10 @@ type union struct {
 	recent   *union // of the children
 
 	ptr    []int // nil until needed
-	single bool  // each row has one entry
-	rows   []uint8
 	idx    []int32
-	parts  [][2]int // each term's range of entries in Right
-	places []int32  // of those entries among the union's, if there are several terms
+	single bool     // each row has one entry
+	parts  [][2]int // each term's range of entries in Right, if there are several
+	places []int32  // of those entries among the union's
 }
 
 func (u *union) with(term int32) *union {
@@ -84,40 +80,42 @@ func (t *kronTile[T]) seek(i, from, n int) {
 		if u.ptr == nil {
 			t.build(u, p-first)
 		}
-		if len(u.idx) > 0 {
-			t.blocks = append(t.blocks, kronBlock[T]{u, firstCol - t.window.C0, val[first:p]})
+		if u.ptr[0] < u.ptr[n] {
+			rows := compressed[T]{rawOf(u.ptr), rawOf(u.idx), rawOf(store.View[T](t.Right.Val))}
+			t.blocks = append(t.blocks, kronBlock[T]{rows, val[first], int32(firstCol - t.window.C0), u, val[first:p]})
 		}
 	}
 }
 
 func (t *kronTile[T]) build(u *union, terms int) {
 	ptr, idx := store.View[int](t.Right.Ptr), store.View[int32](t.Right.Idx)
-	firstRows := make([]int, terms)
-	for at, p := u, terms-1; p >= 0; at, p = at.parent, p-1 {
-		firstRows[p] = int(at.term)*t.RightStride + t.from
+	runOf := func(term int32) []int { return ptr[int(term)*t.RightStride+t.from:][:t.rows+1] }
+	if t.held += 32 * terms; terms == 1 {
+		u.ptr, u.idx = runOf(u.term), idx
+		u.single = hasOneInEachRow(u.ptr)
+		return
 	}
-	all := t.sorter.row[:0]
-	for _, first := range firstRows {
-		u.parts = append(u.parts, [2]int{ptr[first], ptr[first+t.rows]})
+	runs, all := make([][]int, terms), t.sorter.row[:0]
+	for at, p := u, terms-1; p >= 0; at, p = at.parent, p-1 {
+		runs[p] = runOf(at.term)
+	}
+	for _, run := range runs {
+		u.parts = append(u.parts, [2]int{run[0], run[t.rows]})
 		for k := range t.rows {
-			for _, j := range idx[ptr[first+k]:ptr[first+k+1]] {
+			for _, j := range idx[run[k]:run[k+1]] {
 				all = append(all, triplet[int32]{int32(k), j, int32(len(all))})
 			}
 		}
 	}
-	t.sorter.row, t.held = all, t.held+len(all)+t.rows+32*terms
-	u.ptr, u.rows, u.idx = make([]int, t.rows+1), make([]uint8, 0, len(all)), make([]int32, 0, len(all))
-	if terms > 1 {
-		u.places, all = make([]int32, len(all)), t.sorter.sort(all, 0, t.rows)
-	}
+	t.sorter.row, t.held = all, t.held+len(all)+t.rows
+	u.ptr, u.idx, u.places = make([]int, t.rows+1), make([]int32, 0, len(all)), make([]int32, len(all))
+	all = t.sorter.sort(all, 0, t.rows)
 	for e, entry := range all {
 		if e == 0 || !entry.isAt(all[e-1]) {
-			u.rows, u.idx = append(u.rows, uint8(entry.row)), append(u.idx, entry.col)
+			u.idx = append(u.idx, entry.col)
 			u.ptr[entry.row+1]++
 		}
-		if terms > 1 {
-			u.places[entry.val] = int32(len(u.idx) - 1)
-		}
+		u.places[entry.val] = int32(len(u.idx) - 1)
 	}
 	accumulateFrom(0, u.ptr)
 	u.single = hasOneInEachRow(u.ptr)
@@ -127,13 +125,15 @@ func (t *kronTile[T]) build(u *union, terms int) {
 func (t *kronTile[T]) count(lengths []int) {
 	clear(lengths)
 	ones := 0
-	for _, b := range t.blocks {
-		if b.single {
+	for b := range t.blocks {
+		u := t.blocks[b].union
+		if u.single {
 			ones++
 			continue
 		}
-		for k, end := range b.ptr[1:][:len(lengths)] {
-			lengths[k] += end - b.ptr[k]
+		ptr := u.ptr
+		for k, end := range ptr[1:][:len(lengths)] {
+			lengths[k] += end - ptr[k]
 		}
 	}
 	for k := range lengths {
@@ -141,35 +141,29 @@ func (t *kronTile[T]) count(lengths []int) {
 	}
 }
 
-// write puts the tile's rows at their starts, a block at a time.
-func (t *kronTile[T]) write(idx raw[int32], val raw[T], starts []int) {
-	cursors := t.cursors[:copy(t.cursors[:], starts)]
-	right := store.View[T](t.Right.Val)
-	for _, b := range t.blocks {
-		t.sums = resized(t.sums, len(b.idx))
-		if places := b.places; places == nil {
-			scale(t.sums, b.weights[0], right[b.parts[0][0]:])
-		} else {
-			clear(t.sums)
-			for p, part := range b.parts {
-				n := part[1] - part[0]
-				addScaledAt(rawOf(t.sums), places[:n], b.weights[p], right[part[0]:])
-				places = places[n:]
-			}
+// write puts the tile's rows one after another.
+func (t *kronTile[T]) write(idx []int32, val []T) {
+	n := 0
+	for b := range t.blocks {
+		n += len(t.blocks[b].union.places)
+	}
+	t.sums = resized(t.sums, n)
+	sums, right := t.sums, store.View[T](t.Right.Val)
+	for i := range t.blocks {
+		b := &t.blocks[i]
+		places := b.union.places
+		if places == nil {
+			continue
 		}
-		if len(b.idx) > 4*len(cursors) {
-			appendRows(idx, val, cursors, &compressed[T]{rawOf(b.ptr), rawOf(b.idx), rawOf(t.sums)}, 0, int32(b.firstCol))
-		} else {
-			appendEntries(idx, val, &t.cursors, b.rows, rawOf(b.idx), rawOf(t.sums), int32(b.firstCol))
+		clear(sums[:len(b.union.idx)])
+		b.val, b.scale, sums = rawOf(sums), 1, sums[len(b.union.idx):]
+		for p, part := range b.union.parts {
+			n := part[1] - part[0]
+			addScaledAt(b.val, places[:n], b.weights[p], right[part[0]:])
+			places = places[n:]
 		}
 	}
-}
-
-//go:noinline
-func scale[T elem.Number](to []T, factor T, from []T) {
-	for e, v := range from[:len(to)] {
-		to[e] = factor * v
-	}
+	writeBlocks(rawOf(idx), rawOf(val), t.blocks, t.rows)
 }
 
 //go:noinline
@@ -179,12 +173,14 @@ func addScaledAt[T elem.Number](sums raw[T], places []int32, factor T, from []T)
 	}
 }
 
-// appendEntries is appendRows for rows too short to be worth a loop.
-//
 //go:noinline
-func appendEntries[T any](toIdx raw[int32], toVal raw[T], cursors *[tallestTile]int, rows []uint8, idx raw[int32], val raw[T], shift int32) {
-	for e, k := range rows {
-		out := cursors[k]
-		cursors[k], *toIdx.at(out), *toVal.at(out) = out+1, *idx.at(e)+shift, *val.at(e)
+func writeBlocks[T elem.Number](idx raw[int32], val raw[T], blocks []kronBlock[T], rows int) {
+	for k, out := 0, 0; k < rows; k++ {
+		for i := range blocks {
+			b := &blocks[i]
+			for e, end := b.row(k); e < end; e, out = e+1, out+1 {
+				*idx.at(out), *val.at(out) = b.shift+*b.idx.at(e), b.scale**b.val.at(e)
+			}
+		}
 	}
 }
