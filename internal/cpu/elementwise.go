@@ -69,7 +69,7 @@ func zip[T elem.Number](op step.Op, out, x, y []T) {
 		return
 	}
 	for i := range out {
-		out[i] = x[i] * y[i]
+		out[i] = times(x[i], y[i])
 	}
 }
 
@@ -102,7 +102,7 @@ func (kernels[T]) ScaleRows(d, m *store.Matrix) *store.Matrix {
 	par.Weighted(m.Rows, start.work, func(lo, hi int) {
 		for i := lo; i < hi; i++ {
 			for e, end, s := start.at(i), start.at(i+1), scales[i]; e < end; e++ {
-				out[e] = s * val[e]
+				out[e] = times(s, val[e])
 			}
 		}
 	})
@@ -116,7 +116,7 @@ func (k kernels[T]) ScaleCols(m, d *store.Matrix) *store.Matrix {
 	if m.Kind == store.CSR {
 		par.For(m.Len, 1, func(lo, hi int) {
 			for e := lo; e < hi; e++ {
-				out[e] = val[e] * scales[idx[e]]
+				out[e] = times(val[e], scales[idx[e]])
 			}
 		})
 		return c

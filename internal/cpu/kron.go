@@ -67,7 +67,7 @@ func spread(to, from []int, factor, base int) {
 func scaleRun[T elem.Number](idx []int32, val []T, fromIdx []int32, fromVal []T, shift int32, scale T) {
 	idx, val, fromVal = idx[:len(fromIdx)], val[:len(fromIdx)], fromVal[:len(fromIdx)]
 	for e, j := range fromIdx {
-		idx[e], val[e] = shift+j, scale*fromVal[e]
+		idx[e], val[e] = shift+j, times(scale, fromVal[e])
 	}
 }
 
@@ -79,7 +79,7 @@ func kronSingles[T elem.Number](idx []int32, val []T, aIdx []int32, aVal []T, bI
 	for q, col := range bIdx {
 		v := *y.at(q)
 		for p, j := range aIdx {
-			*toIdx.at(out), *toVal.at(out) = j*bCols+col, *x.at(p)*v
+			*toIdx.at(out), *toVal.at(out) = j*bCols+col, times(*x.at(p), v)
 			out++
 		}
 	}
@@ -96,7 +96,7 @@ func kronRowsOf[T elem.Number](idx []int32, val []T, aIdx []int32, aVal []T, b *
 		for p, j := range aIdx {
 			shift, v := j*bCols, *x.at(p)
 			for q := first; q < end; q, out = q+1, out+1 {
-				*toIdx.at(out), *toVal.at(out) = shift+*bIdx.at(q), v**bVal.at(q)
+				*toIdx.at(out), *toVal.at(out) = shift+*bIdx.at(q), times(v, *bVal.at(q))
 			}
 		}
 	}

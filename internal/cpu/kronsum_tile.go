@@ -169,7 +169,7 @@ func (t *kronTile[T]) write(idx []int32, val []T) {
 //go:noinline
 func addScaledAt[T elem.Number](sums raw[T], places []int32, factor T, from []T) {
 	for e, v := range from[:len(places)] {
-		*sums.at(int(places[e])) += factor * v
+		*sums.at(int(places[e])) += times(factor, v)
 	}
 }
 
@@ -179,7 +179,7 @@ func writeBlocks[T elem.Number](idx raw[int32], val raw[T], blocks []kronBlock[T
 		for i := range blocks {
 			b := &blocks[i]
 			for e, end := b.row(k); e < end; e, out = e+1, out+1 {
-				*idx.at(out), *val.at(out) = b.shift+*b.idx.at(e), b.scale**b.val.at(e)
+				*idx.at(out), *val.at(out) = b.shift+*b.idx.at(e), times(b.scale, *b.val.at(e))
 			}
 		}
 	}

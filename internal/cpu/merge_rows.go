@@ -91,7 +91,7 @@ func multiplyRows[T elem.Number](c, a, b *compressed[T], out, p, pEnd, q, qEnd, 
 	aIdx, aVal, bIdx, bVal, idx, val := a.idx, a.val, b.idx, b.val, c.idx, c.val
 	for p < pEnd && q < qEnd && out < limit {
 		x, y := *aIdx.at(p), *bIdx.at(q)
-		*idx.at(out), *val.at(out) = x, *aVal.at(p)**bVal.at(q)
+		*idx.at(out), *val.at(out) = x, times(*aVal.at(p), *bVal.at(q))
 		out, p, q = out+oneIf(x == y), p+oneIf(x <= y), q+oneIf(x >= y)
 	}
 	return out

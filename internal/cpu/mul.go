@@ -74,7 +74,7 @@ func sumRow[T elem.Number](sums raw[T], a, b *compressed[T], i int) {
 	for p, pEnd := a.row(i); p < pEnd; p++ {
 		r, scale := int(*aIdx.at(p)), *aVal.at(p)
 		for q, end := *ptr.at(r), *ptr.at(r + 1); q < end; q++ {
-			*sums.at(int(*idx.at(q))) += T(scale * *val.at(q))
+			*sums.at(int(*idx.at(q))) += times(scale, *val.at(q))
 		}
 	}
 }
