@@ -4,6 +4,7 @@ go 1.26.0
 
 require (
 	github.com/ebitengine/purego v0.11.3
+	github.com/james-bowman/sparse v0.0.0-20210729090128-1e6c7dd483e9
 	github.com/klauspost/compress v1.20.5
 	github.com/moby/sys/atomicwriter v0.1.0
 	github.com/pbnjay/memory v0.0.0-20210728143218-7b4eea64cf58

@@ -101,6 +101,8 @@ type trial struct {
 	run func() any
 	// output turns that into a vector to check. It is nil if run makes a matrix.
 	output func(made any) (y vector, n int)
+	// export turns a matrix of another library into one of Spargo's.
+	export func(made any) spargo.Matrix
 	// setUp repeats the work that was done once for all runs.
 	setUp func()
 	// moved is the size of the inputs and of a vector output, for the floor.

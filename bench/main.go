@@ -232,6 +232,10 @@ func runRows[T elem.Number](b *bench, g group, storage promote.Type) {
 		case compared && b.others != nil:
 			r.Peers = measurePeers(b.others, ours, j, b.budget)
 		}
+		if o, ok := any(ours).(*operands[float64]); ok && compared && b.peers && b.gpu == nil && !jobs[row.job].again {
+			r.Peers = append(r.Peers, measureBowman(o, j, b.budget)...)
+			o.dev.Trim()
+		}
 		r.Wall = time.Since(start).Seconds()
 		r.judge(storage, b.machine.CopyRate)
 		b.results = append(b.results, r)

@@ -61,11 +61,15 @@ func (d digest) differs(other digest, t promote.Type) string {
 }
 
 // measure times a job and digests its result.
-func (o *operands[T]) measure(name string, j job, budget time.Duration) (m measurement) {
+func (o *operands[T]) measure(name string, j job, budget time.Duration) measurement {
+	return o.measureTrial(name, budget, func() trial { return o.trial(j) })
+}
+
+func (o *operands[T]) measureTrial(name string, budget time.Duration, prepare func() trial) (m measurement) {
 	defer o.endRow()
 	m.Name = name
 	err := try(func() {
-		t := o.trial(j)
+		t := prepare()
 		var result any
 		last := clock(o.dev, func() { result = t.run() }) // the warm-up
 		defer func() { release(result) }()
@@ -79,6 +83,9 @@ func (o *operands[T]) measure(name string, j job, budget time.Duration) (m measu
 			return last
 		})
 		m.moved, m.carried = t.moved, t.carried
+		if t.export != nil {
+			result = t.export(result)
+		}
 		if t.output != nil {
 			m.Digest = o.digestVector(t.output(result))
 		} else {

@@ -56,7 +56,8 @@ func (r *result) judge(t promote.Type, copyRate float64) {
 			return
 		}
 		if how := r.Ours.Digest.differs(m.Digest, t); how != "" {
-			m.Error, r.Disagrees = "DISAGREES: "+how, true
+			m.Error = "DISAGREES: " + how
+			r.Disagrees = r.Disagrees || m.Name != bowman // which has known faults
 		}
 	}
 	if r.Vendor.Name != "" {

@@ -34,6 +34,8 @@ func (t table) row(r *result) {
 	for _, m := range append([]measurement{r.Ours, r.Vendor}, r.Peers...) {
 		if m.Error != "" {
 			notes = append(notes, m.Name+": "+brief(m.Error))
+		} else if m.Name == bowman && r.Best.Name != bowman {
+			notes = append(notes, m.Name+": "+duration(m.Seconds))
 		}
 	}
 	t.line(r.Job+"/"+r.Workload, duration(r.Ours.Seconds), duration(r.Vendor.Seconds), r.Best.Name, duration(r.Best.Seconds),
