@@ -15,12 +15,21 @@ var (
 	idle    atomic.Int64        // how many of those there are
 )
 
+// job is one call of Each. Jobs are reused, so a helper may hold one whose call
+// has ended. It touches the other fields only after it has claimed a part.
 type job struct {
-	do          func(part int)
-	parts       int64
-	taken, done atomic.Int64
-	running     sync.WaitGroup
+	unclaimed, unfinished atomic.Int64
+	do                    func(part int)
+	parts                 int64
+	running               sync.WaitGroup
+	help                  func() // made once, so that starting a helper allocates nothing
 }
+
+var jobs = sync.Pool{New: func() any {
+	j := new(job)
+	j.help = func() { help(j) }
+	return j
+}}
 
 // Each calls do(0) to do(workers−1) on up to that many goroutines, and waits for
 // them. The caller takes the parts that no helper has come for, so no part may
@@ -30,33 +39,38 @@ func Each(workers int, do func(worker int)) {
 		do(0)
 		return
 	}
-	j := &job{do: do, parts: int64(workers)}
+	j := jobs.Get().(*job)
+	j.do, j.parts = do, int64(workers)
 	j.running.Add(workers)
+	j.unfinished.Store(j.parts)
+	j.unclaimed.Store(j.parts)
 	missing := j.parts - 1
 	if offered.CompareAndSwap(nil, j) {
 		defer offered.Store(nil)
 		missing -= idle.Load()
 	}
 	for range missing {
-		go help(j)
+		go j.help()
 	}
 	j.work()
-	spinUntil(func() bool { return j.done.Load() == j.parts })
+	spinUntil(func() bool { return j.unfinished.Load() == 0 })
 	j.running.Wait()
+	j.do = nil
+	jobs.Put(j)
 }
 
 func (j *job) work() {
-	for part := j.taken.Add(1); part <= j.parts; part = j.taken.Add(1) {
-		j.do(int(part - 1))
+	for left := j.unclaimed.Add(-1); left >= 0; left = j.unclaimed.Add(-1) {
+		j.do(int(j.parts - 1 - left))
+		j.unfinished.Add(-1)
 		j.running.Done()
-		j.done.Add(1)
 	}
 }
 
 func help(j *job) {
 	found := func() bool {
 		j = offered.Load()
-		return j != nil && j.taken.Load() < j.parts
+		return j != nil && j.unclaimed.Load() > 0
 	}
 	for {
 		j.work()
