@@ -26,7 +26,12 @@ func vector[T promote.Element](v []T) *store.Matrix { return store.Block(len(v),
 
 // Operator is a matrix made ready for many products with vectors of type T on
 // the CPU. It serves one goroutine at a time.
-type Operator[T promote.Element] struct{ plan *plan.Operator }
+type Operator[T promote.Element] struct {
+	plan *plan.Operator
+	// What a product needs is kept, so that it allocates nothing.
+	y, x  store.Matrix
+	space cpu.Workspace
+}
 
 // Strategy says how Prepare treats an expression.
 type Strategy = plan.Strategy
@@ -45,7 +50,7 @@ const (
 // faster, or where they would not fit. A strategy overrides the choice.
 func Prepare[T promote.Element](m Matrix, strategy ...Strategy) (_ *Operator[T], err error) {
 	defer fault.Catch(&err)
-	return &Operator[T]{plan.Prepare(cpu.Device{}, expr.Of(m), promote.Of[T](), strategy...)}, nil
+	return &Operator[T]{plan: plan.Prepare(cpu.Device{}, expr.Of(m), promote.Of[T](), strategy...)}, nil
 }
 
 func (op *Operator[T]) prepared() *plan.Operator {
@@ -76,8 +81,17 @@ func (op *Operator[T]) MulBlockAdd(y []T, alpha T, x []T, beta T, k int) error {
 
 func (op *Operator[T]) apply(y []T, alpha complex128, x []T, beta complex128, k int) (err error) {
 	defer fault.Catch(&err)
-	op.prepared().Apply(cpu.Device{}, vector(y), alpha, vector(x), beta, k)
+	prepared := op.prepared()
+	defer op.endProduct()
+	op.y, op.x = *vector(y), *vector(x)
+	prepared.Apply(&op.space, &op.y, alpha, &op.x, beta, k)
 	return nil
+}
+
+// endProduct lets go of the caller's vectors and frees the temporary ones.
+func (op *Operator[T]) endProduct() {
+	op.y, op.x = store.Matrix{}, store.Matrix{}
+	op.space.Release(0, nil)
 }
 
 // Update makes the operator apply m, which is meant to be the same expression

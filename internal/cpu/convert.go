@@ -40,7 +40,13 @@ func (v values) stride() int {
 
 // Convert sets y's values to a part of x's.
 func (Device) Convert(y, x *store.Matrix, part step.Part) {
-	par.For(x.Len, 1, func(lo, hi int) { convert(valuesOf(y).slice(lo, hi), valuesOf(x).slice(lo, hi), part) })
+	operands{y: y, x: x, part: part}.run(x.Len, x.Len, (*operands).convert)
+}
+
+func (o *operands) convert(piece, pieces int) bool {
+	lo, hi := par.Share(o.x.Len, pieces, piece)
+	convert(valuesOf(o.y).slice(lo, hi), valuesOf(o.x).slice(lo, hi), o.part)
+	return true
 }
 
 func convert(y, x values, part step.Part) {

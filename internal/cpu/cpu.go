@@ -88,8 +88,8 @@ type kernels[T elem.Number] struct{}
 // typed adds the inner loops that a step on one type borrows from another.
 type typed interface {
 	step.Kernels
-	sumRows(sums store.Array, a *store.Matrix, x store.Array, lo, hi int)
-	sumKronRows(sums, scratch store.Array, s step.KronSum, x store.Array, i, lo, hi int)
+	axpbyArrays(y store.Array, alpha complex128, x store.Array, beta complex128)
+	setArray(y store.Array, c complex128)
 }
 
 func kernelsOf(t promote.Type) typed {

@@ -8,9 +8,15 @@ import (
 )
 
 func (kernels[T]) Set(y *store.Matrix, c complex128) {
-	val, v := store.View[T](y.Val), elem.Narrow[T](c)
-	par.For(len(val), 1, func(lo, hi int) { setAll(val[lo:hi], v) })
+	operands{y: y, alpha: c}.run(y.Len, y.Len, (*operands).set)
 }
+
+func (o *operands) set(piece, pieces int) bool {
+	kernelsOf(o.y.Type).setArray(valuesOf(o.y).slice(par.Share(o.y.Len, pieces, piece)).Array, o.alpha)
+	return true
+}
+
+func (kernels[T]) setArray(y store.Array, c complex128) { setAll(store.View[T](y), elem.Narrow[T](c)) }
 
 func setAll[T any](s []T, v T) {
 	for ; len(s) >= 4; s = s[4:] {
@@ -22,8 +28,17 @@ func setAll[T any](s []T, v T) {
 }
 
 func (kernels[T]) Axpby(y *store.Matrix, alpha complex128, x *store.Matrix, beta complex128) {
-	ys, xs := store.View[T](y.Val), store.View[T](x.Val)
-	par.For(len(ys), 1, func(lo, hi int) { axpby(ys[lo:hi], alpha, xs[lo:hi], beta) })
+	operands{y: y, x: x, alpha: alpha, beta: beta}.run(y.Len, y.Len, (*operands).axpby)
+}
+
+func (o *operands) axpby(piece, pieces int) bool {
+	lo, hi := par.Share(o.y.Len, pieces, piece)
+	kernelsOf(o.y.Type).axpbyArrays(valuesOf(o.y).slice(lo, hi).Array, o.alpha, valuesOf(o.x).slice(lo, hi).Array, o.beta)
+	return true
+}
+
+func (kernels[T]) axpbyArrays(y store.Array, alpha complex128, x store.Array, beta complex128) {
+	axpby(store.View[T](y), alpha, store.View[T](x), beta)
 }
 
 // axpby sets y = alpha·x + beta·y. Real scalars multiply the parts of complex

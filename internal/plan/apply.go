@@ -17,7 +17,8 @@ func (op *Operator) Apply(dev step.Device, y *store.Matrix, alpha complex128, x 
 			needApart(y, s.matrix)
 		}
 	}
-	e := applier{evaluator{dev: dev}, op.values}
+	e := &op.applier
+	e.dev, e.values = dev, op.values
 	e.inPlace(y, beta != 0, func(y *store.Matrix) { e.applySum(y, alpha, op.summands, e.widened(x, true), beta) })
 }
 
@@ -78,7 +79,8 @@ func (e *evaluator) widened(v *store.Matrix, withValues bool) *store.Matrix {
 
 // newBlock returns unwritten vectors, which may be longer than a matrix can be tall.
 func (e *evaluator) newBlock(rows, k, values int, t promote.Type) *store.Matrix {
-	v := e.dev.NewValues(&store.Matrix{Kind: store.Dense, Len: values}, t)
+	e.header = store.Matrix{Kind: store.Dense, Len: values}
+	v := e.dev.NewValues(&e.header, t)
 	v.Rows, v.Cols = rows, k
 	return v
 }
@@ -108,7 +110,8 @@ func (e *applier) applySum(y *store.Matrix, alpha complex128, summands []summand
 		beta, written = 1, true
 	}
 	if !written {
-		e.apply(y, alpha, zero(y.Rows, x.Rows), x, beta)
+		e.header = *zero(y.Rows, x.Rows)
+		e.apply(y, alpha, &e.header, x, beta)
 	}
 }
 

@@ -14,6 +14,7 @@ import (
 // The matrices that pass between its methods are converted as late as possible:
 // they may be narrower than the call, and in any sparse kind.
 type evaluator struct {
+	header store.Matrix // scratch, for a header that lasts only one step
 	dev    step.Device
 	facts  map[*expr.Node]facts
 	leaves []*expr.Node // the stored operands, in order

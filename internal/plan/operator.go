@@ -32,6 +32,7 @@ type Operator struct {
 	leaves map[*expr.Node]*store.Matrix
 	// patterns is what Updates with new values have learnt.
 	patterns Assembler
+	applier  applier // kept, so that a product allocates nothing
 }
 
 // MulBlock sets y = n·x for blocks of k vectors, with no set-up.

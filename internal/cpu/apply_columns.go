@@ -1,0 +1,105 @@
+package cpu
+
+import (
+	"math"
+
+	"github.com/spargo-la/spargo/internal/elem"
+	"github.com/spargo-la/spargo/internal/fault"
+	"github.com/spargo-la/spargo/internal/par"
+	"github.com/spargo-la/spargo/internal/simd"
+	"github.com/spargo-la/spargo/internal/store"
+)
+
+// band is a run of a CSC matrix's columns, and their product with x.
+type band struct {
+	first, end  int // columns
+	top, bottom int // the rows that they reach
+	sums        values
+	ok          bool
+}
+
+// applyColumns is Apply for a CSC matrix. Bands of columns are summed apart, then
+// added in order. Their number depends on the matrix alone, so that the bits do not
+// depend on the threads.
+func (kernels[T]) applyColumns(y *store.Matrix, alpha complex128, a, x *store.Matrix, beta complex128) {
+	k, rows := y.Cols, a.T()
+	bands := make([]band, countBands(rows))
+	scratches, workers := make([]scratch, len(bands)), min(par.Workers(a.Len*k), len(bands))
+	par.Each(workers, func(w int) {
+		for i := w; i < len(bands); i += workers {
+			b := &bands[i]
+			b.first, b.end = shareRows(rows, len(bands), i)
+			if b.top, b.bottom, b.ok = 0, a.Rows, true; len(bands) > 1 && isBanded(rows, len(bands)) {
+				b.top, b.bottom = reach(rows, b.first, b.end)
+			}
+			sums := borrow[T](&scratches[i], (b.bottom-b.top)*k)
+			clear(sums)
+			p := simd.Product{Type: y.Type, Y: store.View[byte](store.Host(sums)), X: store.View[byte](x.Val), Width: k, Stride: k}
+			b.sums, b.ok = values{store.Host(sums), y.Type}, p.AddColumns(a, b.first, b.end, b.top)
+		}
+	})
+	for _, b := range bands {
+		if !b.ok {
+			fault.Check(simd.ErrChanged)
+		}
+	}
+	par.For(a.Rows, k*len(bands), func(lo, hi int) {
+		var buffer [1024]T
+		for lo, hi = lo*k, hi*k; lo < hi; lo += len(buffer) {
+			total := buffer[:min(len(buffer), hi-lo)]
+			clear(total)
+			for _, b := range bands {
+				if from, to := max(lo, b.top*k), min(lo+len(total), b.bottom*k); from < to {
+					addTo(total[from-lo:to-lo], store.View[T](b.sums.Array)[from-b.top*k:])
+				}
+			}
+			axpby(store.View[T](y.Val)[lo:][:len(total)], alpha, total, beta)
+		}
+	})
+	for i := range scratches {
+		scratches[i].release()
+	}
+}
+
+func addTo[T elem.Number](sums, x []T) {
+	for i, v := range x[:len(sums)] {
+		sums[i] += v
+	}
+}
+
+// countBands returns a power of two for the transpose of a CSR matrix, small enough
+// that the bands' sums cost less than the entries.
+func countBands(rows *store.Matrix) int {
+	const mostBands, leastEntries, entriesPerSum = 16, 4, 6
+	n := 1
+	for n < mostBands && rows.Len >= 2*n*leastEntries*par.Grain && (n == 1 || isBanded(rows, 2*n) || rows.Len >= 2*n*entriesPerSum*rows.Cols) {
+		n *= 2
+	}
+	return n
+}
+
+// isBanded reports whether a sample of a CSR matrix's rows each span less than a
+// band's share of the columns.
+func isBanded(m *store.Matrix, bands int) bool {
+	const samples = 64
+	for s := range samples {
+		i := s * m.Rows / samples
+		if left, right := reach(m, i, i+1); right-left > m.Cols/bands/2 {
+			return false
+		}
+	}
+	return true
+}
+
+// reach returns the range of columns that rows lo to hi of a CSR matrix have entries in.
+func reach(m *store.Matrix, lo, hi int) (left, right int) {
+	ptr, idx := store.View[int](m.Ptr)[lo:max(lo, hi)+1], store.View[int32](m.Idx)
+	least, most := int32(math.MaxInt32), int32(-1)
+	for i, end := range ptr[1:] {
+		if first := ptr[i]; first < end && first >= 0 && end <= len(idx) {
+			least, most = min(least, idx[first]), max(most, idx[end-1])
+		}
+	}
+	right = min(int(most)+1, m.Cols)
+	return min(max(int(least), 0), right), right
+}

@@ -1,0 +1,64 @@
+package cpu
+
+import (
+	"sync"
+	"sync/atomic"
+
+	"github.com/spargo-la/spargo/internal/fault"
+	"github.com/spargo-la/spargo/internal/par"
+	"github.com/spargo-la/spargo/internal/simd"
+	"github.com/spargo-la/spargo/internal/step"
+	"github.com/spargo-la/spargo/internal/store"
+)
+
+// operands are those of a step in a product with vectors.
+type operands struct {
+	y, a, x     *store.Matrix
+	sum         step.KronSum
+	alpha, beta complex128
+	part        step.Part
+}
+
+// task is a parallel loop over operands. Tasks are reused, because a closure
+// would be allocated in every product.
+type task struct {
+	operands
+	do     func(o *operands, piece, pieces int) (ok bool)
+	pieces int
+	taken  atomic.Int64
+	broken atomic.Bool
+	worker func(int)
+}
+
+var tasks = sync.Pool{New: func() any {
+	t := new(task)
+	t.worker = t.takePieces
+	return t
+}}
+
+// run cuts the given work into at most the given pieces, and calls do for each.
+// do reports false if it met an index out of range.
+func (o operands) run(work, most int, do func(o *operands, piece, pieces int) bool) {
+	const piecesPerWorker = 4 // evens out cores of unequal speed
+	t, workers := tasks.Get().(*task), max(1, min(par.Workers(work), most))
+	t.operands, t.do, t.pieces = o, do, 1
+	if workers > 1 {
+		t.pieces = min(workers*piecesPerWorker, most)
+	}
+	t.taken.Store(0)
+	par.Each(workers, t.worker)
+	broken := t.broken.Swap(false)
+	t.operands = operands{}
+	tasks.Put(t)
+	if broken {
+		fault.Check(simd.ErrChanged)
+	}
+}
+
+func (t *task) takePieces(int) {
+	for piece := int(t.taken.Add(1)); piece <= t.pieces; piece = int(t.taken.Add(1)) {
+		if !t.do(&t.operands, piece-1, t.pieces) {
+			t.broken.Store(true)
+		}
+	}
+}
