@@ -13,6 +13,7 @@ import (
 func runStructured(t *testing.T, engine Engine) {
 	usual := plan.Limits
 	defer func() { plan.Limits = usual }()
+	plan.Limits.BakedEntries = 50
 	t.Run("usual", func(t *testing.T) { checkProperties(t, engine, engine.Checks()/8, true, rewritten) })
 	plan.Limits.AlwaysCut = true
 	t.Run("cut", func(t *testing.T) { checkProperties(t, engine, engine.Checks()/4, true, rewritten) })

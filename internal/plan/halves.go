@@ -45,7 +45,7 @@ type kronSum struct {
 // normalizer is. It computes nothing.
 func (z *normalizer) newKronSum(halves []halved, c cut, rows int) *kronSum {
 	groups := z.merge(halves)
-	s := &kronSum{KronSum: step.KronSum{Terms: len(groups), RightRows: rows / c.rows, LeftOnly: -1}, t: z.precision}
+	s := &kronSum{KronSum: step.KronSum{Terms: len(groups), RightRows: rows / c.rows, LeftOnly: -1, RightOnly: -1}, t: z.precision}
 	s.RightStride, s.Shift = s.RightRows, bits.Len(uint(len(groups)-1))
 	if z.applying {
 		s.RightStride, s.Shift = (s.RightRows+step.SliceRows-1)/step.SliceRows*step.SliceRows, 0
@@ -65,8 +65,10 @@ func (z *normalizer) newKronSum(halves []halved, c cut, rows int) *kronSum {
 		}
 	}
 	for t, g := range groups {
-		if len(g.right) == 1 && g.right[0].scale == one && isIdentity(g.right[0].factors) {
+		if isPlainIdentity(g.right) {
 			s.LeftOnly = t
+		} else if isPlainIdentity(g.left) {
+			s.RightOnly = t
 		}
 		if z.applying {
 			add(&s.left, g.left, true)
@@ -76,6 +78,10 @@ func (z *normalizer) newKronSum(halves []halved, c cut, rows int) *kronSum {
 		add(&s.right, g.right, true)
 	}
 	return s
+}
+
+func isPlainIdentity(terms []term) bool {
+	return len(terms) == 1 && terms[0].scale == one && isIdentity(terms[0].factors)
 }
 
 func (s *kronSum) pieces() []*expr.Node { return slices.Concat(s.left.pieces, s.right.pieces) }

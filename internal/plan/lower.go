@@ -41,13 +41,17 @@ const (
 type lowering struct {
 	*normalizer
 	strategy Strategy
+	// updated says that the operator has had an Update. Until then, scalars may be
+	// baked into a large sum that is quicker assembled; bakes says that some were.
+	updated, bakes bool
+	chained        map[*expr.Node]int // how often each product has been met
 }
 
 func formed(scale scalar, n *expr.Node) summand {
 	return summand{scale, []*stage{{rows: n.Rows, node: n}}}
 }
 
-func (l lowering) summands(n *expr.Node, v view) []summand {
+func (l *lowering) summands(n *expr.Node, v view) []summand {
 	if l.strategy == Assembled {
 		return []summand{formed(one, n)}
 	}
@@ -74,7 +78,7 @@ func (l lowering) summands(n *expr.Node, v view) []summand {
 	return summands
 }
 
-func (l lowering) lowerTerms(terms []term, rows, cols int) (summands []summand) {
+func (l *lowering) lowerTerms(terms []term, rows, cols int) (summands []summand) {
 	var structured, loose []term
 	for _, t := range terms {
 		if product, v := l.productIn(t); product != nil {
@@ -88,8 +92,11 @@ func (l lowering) lowerTerms(terms []term, rows, cols int) (summands []summand) 
 		}
 	}
 	for slices.ContainsFunc(structured, func(t term) bool { return !isIdentity(t.factors) }) {
-		c, worthwhile := l.chooseCut(structured, rows, cols)
-		if !worthwhile {
+		c, choice := l.chooseCut(structured, rows, cols)
+		if choice == baked {
+			summands, structured, l.bakes = append(summands, formed(one, l.sumOf(structured))), nil, true
+		}
+		if choice != cutInTwo {
 			break
 		}
 		var s summand
@@ -101,7 +108,7 @@ func (l lowering) lowerTerms(terms []term, rows, cols int) (summands []summand) 
 
 // formTerms returns terms as formed matrices. Those that no Update can change
 // are added up front, which pays over many products.
-func (l lowering) formTerms(terms []term) (summands []summand) {
+func (l *lowering) formTerms(terms []term) (summands []summand) {
 	var fixed []term
 	for _, t := range terms {
 		if n := l.nodeOf(t.factors); l.strategy == once || l.steps[t.scale].live || l.facts[n].scaled || n.Rows > store.MaxDim {
@@ -119,32 +126,46 @@ func (l lowering) formTerms(terms []term) (summands []summand) {
 	return append(summands, formed(one, l.sumOf(fixed)))
 }
 
+// treatment is what becomes of terms with Kronecker structure.
+type treatment int
+
+const (
+	formedApart treatment = iota // as far as an Update may change their scalars
+	baked                        // formed as one matrix, scalars and all
+	cutInTwo
+)
+
 // chooseCut returns where to cut terms, and whether that beats assembling them.
-func (l lowering) chooseCut(terms []term, rows, cols int) (c cut, worthwhile bool) {
+func (l *lowering) chooseCut(terms []term, rows, cols int) (cut, treatment) {
 	// Below this many entries a product takes no longer than its launch.
 	const fewEntries, fewScalars = 1 << 18, 2
 	c, cost := l.bestCut(terms, rows, cols)
-	entries, live := 0.0, 0
+	entries, live, absent := 0.0, 0, false
 	for _, t := range terms {
-		entries += l.entries(t.factors)
+		entries, absent = entries+l.entries(t.factors), absent || l.values[t.scale].absent
 		if l.steps[t.scale].live {
 			live++
 		}
 	}
-	fits := max(rows, cols) <= store.MaxDim && entries*float64(4+2*elem.Size(l.precision)) < float64(l.dev.Limit())/2
+	storable := max(rows, cols) <= store.MaxDim && entries*float64(4+2*elem.Size(l.precision)) < float64(l.dev.Limit())/2
+	canCut, quicker := !math.IsInf(cost, 1), cost+fewEntries < streamCost*entries
 	switch {
-	case math.IsInf(cost, 1):
-		return c, false
-	case l.strategy == MatrixFree || Limits.AlwaysCut || !fits || live > fewScalars:
-		return c, true
-	case l.strategy == once:
-		return c, l.worthCutting(terms, rows, cost)
+	case canCut && (l.strategy == MatrixFree || Limits.AlwaysCut || !storable):
+		return c, cutInTwo
+	case l.strategy == once && canCut && l.worthCutting(terms, rows, cost), l.strategy == Automatic && quicker:
+		return c, cutInTwo
+	case l.strategy != Automatic || !storable || live == 0 || len(terms) == 1:
+		return c, formedApart
+	case !l.updated && !absent && entries > Limits.BakedEntries:
+		return c, baked
+	case live > fewScalars && cost < streamCost*(entries+float64(live)*(float64(rows)+fewEntries)):
+		return c, cutInTwo
 	}
-	return c, cost+fewEntries < streamCost*entries
+	return c, formedApart
 }
 
 // matrixFree returns the terms that a cut suits as one stage, and the others.
-func (l lowering) matrixFree(terms []term, c cut, rows int) (_ summand, rest []term) {
+func (l *lowering) matrixFree(terms []term, c cut, rows int) (_ summand, rest []term) {
 	covered, scale := slices.Clone(terms), one
 	covered = slices.DeleteFunc(covered, func(t term) bool {
 		_, _, ok := locate(t.factors, c)
@@ -161,21 +182,29 @@ func (l lowering) matrixFree(terms []term, c cut, rows int) (_ summand, rest []t
 }
 
 // productIn returns the Mul node that a term is, if it is applied factor by factor.
-func (l lowering) productIn(t term) (n *expr.Node, v view) {
+func (l *lowering) productIn(t term) (n *expr.Node, v view) {
 	if !t.isWhole() {
 		return nil, v
 	}
 	for n = t.factors[0].node; n.Op == expr.OpTranspose || n.Op == expr.OpConj; n = n.Args[0] {
 		v = v.through(n)
 	}
-	if n.Op != expr.OpMul || l.facts[n].uses > 1 { // a shared product is formed once
+	if n.Op != expr.OpMul {
+		return nil, v
+	}
+	// Sharing can double the work at each level, so a product with many uses is formed once.
+	most := 1
+	if l.facts[n].hasKron && l.strategy != once || l.strategy == MatrixFree {
+		most = mostExpansion
+	}
+	if put(&l.chained, n, l.chained[n]+1); max(l.chained[n], l.facts[n].uses) > most {
 		return nil, v
 	}
 	return n, v
 }
 
 // chain returns a product as one summand.
-func (l lowering) chain(n *expr.Node, v view, scale scalar) summand {
+func (l *lowering) chain(n *expr.Node, v view, scale scalar) summand {
 	chain := summand{scale: scale}
 	for i := range n.Args {
 		arg, rows := n.Args[i], n.Args[i].Rows
@@ -189,7 +218,7 @@ func (l lowering) chain(n *expr.Node, v view, scale scalar) summand {
 }
 
 // staged returns a product of Kronecker products as one summand.
-func (l lowering) staged(products [][]factor, scale scalar) summand {
+func (l *lowering) staged(products [][]factor, scale scalar) summand {
 	chain := summand{scale: scale}
 	for _, factors := range products {
 		rows, cols := l.nodeOf(factors).Dims()
@@ -199,7 +228,7 @@ func (l lowering) staged(products [][]factor, scale scalar) summand {
 }
 
 // extend multiplies a chain on the right by a sum with the given rows.
-func (l lowering) extend(chain *summand, rows int, sum []summand) {
+func (l *lowering) extend(chain *summand, rows int, sum []summand) {
 	if len(sum) != 1 {
 		chain.stages = append(chain.stages, &stage{rows: rows, summands: sum})
 		return

@@ -63,9 +63,11 @@ var Limits = struct {
 	SmallCells int
 	// HostEntries is the most entries in the halves of a sum that the host lays out for a GPU.
 	HostEntries float64
+	// BakedEntries is the most entries for which keeping scalars apart costs a product little.
+	BakedEntries float64
 	// AlwaysCut uses a sum's structure even where the cost model would not.
 	AlwaysCut bool
-}{SmallCells: 1 << 12, HostEntries: 1 << 20}
+}{SmallCells: 1 << 12, HostEntries: 1 << 20, BakedEntries: 1 << 20}
 
 // mostExpansion bounds the terms that a product of two sums is multiplied out to.
 const mostExpansion = 64

@@ -19,6 +19,7 @@ type Operator struct {
 	summands   []summand
 	stages     []*stage // all that are not sums of chains
 	merged     bool     // equal terms became one
+	bakes      bool     // any of the scalars may be inside a formed matrix
 
 	root     *expr.Node
 	operands []*expr.Node
@@ -37,13 +38,13 @@ type Operator struct {
 
 // MulBlock sets y = n·x for blocks of k vectors, with no set-up.
 func MulBlock(dev step.Device, y *store.Matrix, n *expr.Node, x *store.Matrix, k int) {
-	op := lower(dev, n, y.Type, once)
+	op := lower(dev, n, y.Type, once, false)
 	op.blocks(y, x, k)
 	for _, leaf := range op.operands {
 		needApart(y, leaf.Stored)
 	}
 	if !op.formOnce(dev) {
-		op = lower(dev, n, y.Type, Assembled)
+		op = lower(dev, n, y.Type, Assembled, false)
 		op.formOnce(dev)
 	}
 	op.Apply(dev, y, 1, x, 0, k)
@@ -74,23 +75,24 @@ func Prepare(dev step.Device, n *expr.Node, t promote.Type, strategies ...Strate
 // changes which entries are NaN, so an n that is not finite is assembled as written.
 func (op *Operator) successor(dev step.Device, n *expr.Node) *Operator {
 	mark := dev.Mark()
-	next := lower(dev, n, op.vector, op.strategy)
+	next := lower(dev, n, op.vector, op.strategy, op.root != nil)
 	if !next.form(dev, op) {
 		dev.Release(mark, nil)
-		next = lower(dev, n, op.vector, Assembled)
+		next = lower(dev, n, op.vector, Assembled, false)
 		next.form(dev, op)
 		next.strategy = op.strategy
 	}
 	return next
 }
 
-func lower(dev step.Device, n *expr.Node, t promote.Type, strategy Strategy) *Operator {
+func lower(dev step.Device, n *expr.Node, t promote.Type, strategy Strategy, updated bool) *Operator {
 	e := newEvaluator(dev, n)
 	needHolds(t, n)
-	l := lowering{newNormalizer(e, elem.Computed(t).Real()), strategy}
+	l := &lowering{normalizer: newNormalizer(e, elem.Computed(t).Real()), strategy: strategy, updated: updated}
 	l.applying, l.tunable = true, strategy != once
 	op := &Operator{Rows: n.Rows, Cols: n.Cols, vector: t, strategy: strategy, summands: l.summands(n, view{})}
-	op.root, op.operands, op.facts, op.tape, op.values, op.merged = n, e.leaves, e.facts, l.tape, l.values, l.merged
+	op.root, op.operands, op.facts, op.tape, op.values = n, e.leaves, e.facts, l.tape, l.values
+	op.merged, op.bakes = l.merged, l.bakes
 	eachLeafStage(op.summands, func(s *stage) { op.stages = append(op.stages, s) })
 	return op
 }
@@ -174,7 +176,7 @@ func (op *Operator) keepLeaves(e *evaluator, old *Operator) {
 			nodes = s.sum.pieces()
 		}
 		for _, n := range nodes {
-			if op.facts[n].scaled {
+			if op.facts[n].scaled || op.bakes && s.sum == nil {
 				baked.survey(n)
 			}
 		}

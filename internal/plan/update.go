@@ -61,7 +61,7 @@ func (op *Operator) newScalars(n *expr.Node) (changed map[*expr.Node]complex128,
 			return p.node == n
 		}
 		if old.Op == expr.OpScale && old.Scalar != n.Scalar {
-			if _, isBaked := op.baked[old]; isBaked {
+			if _, isBaked := op.baked[old]; isBaked || op.bakes {
 				return false
 			}
 			put(&changed, old, n.Scalar)
@@ -117,7 +117,7 @@ func (s *kronSum) adopt(old *kronSum, same comparison) bool {
 	fits := func(h, o *half) bool {
 		return slices.Equal(h.starts, o.starts) && slices.EqualFunc(h.pieces, o.pieces, same.equal)
 	}
-	if s.t != old.t || s.LeftOnly != old.LeftOnly || !fits(&s.left, &old.left) || !fits(&s.right, &old.right) {
+	if s.t != old.t || s.LeftOnly != old.LeftOnly || s.RightOnly != old.RightOnly || !fits(&s.left, &old.left) || !fits(&s.right, &old.right) {
 		return false
 	}
 	s.KronSum, s.left.matrices, s.right.matrices = old.KronSum, old.left.matrices, old.right.matrices
