@@ -24,8 +24,9 @@ type KronSum struct {
 	// Right has right_t from row t·RightStride on. It is CSR, or for applying Sliced.
 	Right                  *store.Matrix
 	RightRows, RightStride int
-	// LeftOnly is a term whose right factor is the identity, or −1.
-	LeftOnly int
+	// LeftOnly is a term whose right factor is the identity, and RightOnly another
+	// whose left factor is. Either may be −1.
+	LeftOnly, RightOnly int
 }
 
 // IsPlain reports whether AssembleKronSum would neither drop nor add an entry in any row.

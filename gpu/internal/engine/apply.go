@@ -36,7 +36,7 @@ func (k typed) Explain(a *store.Matrix) string {
 	case k.vendorApplies(a, 1):
 		return "the vendor's SpMV"
 	case a.Kind == store.Sliced:
-		return fmt.Sprintf("kernel sliced_spmv, %.1f bytes an entry", float64(bytesIn(a))/float64(a.Len))
+		return fmt.Sprintf("kernel sliced_spmv, holding %.1f bytes an entry", float64(bytesIn(a))/float64(a.Len))
 	case a.Kind == store.Diag:
 		return "kernel spmm"
 	}
@@ -71,7 +71,7 @@ func (k typed) mulVec(y *store.Matrix, alpha complex128, a, x *store.Matrix, bet
 }
 
 func (k typed) mulBlock(y *store.Matrix, alpha complex128, a, x *store.Matrix, beta complex128) {
-	const span = 512 // SPAN in spmm.cu
+	const span = 128 // SPAN in spmm.cu
 	size, width := elem.Size(k.t), x.Cols
 	// A dense matrix with many rows is even enough as it is.
 	var spans store.Array

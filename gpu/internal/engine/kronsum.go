@@ -1,9 +1,11 @@
 package engine
 
 import (
+	"math"
 	"math/bits"
 
 	"github.com/spargo-la/spargo/gpu/internal/kernels"
+	"github.com/spargo-la/spargo/internal/elem"
 	"github.com/spargo-la/spargo/internal/step"
 	"github.com/spargo-la/spargo/internal/store"
 )
@@ -34,20 +36,25 @@ func (k typed) ApplyKronSum(y *store.Matrix, alpha complex128, s step.KronSum, x
 }
 
 func (k typed) applyKronSum(y *store.Matrix, alpha complex128, s step.KronSum, x *store.Matrix, beta complex128, vectors int) {
-	const depth = 4 // DEPTH in kronsum_apply.cu
-	leftRows, slices := s.Left.Rows/s.Terms, ceilDiv(s.RightRows, step.SliceRows)
-	across := min(bits.Len(uint(slices-1)), 1)
-	for across < 3 && leftRows <= depth*kernels.Block/step.SliceRows>>(across+1) {
+	depth := 4 // DEPTH in kronsum_apply.cu
+	if elem.Size(k.t) > 8 {
+		depth = 2
+	}
+	leftRows, widest := s.Left.Rows/s.Terms, bits.Len(uint(s.RightRows-1))
+	across := min(widest, 8)
+	for across < min(widest, 8) && leftRows <= depth*kernels.Block>>(across+1) {
 		across++
 	}
-	width := step.SliceRows << across
-	tiles := ceilDiv(leftRows, kernels.Block/width*depth) * ceilDiv(s.RightRows, width)
+	down, beside := ceilDiv(leftRows, kernels.Block>>across*depth), ceilDiv(s.RightRows, 1<<across)
+	// A strip of x should stay in the cache.
+	strips := min(ceilDiv(s.Left.Cols*s.Right.Cols*elem.Size(k.t), 1<<40), beside)
+	strip := min(ceilDiv(beside, max(strips, 1)), math.MaxInt32/down)
 	even, uneven := s.Right, &store.Matrix{}
 	if s.Right.Kind != store.Sliced {
 		even, uneven = uneven, even
 	}
-	k.launch(k.mixed(kernels.KronSumApply, s.Left, "apply_kron_sum"), tiles*vectors, y.Val, alpha, x.Val, beta, s.Left, sliced{even}, uneven,
-		s.Terms, s.LeftOnly, leftRows, s.Left.Cols, s.RightRows, s.Right.Cols, s.RightStride, vectors, across)
+	k.launch(k.mixed(kernels.KronSumApply, s.Left, "apply_kron_sum"), down*strip*ceilDiv(beside, strip)*vectors, y.Val, alpha, x.Val, beta, s.Left, sliced{even}, uneven,
+		s.Terms, s.LeftOnly, s.RightOnly, leftRows, s.Left.Cols, s.RightRows, s.Right.Cols, s.RightStride, across, strip, vectors)
 }
 
 // SetEach passes the values as a kernel's arguments.

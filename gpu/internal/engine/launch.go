@@ -96,7 +96,7 @@ func (c *Call) pack(arg any) {
 	case store.Window:
 		c.pack([]any{v.R0, v.R1, v.C0, v.C1, v.Lowest, v.Highest})
 	case sliced:
-		c.args = append(c.args, uint64(address(v.Ptr)), uint64(address(v.Idx)), uint64(address(v.Val)), uint64(v.Rows))
+		c.args = append(c.args, uint64(address(v.Ptr)), uint64(address(v.Idx)), uint64(address(v.Val)), uint64(address(v.Row)), uint64(v.Rows))
 	case marks:
 		c.pack(v.bits)
 		c.pack(v.counts)

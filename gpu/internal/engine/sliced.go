@@ -1,6 +1,8 @@
 package engine
 
 import (
+	"math"
+
 	"github.com/spargo-la/spargo/gpu/internal/kernels"
 	"github.com/spargo-la/spargo/internal/elem"
 	"github.com/spargo-la/spargo/internal/step"
@@ -8,7 +10,7 @@ import (
 )
 
 // sliced passes a Sliced matrix to a kernel, as sliced.cuh lays it out: Ptr
-// holds the heads of its slices, and Idx their slots and indices.
+// holds the heads of its slices, Idx their codes, and Row the table of pairs.
 type sliced struct{ *store.Matrix }
 
 func slicer(m *store.Matrix, name string) kernel {
@@ -21,22 +23,41 @@ func (c *Call) Slice(m *store.Matrix, coded bool) *store.Matrix {
 	if m.Len == 0 || c.vendor {
 		return m
 	}
-	count, longestRow := ceilDiv(m.Rows, step.SliceRows), min(96+m.Len>>15, 1<<20)
+	mark, count, longestRow := c.Mark(), ceilDiv(m.Rows, step.SliceRows), min(96+m.Len>>15, 1<<20)
 	s := &store.Matrix{Kind: store.Sliced, Type: m.Type, Rows: m.Rows, Cols: m.Cols, Len: m.Len, Ptr: c.alloc(16 * count)}
-	slots, words, values := c.newOffsets(count, 0), c.newOffsets(count, 0), c.newOffsets(count, 0)
-	c.launch(slicer(m, "measure_slices"), blocksFor(m.Rows, 1), s.Ptr, slots, words, values, m, coded, longestRow)
-	total := func(counts *offsets, largest int) int {
-		*counts = c.scan(*counts, count, largest)
-		return c.readOffsets(*counts, count, 1)[0]
+	if coded {
+		const pairs, mostSamples = 256, 1 << 15
+		s.Row = c.zeroed(pairs * (4 + elem.Size(m.Type)))
+		samples := min(m.Rows, mostSamples)
+		c.launch(slicer(m, "find_pairs"), blocksFor(samples, 1), s.Row, c.zeroed(8*pairs), m, samples, longestRow)
 	}
-	// Below this many slots for each slice, a launch costs more than idle lanes do.
-	const free = 1 << 12
-	if all := total(&slots, count<<30); all*step.SliceRows > 5*m.Len/2+m.Rows+free*step.SliceRows || all >= 1<<30 {
+	words, values, totals := c.newOffsets(count, 0), c.newOffsets(count, 0), c.zeroed(16)
+	c.launch(slicer(m, "measure_slices"), c.taskBlocks(blocksFor(m.Rows, 1)), s.Ptr, words, values, totals, m, s.Row, longestRow)
+	sums := read[int](c, totals, 2)
+	slots, tooLong := sums[0], sums[1] > 0
+	if tooLong || slots > math.MaxInt32 {
+		c.Release(mark, nil)
 		return m
 	}
-	s.Idx, s.Val = c.alloc(8*total(&words, 2*m.Len+count)), c.alloc(elem.Size(m.Type)*total(&values, m.Len))
+	words, values = c.scan(words, count, slots), c.scan(values, count, slots)
+	wordCount, valueCount := c.readOffsets(words, count, 1)[0], c.readOffsets(values, count, 1)[0]
+	// Padding is free while the matrix stays in the cache.
+	const cached = 8 << 20
+	codeBytes, valueBytes := 4*step.SliceRows*wordCount, elem.Size(m.Type)*step.SliceRows*valueCount
+	if codeBytes+valueBytes > max(cached, bytesIn(m)/4*5) {
+		c.Release(mark, nil)
+		return m
+	}
+	if s.Idx, s.Val = c.alloc(codeBytes), c.alloc(valueBytes); valueCount == slots {
+		s.Row = store.Array{}
+	}
 	c.launch(slicer(m, "place_slices"), blocksFor(count, 1), s.Ptr, count, words, values)
-	c.launch(slicer(m, "write_slices"), blocksFor(m.Rows, 1), sliced{s}, m, coded)
+	c.launch(slicer(m, "write_values"), blocksFor(m.Rows, 1), sliced{s}, m)
+	bucketCount := min(count, 1<<14)
+	buckets, owners := c.alloc(4*count), c.zeroed(4*bucketCount)
+	c.launch(slicer(m, "write_codes"), blocksFor(m.Rows, 1), sliced{s}, m, buckets, owners, bucketCount)
+	c.launch(slicer(m, "share_codes"), blocksFor(m.Rows, 1), sliced{s}, buckets, owners)
+	c.Release(mark, s)
 	return s
 }
 
@@ -46,20 +67,27 @@ func (c *Call) Reslice(like, m *store.Matrix) *store.Matrix {
 		return m
 	}
 	s := like.Clone()
-	s.Type, s.Val = m.Type, c.alloc(elem.Size(m.Type)*m.Len)
-	c.launch(slicer(m, "write_slices"), blocksFor(m.Rows, 1), sliced{&store.Matrix{Ptr: s.Ptr, Val: s.Val}}, m, false)
+	s.Type, s.Val = m.Type, c.alloc(elem.Size(m.Type)*like.Idx.Device.(*buffer).bytes/4) // a value for each code
+	c.launch(slicer(m, "write_values"), blocksFor(m.Rows, 1), sliced{s}, m)
 	return s
 }
 
 func (k typed) mulSliced(y *store.Matrix, alpha complex128, a, x *store.Matrix, beta complex128) {
 	if x.Cols == 1 {
-		k.launch(k.mixed(kernels.SlicedApply, a, "sliced_spmv"), blocksFor(a.Rows, 1), y.Val, alpha, sliced{a}, x.Val, beta)
+		run, blocks := k.slicedGrid(a, 0)
+		k.launch(k.mixed(kernels.SlicedApply, a, "sliced_spmv"), blocks, y.Val, alpha, sliced{a}, x.Val, beta, run)
 		return
 	}
-	const depth = 4 // DEPTH in sliced_apply.cu
 	name, shift := k.blockKernel("sliced_spmm", x.Cols)
-	threads := ceilDiv(a.Rows, step.SliceRows) * step.SliceRows / depth << shift
-	k.launch(k.mixed(kernels.SlicedApply, a, name), blocksFor(threads, 1), y.Val, alpha, sliced{a}, x.Val, beta, x.Cols, shift)
+	run, blocks := k.slicedGrid(a, shift)
+	k.launch(k.mixed(kernels.SlicedBlock, a, name), blocks, y.Val, alpha, sliced{a}, x.Val, beta, x.Cols, shift, run)
+}
+
+// slicedGrid returns how many tiles a block takes, and the number of blocks.
+func (c *Call) slicedGrid(a *store.Matrix, shift int) (run, blocks int) {
+	tiles := blocksFor(a.Rows<<shift, 1)
+	run = min(1+tiles/(8*c.residentBlocks()), 4)
+	return run, ceilDiv(tiles, run)
 }
 
 func bytesIn(m *store.Matrix) (bytes int) {

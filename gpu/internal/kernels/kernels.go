@@ -41,6 +41,7 @@ const (
 	KronSumApply   File = "kronsum_apply"
 	Slice          File = "slice"
 	SlicedApply    File = "sliced_apply"
+	SlicedBlock    File = "sliced_block"
 	SpMV           File = "spmv"
 	SpMM           File = "spmm"
 	Triangular     File = "triangular"
@@ -52,7 +53,7 @@ var typings = map[File]func(t, s promote.Type) bool{
 	SelfCheck: untyped, Pattern: untyped, ProductPattern: untyped,
 	Elementwise: arithmetic, Compress: arithmetic, Sort: arithmetic, Kron: arithmetic, Merge: arithmetic, ProductValues: arithmetic,
 	Triangular: arithmetic, Rearrange: arithmetic, KronSum: arithmetic,
-	SpMV: mixed, SpMM: mixed, SlicedApply: mixed,
+	SpMV: mixed, SpMM: mixed, SlicedApply: mixed, SlicedBlock: mixed,
 	Reduce: stored, Slice: stored,
 	KronSumApply: func(t, s promote.Type) bool { return mixed(t, s) && s.Real() == t.Real() },
 	Convert:      func(t, s promote.Type) bool { return !elem.IsNeutral(t) && !elem.IsNeutral(s) },

@@ -3,83 +3,120 @@
 // A lane takes one column of DEPTH rows of y, so that what it reads of the right
 // factors serves several rows, and its reads of x coalesce.
 
-#define DEPTH 4
-#define BATCH 2
+#undef BOUNDS
+#define BOUNDS BLOCK, 4
+#define DEPTH (sizeof(T) > 8 ? 2 : 4)
+#define LEFT_BATCH 4
+#define RIGHT_BATCH 2
 
 struct Shape {
-  i64 terms, left_only; // left_only is the term whose right factor is the identity
+  i64 terms, left_only, right_only; // the terms whose other factor is the identity
   i64 left_rows, left_cols, right_rows, right_cols, right_stride;
+  i64 across;     // log₂ of the lanes side by side in a block; its other lanes stack down
+  i64 strip;      // how many tiles are side by side in a strip, which is taken from top to bottom
   i64 vectors;
-  i64 across; // log₂ of the slices side by side in a block; its other lanes stack down
 };
 
-// Round is entry p of each of DEPTH rows of a left factor, where they have one.
-struct Round {
-  u32 rows = 0;
-  S weight[DEPTH];
-  const T* x[DEPTH];
+// RightRow is a row of the right factors, which come in FAR slices or as CSR.
+struct RightRow {
+  const u32* codes;
+  const S* val;
+  u32 origin;
+  int length, step;
 
-  DEVICE Round(const int* idx, const S* val, const u32 (&start)[DEPTH + 1], u32 p, const T* in, u32 width) {
-#pragma unroll
-    for (int d = 0; d < DEPTH; d++)
-      if (start[d] + p < start[d + 1]) rows |= 1 << d, weight[d] = val[start[d] + p], x[d] = in + (u64)(u32)idx[start[d] + p] * width;
+  DEVICE RightRow(const Sliced<S>& even, const Rows<S>& uneven, u32 row) {
+    if (even.heads) {
+      SliceHead head = even.heads[row / SLICE];
+      codes = even.codes + (u64)head.codes * SLICE + row % SLICE, val = even.val + (u64)head.values * SLICE + row % SLICE;
+      origin = row + head.base, length = head.width(), step = SLICE;
+    } else {
+      i64 first = uneven.ptr[row];
+      codes = (const u32*)uneven.idx + first, val = uneven.val + first, origin = 0, length = uneven.ptr[row + 1] - first, step = 1;
+    }
   }
-  DEVICE bool has(int d) const { return rows >> d & 1; }
-  DEVICE void add(T (&sum)[DEPTH], const T (&part)[DEPTH]) const {
-#pragma unroll
-    for (int d = 0; d < DEPTH; d++)
-      if (has(d)) sum[d] = add_product(sum[d], weight[d], part[d]);
-  }
-};
 
-// The right factors come in slices or, if their rows are too uneven, as CSR.
-KERNEL apply_kron_sum(T* y, Scalar alpha, const T* x, Scalar beta, Rows<S> left, Sliced<S> right, Rows<S> uneven, Shape shape) {
-  int width = SLICE << shape.across, height = BLOCK / width * DEPTH;
-  u32 down = (shape.left_rows + height - 1) / height;
-  i64 tiles = down * ((shape.right_rows + width - 1) / width);
-  FOR_EACH_BLOCK(turn, tiles * shape.vectors) {
-    // Tiles run down a strip of columns, which then stays in the cache.
-    i64 vector = turn < tiles ? 0 : turn / tiles, tile = turn - vector * tiles;
-    i64 top = tile % down * height + threadIdx.x / width * DEPTH, k = tile / down * width + threadIdx.x % width;
-    if (k >= shape.right_rows || top >= shape.left_rows) continue;
-    const T* in = x + vector * shape.left_cols * shape.right_cols;
-    int depth = least(shape.left_rows - top, (i64)DEPTH);
-    T sum[DEPTH] = {};
-    for (int t = 0; t < shape.terms; t++) {
-      i64 first = left.ptr[t * shape.left_rows + top];
-      const int* idx = left.idx + first;
-      const S* val = left.val + first;
-      u32 start[DEPTH + 1] = {}, rounds = 0;
+  // Adds the row's product with row rows[d] of x to sum[d], where that is not negative.
+  template <int BATCH> DEVICE void add_to(T (&sum)[DEPTH], const T* x, const int (&rows)[DEPTH], u32 width) const {
+#pragma unroll 1
+    for (int j = 0; j < length; j += BATCH) {
+      u32 code[BATCH];
+      S v[BATCH] = {};
+      T in[BATCH][DEPTH] = {};
 #pragma unroll
-      for (int d = 0; d < DEPTH; d++) {
-        start[d + 1] = left.ptr[t * shape.left_rows + top + least(d + 1, depth)] - first;
-        rounds = most(rounds, start[d + 1] - start[d]);
+      for (int b = 0; b < BATCH; b++) {
+        code[b] = ~0u;
+        if (j + b < length) code[b] = __ldg(codes + (j + b) * step), v[b] = val[(j + b) * step];
       }
-      if (t == shape.left_only) {
-#pragma unroll 2
-        for (u32 p = 0; p < rounds; p++) {
-          Round round(idx, val, start, p, in, shape.right_cols);
-          T part[DEPTH];
 #pragma unroll
-          for (int d = 0; d < DEPTH; d++)
-            if (round.has(d)) part[d] = round.x[d][k];
-          round.add(sum, part);
-        }
+      for (int b = 0; b < BATCH; b++)
+#pragma unroll
+        for (int d = 0; d < DEPTH; d++)
+          if (code[b] != ~0u && rows[d] >= 0) in[b][d] = x[(u64)(u32)rows[d] * width + (origin + code[b])];
+#pragma unroll
+      for (int b = 0; b < BATCH; b++) // factors are finite, so a zero in place of x adds nothing
+#pragma unroll
+        for (int d = 0; d < DEPTH; d++) sum[d] = add_product(sum[d], v[b], in[b][d]);
+    }
+  }
+};
+
+// Adds the product of count entries of a left factor with a column of x to sum.
+DEVICE void add_left(T& sum, const int* idx, const S* val, int count, const T* column, u32 width) {
+#pragma unroll 1
+  for (; count > 0; count -= LEFT_BATCH, idx += LEFT_BATCH, val += LEFT_BATCH) {
+    T in[LEFT_BATCH] = {};
+#pragma unroll
+    for (int b = 0; b < LEFT_BATCH; b++)
+      if (b < count) in[b] = column[(u64)(u32)__ldg(idx + b) * width];
+#pragma unroll
+    for (int b = 0; b < LEFT_BATCH; b++)
+      if (b < count) sum = add_product(sum, val[b], in[b]);
+  }
+}
+
+KERNEL apply_kron_sum(T* y, Scalar alpha, const T* __restrict__ x, Scalar beta, Rows<S> left, Sliced<S> even, Rows<S> uneven, Shape shape) {
+  u32 width = 1 << shape.across, height = (BLOCK >> shape.across) * DEPTH, left_rows = shape.left_rows, cols = shape.right_cols;
+  u32 strip = shape.strip, in_strip = strip * ((left_rows + height - 1) / height), strips = ((u32)shape.right_rows + width * strip - 1) / (width * strip);
+  FOR_EACH_BLOCK(turn, (i64)in_strip * strips * shape.vectors) {
+    u32 which = turn / in_strip, tile = turn - (i64)which * in_strip, vector = which / strips;
+    u32 top = tile / strip * height + (threadIdx.x >> shape.across) * DEPTH;
+    u32 k = (which % strips * strip + tile % strip) * width + (threadIdx.x & (width - 1));
+    if (k >= shape.right_rows || top >= left_rows) continue;
+    const T* in = x + vector * shape.left_cols * cols;
+    int depth = least(left_rows - top, (u32)DEPTH);
+    T sum[DEPTH] = {};
+#pragma unroll 1
+    for (int t = 0; t < shape.terms; t++) {
+      int rows[DEPTH], start[DEPTH + 1], rounds = 0;
+      if (t == shape.right_only) {
+#pragma unroll
+        for (int d = 0; d < DEPTH; d++) rows[d] = top + least(d, depth - 1) & 0x7fffffff;
+        RightRow(even, uneven, t * shape.right_stride + k).add_to<RIGHT_BATCH>(sum, in, rows, cols);
         continue;
       }
-      u32 row = t * shape.right_stride + k;
-      for (u32 p = 0; p < rounds; p++) {
-        Round round(idx, val, start, p, in, shape.right_cols);
-        T part[DEPTH] = {};
-        if (right.heads) add_row<BATCH>(part, right, row, round.x, round.rows);
-        for (i64 q = right.heads ? 0 : uneven.ptr[row], end = right.heads ? 0 : uneven.ptr[row + 1]; q < end; q++)
+      i64 first = left.ptr.read(start, t * left_rows + top, depth);
+      const int* idx = left.idx + first;
+      const S* val = left.val + first;
+      if (t == shape.left_only) {
 #pragma unroll
-          for (int d = 0; d < DEPTH; d++)
-            if (round.has(d)) part[d] = add_product(part[d], uneven.val[q], round.x[d][uneven.idx[q]]);
-        round.add(sum, part);
+        for (int d = 0; d < DEPTH; d++) add_left(sum[d], idx + start[d], val + start[d], start[d + 1] - start[d], in + k, cols);
+        continue;
+      }
+#pragma unroll
+      for (int d = 0; d < DEPTH; d++) rounds = most(rounds, start[d + 1] - start[d]);
+      RightRow right(even, uneven, t * shape.right_stride + k);
+#pragma unroll 1
+      for (int p = 0; p < rounds && right.length; p++) {
+        T part[DEPTH] = {};
+#pragma unroll
+        for (int d = 0; d < DEPTH; d++) rows[d] = start[d] + p < start[d + 1] ? __ldg(idx + start[d] + p) : -1;
+        right.add_to<1>(part, in, rows, cols);
+#pragma unroll
+        for (int d = 0; d < DEPTH; d++)
+          if (rows[d] >= 0) sum[d] = add_product(sum[d], val[start[d] + p], part[d]);
       }
     }
-    T* out = y + (vector * shape.left_rows + top) * shape.right_rows + k;
+    T* out = y + ((u64)vector * left_rows + top) * shape.right_rows + k;
 #pragma unroll
     for (int d = 0; d < DEPTH; d++)
       if (d < depth) out[d * shape.right_rows] = scale_add(alpha, sum[d], beta, out + d * shape.right_rows);

@@ -9,6 +9,15 @@ struct Offsets {
     if (word & STRIDED) return i * (i64)(word >> 2);
     return word & WIDE ? __ldg((const i64*)(word - WIDE) + i) : __ldg((const int*)word + i);
   }
+  // read returns the offset at i of an array, and sets after to the distances from
+  // it, below 2³¹, of those from i to i + last, and then of the last again.
+  template <int N> DEVICE i64 read(int (&after)[N], u32 i, int last) const {
+    const int* low = (const int*)(word & ~(u64)WIDE) + ((u64)i << (word & WIDE));
+    after[0] = 0;
+#pragma unroll
+    for (int n = 1; n < N; n++) after[n] = (u32)__ldg(low + (least(n, last) << (word & WIDE))) - (u32)__ldg(low);
+    return word & WIDE ? __ldg((const i64*)low) : __ldg(low);
+  }
   DEVICE void set(i64 i, i64 v) const {
     if (word & WIDE) ((i64*)(word - WIDE))[i] = v;
     else ((int*)word)[i] = (int)v;

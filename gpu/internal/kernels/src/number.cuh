@@ -87,6 +87,10 @@ template <class A, class R> DEVICE Complex<R> add_product(Complex<R> sum, Comple
 // Columns is adjacent values of a row, which a lane loads and stores at once.
 template <class V, int N> struct alignas(N * sizeof(V)) Columns {
   V v[N];
+  template <class A> DEVICE void add(A a, const Columns& x) {
+#pragma unroll
+    for (int i = 0; i < N; i++) v[i] = add_product(v[i], a, x.v[i]);
+  }
   DEVICE void store(V* y, Scalar alpha, Scalar beta) {
 #pragma unroll
     for (int i = 0; i < N; i++) v[i] = scale_add(alpha, v[i], beta, y + i);

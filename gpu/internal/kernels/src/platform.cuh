@@ -7,7 +7,10 @@ typedef unsigned u32;
 
 #define BLOCK 256
 #define WAVES (BLOCK / WAVE)
-#define KERNEL extern "C" __global__ __launch_bounds__(BLOCK) void
+// A file whose kernels wait on memory redefines BOUNDS as BLOCK and the number of
+// blocks that must fit a processor, which caps their registers.
+#define BOUNDS BLOCK
+#define KERNEL extern "C" __global__ __launch_bounds__(BOUNDS) void
 #define DEVICE __device__ __forceinline__
 
 // Mask has a bit for each lane of a wave.

@@ -1,86 +1,132 @@
-// Packs a CSR matrix of type S into slices. A group of 32 lanes takes a slice,
-// each lane a row. It walks the slice once to measure it and once to write it.
+// Packs a CSR matrix of type S into slices, a lane for each row.
 
-DEVICE u32 slice_ballot(bool p) { return (u32)(ballot(p) >> (lane_id() & ~(SLICE - 1))); }
-DEVICE u32 slice_min(u32 v) {
-  return group_reduce(v, SLICE, [](u32 a, u32 b) { return least(a, b); });
-}
-
-// same_bits reports whether all of the rows have one value, bit for bit.
-DEVICE bool same_bits(S v, u32 rows) {
-  union {
-    u32 words[(sizeof(S) + 3) / 4];
-    S value;
-  } bits = {};
-  bits.value = v;
-  bool differs = false;
-  for (u32 word : bits.words) differs |= word != from_lane(word, (__ffs(rows) - 1) & (SLICE - 1), SLICE);
-  return rows && !(slice_ballot(differs) & rows);
-}
-
-struct Size {
-  i64 slots, values, entries;
-  bool far; // an index needs 32 bits
+union Bits {
+  u32 words[(sizeof(S) + 3) / 4];
+  S value;
+  DEVICE bool operator==(const Bits& other) const {
+    bool same = true;
+    for (u32 i = 0; i < sizeof(words) / 4; i++) same &= words[i] == other.words[i];
+    return same;
+  }
 };
 
-// walk forms the slots of a slice, up to most of them, and calls
-// visit(size so far, slot, has an entry, column, value) for each.
-template <class F> DEVICE Size walk(const Rows<S>& m, i64 row, bool diagonal, bool coded, i64 most_slots, F visit) {
-  i64 e = row < m.rows ? m.ptr[row] : 0, end = row < m.rows ? m.ptr[row + 1] : 0;
-  u32 col = e < end ? m.idx[e] : 0, origin = diagonal ? (u32)row - 0x7fffffffu : 0;
-  S v = e < end ? m.val[e] : S();
-  Size size = {};
-  for (bool open = e < end && most_slots > 0; ballot(open); open = e < end && size.slots < most_slots) {
-    u32 key = open ? col - origin : ~0u, base = slice_min(key);
-    bool taken = open && (key == base || !diagonal);
-    Slot slot = {(diagonal ? base + 1 : base) * 2, slice_ballot(taken)};
-    slot.code += same_bits(v, slot.rows) && coded;
-    size.far |= slice_ballot(taken && key - base > 0xffff) != 0;
-    if (slot.rows) visit(size, slot, taken, col, v);
-    size.slots += slot.rows != 0, size.values += slot.values(), size.entries += __popc(slot.rows);
-    if (taken && ++e < end) col = m.idx[e], v = m.val[e];
-  }
-  return size;
+DEVICE Bits bits_of(S v) {
+  Bits bits = {};
+  bits.value = v;
+  return bits;
 }
 
-// Chooses each slice's mode and counts its words of slots and indices, and its
-// values. A slice with a row past longest_row counts as a great many slots.
-KERNEL measure_slices(SliceHead* heads, Offsets slots, Offsets words, Offsets values, Rows<S> m, i64 coded, i64 longest_row) {
-  auto nothing = [](Size, Slot, bool, u32, S) {};
-  FOR_EACH_GROUP(row, m.rows, 0) {
-    i64 length = row < m.rows ? m.ptr[row + 1] - m.ptr[row] : 0, longest = group_max(length, SLICE), entries = group_sum(length, SLICE);
-    bool too_long = longest > longest_row;
-    Size size = walk(m, row, true, coded, too_long ? 0 : longest + least(longest, entries / 16), nothing);
-    bool diagonal = size.entries == entries;
-    Size general = walk(m, row, false, coded, too_long || diagonal ? 0 : longest, nothing);
-    if (row % SLICE || row >= m.rows) continue;
-    if (!diagonal) size = general;
-    int mode = diagonal ? DIAGONAL : size.far ? FAR : NEAR;
-    heads[row / SLICE].slots = size.slots << 2 | mode;
-    slots.set(row / SLICE, too_long ? 1 << 30 : size.slots);
-    words.set(row / SLICE, size.slots + (2 * mode * entries + 7) / 8);
-    values.set(row / SLICE, size.values);
+DEVICE u64 mix(u64 hash, u32 word) {
+  hash = (hash ^ word) * 0x9e3779b97f4a7c15ull;
+  return hash ^ hash >> 29;
+}
+
+// key_of hashes a pair, and is never 0.
+DEVICE u64 key_of(int offset, S v) {
+  u64 key = mix(1, offset);
+  for (u32 word : bits_of(v).words) key = mix(key, word);
+  return key | 1;
+}
+
+#define PROBES 32
+
+// Calls found(code) along a pair's probes, and returns the first code at which it holds, or PAIRS.
+template <class F> DEVICE u32 probe(u64 key, F found) {
+  for (u32 code = (u32)(key >> 32) % PAIRS, tries = 0; tries < PROBES; tries++, code = code + 1 == PAIRS ? 0 : code + 1)
+    if (found(code)) return code;
+  return PAIRS;
+}
+
+// code_of returns where a pair is in the table, bit for bit, or PAIRS. The table
+// starts as zeros, which are a pair like any other.
+DEVICE u32 code_of(const Pairs<S>* pairs, int offset, S v) {
+  return probe(key_of(offset, v), [&](u32 code) { return pairs->offset[code] == offset && bits_of(pairs->value[code]) == bits_of(v); });
+}
+
+// Fills the table from a sample of the rows. Which pairs get in may vary, but no result depends on it.
+KERNEL find_pairs(Pairs<S>* pairs, u64* keys, Rows<S> m, i64 samples, i64 longest_row) {
+  FOR_EACH(sample, samples) {
+    i64 row = samples == m.rows ? sample : mix(mix(1, sample), 1) % m.rows;
+    for (i64 e = m.ptr[row], end = least(m.ptr[row + 1], e + longest_row); e < end; e++) {
+      int offset = m.idx[e] - row;
+      u64 key = key_of(offset, m.val[e]);
+      auto claim = [&](u32 code) {
+        u64 held = keys[code] ? keys[code] : atomicCAS(keys + code, (u64)0, key);
+        if (held == 0) pairs->offset[code] = offset, pairs->value[code] = m.val[e];
+        return held == 0 || held == key;
+      };
+      if (probe(key, claim) == PAIRS) break;
+    }
   }
+}
+
+// Chooses each slice's mode and counts its words and values. Without a table,
+// all are FAR. totals gets the sum of the widths, and whether any is past longest_row.
+KERNEL measure_slices(SliceHead* heads, Offsets words, Offsets values, u64* totals, Rows<S> m, const Pairs<S>* pairs, i64 longest_row) {
+  i64 all = 0, widest = 0;
+  FOR_EACH_GROUP(row, m.rows, 0) {
+    i64 first = row < m.rows ? m.ptr[row] : 0, end = row < m.rows ? m.ptr[row + 1] : 0, width = group_max(end - first, SLICE);
+    int below = group_max(end > first ? (int)row - m.idx[first] : -0x7fffffff, SLICE);
+    int above = group_max(end > first ? m.idx[end - 1] - (int)row : -0x7fffffff, SLICE);
+    bool paired = pairs && width <= longest_row;
+    for (i64 e = first; paired && e < end; e++) paired = code_of(pairs, m.idx[e] - row, m.val[e]) < PAIRS;
+    paired = !group_max((int)!paired, SLICE);
+    if (row % SLICE || row >= m.rows) continue;
+    int mode = paired ? PAIRED : pairs && (i64)above + below < 0xffff ? NEAR : FAR;
+    SliceHead head = {0, 0, paired ? 0 : -below, (u32)least(width, longest_row) << 2 | mode};
+    heads[row / SLICE] = head;
+    words.set(row / SLICE, head.words()), values.set(row / SLICE, paired ? 0 : head.width());
+    all += width, widest = most(widest, width);
+  }
+  all = block_sum(all), widest = group_max(widest);
+  if (threadIdx.x == 0) atomicAdd(totals, (u64)all);
+  if (lane_id() == 0 && widest > longest_row) atomicAdd(totals + 1, (u64)1);
 }
 
 KERNEL place_slices(SliceHead* heads, i64 count, Offsets words, Offsets values) {
-  FOR_EACH(s, count) heads[s] = {heads[s].slots | (u64)words[s] << 24, values[s]};
+  FOR_EACH(s, count) heads[s].codes = words[s], heads[s].values = values[s];
 }
 
-// Writes the values, and unless out.slots is null, the slots and indices.
-KERNEL write_slices(Sliced<S> out, Rows<S> m, i64 coded) {
+KERNEL write_values(Sliced<S> out, Rows<S> m) {
+  FOR_EACH(row, (m.rows + SLICE - 1) / SLICE * SLICE) {
+    SliceHead head = out.heads[row / SLICE];
+    i64 first = m.ptr[least(row, m.rows)], length = m.ptr[least(row + 1, m.rows)] - first;
+    S* val = out.val + (u64)head.values * SLICE + row % SLICE;
+#pragma unroll 4
+    for (int j = 0; j < head.width() && head.mode() != PAIRED; j++) val[j * SLICE] = j < length ? m.val[first + j] : S();
+  }
+}
+
+// Writes the codes, and hashes each slice's to a bucket, which the last such slice owns.
+KERNEL write_codes(Sliced<S> out, Rows<S> m, u32* buckets, int* owners, i64 bucket_count) {
   FOR_EACH_GROUP(row, m.rows, 0) {
-    int member = row % SLICE;
-    SliceHead head = row - member < m.rows ? out.heads[row / SLICE] : SliceHead{};
-    Slot* slots = out.slots + (head.slots >> 24);
-    walk(m, row, head.mode() == DIAGONAL, coded, head.count(), [&](Size at, Slot slot, bool taken, u32 col, S v) {
-      if (!taken) return;
-      int rank = slot.rank(member);
-      if (rank == slot.value_of(member)) out.val[head.values + at.values + rank] = v;
-      if (!out.slots) return;
-      if (rank == 0) slots[at.slots] = slot;
-      if (head.mode() == NEAR) ((unsigned short*)(slots + head.count()))[at.entries + rank] = col - (slot.code >> 1);
-      if (head.mode() == FAR) ((u32*)(slots + head.count()))[at.entries + rank] = col - (slot.code >> 1);
-    });
+    SliceHead head = row - row % SLICE < m.rows ? out.heads[row / SLICE] : SliceHead{};
+    i64 e = m.ptr[least(row, m.rows)], end = m.ptr[least(row + 1, m.rows)];
+    u64 hash = mix(row % SLICE, head.shape);
+    for (int w = 0, bits = 8 << head.mode(); w < head.words(); w++) {
+      u32 word = 0;
+      for (int at = 0; at < 32; at += bits, e++) {
+        u32 offset = e < end ? m.idx[e] - row : 0;
+        word |= (e >= end ? ~0u >> (32 - bits) : head.mode() == PAIRED ? code_of(out.pairs, offset, m.val[e]) : offset - head.base) << at;
+      }
+      out.codes[((u64)head.codes + w) * SLICE + row % SLICE] = word;
+      hash = mix(hash, word);
+    }
+    u32 bucket = group_sum((u32)hash, SLICE) % (u32)bucket_count;
+    if (row % SLICE || row >= m.rows) continue;
+    buckets[row / SLICE] = bucket;
+    if (owners[bucket] < row / SLICE) atomicMax(owners + bucket, (int)(row / SLICE));
+  }
+}
+
+// Points each slice at the codes of its bucket's owner, if those are the same.
+KERNEL share_codes(Sliced<S> m, const u32* buckets, const int* owners) {
+  FOR_EACH_GROUP(row, m.rows, 0) {
+    SliceHead mine = {}, other = {};
+    if (row - row % SLICE < m.rows) mine = m.heads[row / SLICE], other = m.heads[owners[buckets[row / SLICE]]];
+    bool differs = mine.shape != other.shape || mine.codes == other.codes;
+    for (u64 w = 0; !differs && w < mine.words(); w++)
+      differs = m.codes[(mine.codes + w) * SLICE + row % SLICE] != m.codes[(other.codes + w) * SLICE + row % SLICE];
+    if (!group_max((int)differs, SLICE) && row % SLICE == 0) m.heads[row / SLICE].codes = other.codes;
   }
 }

@@ -1,90 +1,86 @@
-// The layout of prepared matrices: slices of 32 rows, each a list of slots. A
-// slot has at most one entry from each row, and a row's entries come in order.
-// Nothing is padded, so absent entries are never read.
+// The layout of prepared matrices: slices of 32 rows, each padded to its longest
+// row and stored column by column. An entry has a code for its column less its
+// row, in the fewest bits that its slice allows. Slices with the same codes share them.
 
 #define SLICE 32
 
-// How a slice finds the column of a slot's entry: the slot's base plus
 enum Mode {
-  DIAGONAL, // the row, so that no index is stored
-  NEAR,     // a 16-bit index
-  FAR,      // a 32-bit index
+  PAIRED, // 8 bits name an offset and a value in the matrix's table
+  NEAR,   // 16 bits are the offset, less the slice's base
+  FAR,    // 32 bits are
 };
 
-struct alignas(8) Slot {
-  u32 code; // twice the base, plus 1 if all entries have one value, stored once
-  u32 rows; // a bit for each row with an entry
-  DEVICE bool has(int row) const { return rows >> row & 1; }
-  DEVICE int rank(int row) const { return __popc(rows & ((1u << row) - 1)); }
-  DEVICE int value_of(int row) const { return code & 1 ? 0 : rank(row); }
-  DEVICE int values() const { return code & 1 ? 1 : __popc(rows); }
+// A code of all ones is padding, which is never multiplied.
+#define PAIRS 255
+
+template <class V> struct Pairs {
+  V value[PAIRS + 1];
+  int offset[PAIRS + 1];
 };
 
-// SliceHead says where a slice's slots and values are. Its indices follow its slots.
 struct alignas(16) SliceHead {
-  u64 slots; // from the top: their position, 22 bits of count, 2 bits of Mode
-  i64 values;
-  DEVICE int mode() const { return slots & 3; }
-  DEVICE int count() const { return slots >> 2 & 0x3fffff; }
+  u32 codes, values; // where they start, in units of SLICE words and values
+  int base;
+  u32 shape;
+  DEVICE int mode() const { return shape & 3; }
+  DEVICE int width() const { return shape >> 2; }
+  DEVICE int words() const { return ((width() << mode()) + 3) / 4; } // for each row
 };
 
 template <class V> struct Sliced {
   SliceHead* heads;
-  Slot* slots;
+  u32* codes;
   V* val;
+  Pairs<V>* pairs; // null if no slice is PAIRED
   i64 rows;
 };
 
-// SliceReader walks the slots of one slice.
-template <int MODE, class V> struct SliceReader {
-  const Slot *slots, *end;
-  const V* val;
-  u32 values = 0, indices = 0; // how many the slots so far have had
-
-  DEVICE SliceReader(const Sliced<V>& m, SliceHead head) : slots(m.slots + (head.slots >> 24)), end(slots + head.count()), val(m.val + head.values) {}
-  DEVICE bool more() const { return slots < end; }
-  DEVICE Slot peek(int ahead) const { return slots + ahead < end ? slots[ahead] : Slot{}; }
-  DEVICE void pass(Slot s) { slots++, values += s.values(), indices += __popc(s.rows); }
-  DEVICE V value(Slot s, u32 row) const { return val[values + s.value_of(row % SLICE)]; }
-  DEVICE u32 column(Slot s, u32 row) const {
-    if (MODE == DIAGONAL) return ((s.code >> 1) + row) & 0x7fffffff;
-    u32 at = indices + s.rank(row % SLICE);
-    return (s.code >> 1) + (MODE == NEAR ? ((const unsigned short*)end)[at] : ((const u32*)end)[at]);
-  }
-};
-
-// For each n whose bit is set in wanted, adds the product of a row with x[n] to
-// sum[n]. It has the loads of BATCH slots in flight at once.
-template <int BATCH, int MODE, int N, class V, class X>
-DEVICE void add_row_in_mode(X (&sum)[N], SliceReader<MODE, V> reader, u32 row, const X* const (&x)[N], u32 wanted) {
-  while (reader.more()) {
-    Slot slot[BATCH];
-    u32 col[BATCH];
-    V val[BATCH];
-    X in[BATCH][N];
-#pragma unroll
-    for (int b = 0; b < BATCH; b++) slot[b] = reader.peek(b);
+// For each entry of a row in turn, calls add(value, load(column)). BATCH loads,
+// a multiple of 4, are in flight at once.
+template <int BATCH, int MODE, class V, class Load, class Add>
+DEVICE void walk_row_in_mode(const Sliced<V>& m, const Pairs<V>& pairs, SliceHead head, u32 row, Load load, Add add) {
+  const int bits = 8 << MODE, per_word = 32 / bits;
+  const u32 padding = ~0u >> (32 - bits), origin = row + head.base;
+  const u32* codes = m.codes + (u64)head.codes * SLICE + row % SLICE;
+  const V* val = m.val + (u64)head.values * SLICE + row % SLICE;
+#pragma unroll 1
+  for (int left = head.width(); left > 0; left -= BATCH, codes += BATCH / per_word * SLICE, val += BATCH * SLICE) {
+    u32 word = 0, code[BATCH];
+    V v[BATCH] = {};
+    decltype(load(0u)) in[BATCH] = {};
 #pragma unroll
     for (int b = 0; b < BATCH; b++) {
-      if (slot[b].has(row % SLICE)) col[b] = reader.column(slot[b], row), val[b] = reader.value(slot[b], row);
-      reader.pass(slot[b]);
+      if (b % per_word == 0) word = b < left ? __ldg(codes + b / per_word * SLICE) : ~0u;
+      code[b] = word >> b % per_word * bits & padding;
+      if (MODE != PAIRED && b < left) v[b] = val[b * SLICE];
     }
 #pragma unroll
     for (int b = 0; b < BATCH; b++)
-#pragma unroll
-      for (int n = 0; n < N; n++)
-        if (slot[b].has(row % SLICE) && wanted >> n & 1) in[b][n] = x[n][col[b]];
+      if (code[b] != padding) in[b] = load(origin + (MODE == PAIRED ? pairs.offset[code[b]] : code[b]));
 #pragma unroll
     for (int b = 0; b < BATCH; b++)
-#pragma unroll
-      for (int n = 0; n < N; n++)
-        if (slot[b].has(row % SLICE) && wanted >> n & 1) sum[n] = add_product(sum[n], val[b], in[b][n]);
+      if (code[b] != padding) add(MODE == PAIRED ? pairs.value[code[b]] : v[b], in[b]);
   }
 }
 
-template <int BATCH, int N, class V, class X> DEVICE void add_row(X (&sum)[N], const Sliced<V>& m, u32 row, const X* const (&x)[N], u32 wanted) {
-  SliceHead head = m.heads[row / SLICE];
-  if (head.mode() == DIAGONAL) add_row_in_mode<BATCH>(sum, SliceReader<DIAGONAL, V>(m, head), row, x, wanted);
-  else if (head.mode() == NEAR) add_row_in_mode<BATCH>(sum, SliceReader<NEAR, V>(m, head), row, x, wanted);
-  else add_row_in_mode<BATCH>(sum, SliceReader<FAR, V>(m, head), row, x, wanted);
+// Gives 2^shift lanes to each row, and calls visit(row, walk), where walk(load, add)
+// goes along it. A block takes a run of tiles, which pays for copying the table.
+template <int PAIRED_BATCH, int BATCH, class V, class F> DEVICE void for_each_sliced_row(const Sliced<V>& a, int shift, int run, F visit) {
+  __shared__ Pairs<V> pairs;
+  if (a.pairs) {
+    pairs.value[threadIdx.x] = a.pairs->value[threadIdx.x], pairs.offset[threadIdx.x] = a.pairs->offset[threadIdx.x];
+    __syncthreads();
+  }
+  u32 tile = BLOCK >> shift, span = tile * run;
+  for (u64 first = (u64)blockIdx.x * span; first < a.rows; first += (u64)gridDim.x * span) {
+#pragma unroll 1
+    for (u32 row = first + (threadIdx.x >> shift), end = least(first + span, (u64)a.rows); row < end; row += tile) {
+      SliceHead head = a.heads[row / SLICE];
+      visit(row, [&](auto load, auto add) {
+        if (head.mode() == PAIRED) walk_row_in_mode<PAIRED_BATCH, PAIRED>(a, pairs, head, row, load, add);
+        else if (head.mode() == NEAR) walk_row_in_mode<BATCH, NEAR>(a, pairs, head, row, load, add);
+        else walk_row_in_mode<BATCH, FAR>(a, pairs, head, row, load, add);
+      });
+    }
+  }
 }

@@ -3,15 +3,25 @@
 // Stretches of SPAN entries inside one row are summed apart first, so that no
 // group has much more to do than the others.
 
-#define SPAN 512
+#undef BOUNDS
+#define BOUNDS BLOCK, 4
+#define SPAN 128
+#define BATCH 4
 
-template <int N> DEVICE void add_entries(Columns<T, N>& sum, const Rows<S>& a, i64 e, i64 end, const T* x, i64 k) {
-#pragma unroll 4
-  for (; e < end; e++) {
-    S v = a.val[e];
-    Columns<T, N> row = *(const Columns<T, N>*)(x + a.col(e) * k);
+// Adds entries e to end of one row.
+template <int N> DEVICE void add_entries(Columns<T, N>& sum, const Rows<S>& a, i64 e, i64 end, const T* __restrict__ x, u32 k) {
+  const S* val = a.val + e;
+  const int* idx = a.idx ? a.idx + e : nullptr;
+  u32 next = idx || e == end ? 0 : a.col(e);
+#pragma unroll 1
+  for (int left = end - e; left > 0; left -= BATCH, next += BATCH, val += BATCH) {
+    Columns<T, N> in[BATCH] = {};
+    S v[BATCH] = {};
 #pragma unroll
-    for (int c = 0; c < N; c++) sum.v[c] = sum.v[c] + times(v, row.v[c]);
+    for (int b = 0; b < BATCH; b++)
+      if (b < left) v[b] = val[b], in[b] = *(const Columns<T, N>*)(x + (u64)(idx ? (u32)__ldg(idx + next + b) : next + b) * k);
+#pragma unroll
+    for (int b = 0; b < BATCH; b++) sum.add(v[b], in[b]);
   }
 }
 
