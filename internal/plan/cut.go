@@ -43,10 +43,11 @@ type halved struct {
 
 // halve cuts terms in two, and returns those that cannot be cut there.
 func (z *normalizer) halve(terms []term, c cut) (halves []halved, rest []term) {
+	halves = make([]halved, 0, len(terms))
 	for _, t := range terms {
 		at, inside, ok := locate(t.factors, c)
 		add := func(left, right factor) {
-			halves = append(halves, halved{t.scale, appendFactors(slices.Clone(t.factors[:at]), left), appendFactors(appendFactors(nil, right), t.factors[at+1:]...)})
+			halves = append(halves, halved{t.scale, joined(t.factors[:at], []factor{left}), joined([]factor{right}, t.factors[at+1:])})
 		}
 		switch {
 		case !ok:
@@ -60,7 +61,7 @@ func (z *normalizer) halve(terms []term, c cut) (halves []halved, rest []term) {
 			rows, cols := f.rows/inside.rows, f.cols/inside.cols
 			for cell := range inside.rows * inside.cols {
 				i, j := cell/inside.cols, cell%inside.cols
-				add(z.unit(inside.rows, inside.cols, i, j), atom(z.derive(derivation{how: "block", a: f.node, args: [4]int{rows, cols, i, j}}, func() *expr.Node {
+				add(z.unit(inside.rows, inside.cols, i, j), z.atom(z.derive(derivation{how: "block", a: f.node, args: [4]int{rows, cols, i, j}}, func() *expr.Node {
 					return expr.Slice(expr.Prune(f.node, step.KeepZeros), i*rows, (i+1)*rows, j*cols, (j+1)*cols)
 				})))
 			}
@@ -71,7 +72,7 @@ func (z *normalizer) halve(terms []term, c cut) (halves []halved, rest []term) {
 
 // unit returns the matrix whose only entry is a 1 at (i, j).
 func (z *normalizer) unit(rows, cols, i, j int) factor {
-	return atom(z.derive(derivation{how: "unit", args: [4]int{rows, cols, i, j}}, func() *expr.Node { return expr.Unit(rows, cols, i, j) }))
+	return z.atom(z.derive(derivation{how: "unit", args: [4]int{rows, cols, i, j}}, func() *expr.Node { return expr.Unit(rows, cols, i, j) }))
 }
 
 // group is terms that share one half, so that their other halves can be added.
@@ -79,31 +80,29 @@ type group struct{ left, right []term }
 
 // merge groups terms by whichever of their halves more of them share.
 func (z *normalizer) merge(halves []halved) (groups []group) {
-	type half struct {
-		isRight bool
-		id      int
-	}
-	sharing, keys := map[half]int{}, make([][2]half, len(halves))
+	// A key is twice a half's number, plus one if it is a right half.
+	sharing, keys := make(map[int]int, len(halves)), make([][2]int, len(halves))
 	for i, h := range halves {
-		keys[i] = [2]half{{false, z.number(h.left)}, {true, z.number(h.right)}}
+		keys[i] = [2]int{2 * z.number(h.left), 2*z.number(h.right) + 1}
 		sharing[keys[i][0]]++
 		sharing[keys[i][1]]++
 	}
-	positions := map[half]int{}
+	positions := map[int]int{}
 	for i, h := range halves {
 		key := keys[i][1]
 		if !isIdentity(h.right) && (isIdentity(h.left) || sharing[keys[i][0]] > sharing[key]) {
 			key = keys[i][0]
 		}
 		at, known := positions[key]
+		isRight := key%2 == 1
 		if !known {
 			at, positions[key] = len(groups), len(groups)
 			groups = append(groups, group{right: []term{{one, h.right}}})
-			if !key.isRight {
+			if !isRight {
 				groups[at] = group{left: []term{{one, h.left}}}
 			}
 		}
-		if key.isRight {
+		if isRight {
 			groups[at].left = append(groups[at].left, term{h.scale, h.left})
 		} else {
 			groups[at].right = append(groups[at].right, term{h.scale, h.right})
@@ -116,6 +115,11 @@ func (z *normalizer) merge(halves []halved) (groups []group) {
 // nearest the middle first.
 func candidates(terms []term, rows, cols int) (cuts []cut) {
 	const mostTerms, mostCuts = 64, 24
+	add := func(c cut) {
+		if c != (cut{rows, cols}) && !slices.Contains(cuts, c) {
+			cuts = append(cuts, c)
+		}
+	}
 	for i := 0; i < len(terms); i += 1 + len(terms)/mostTerms {
 		c := cut{1, 1}
 		for _, f := range terms[i].factors {
@@ -125,18 +129,16 @@ func candidates(terms []term, rows, cols int) (cuts []cut) {
 					continue
 				}
 				m, rest = m*p, rest/p
-				cuts = append(cuts, cut{c.rows * m, c.cols * m})
+				add(cut{c.rows * m, c.cols * m})
 			}
-			if c = (cut{c.rows * f.rows, c.cols * f.cols}); c != (cut{rows, cols}) {
-				cuts = append(cuts, c)
-			}
+			c = cut{c.rows * f.rows, c.cols * f.cols}
+			add(c)
 		}
 	}
 	size := func(c cut) int { return max(c.rows, c.cols, rows/c.rows, cols/c.cols) }
 	slices.SortFunc(cuts, func(a, b cut) int {
 		return cmp.Or(cmp.Compare(size(a), size(b)), cmp.Compare(a.rows, b.rows), cmp.Compare(a.cols, b.cols))
 	})
-	cuts = slices.Compact(cuts)
 	return cuts[:min(len(cuts), mostCuts)]
 }
 
@@ -165,11 +167,11 @@ func (z *normalizer) price(terms []term, c cut, rows, cols int) float64 {
 	for _, t := range terms {
 		at, inside, ok := locate(t.factors, c)
 		if !ok {
-			uncovered += z.entries(t.factors) + float64(rows)
+			uncovered += entriesOf(t.factors) + float64(rows)
 			continue
 		}
-		whole, n := z.entries(t.factors), 1.0
-		left := z.entries(t.factors[:at]) * float64(inside.rows)
+		whole, n := entriesOf(t.factors), 1.0
+		left := entriesOf(t.factors[:at]) * float64(inside.rows)
 		if inside != (cut{1, 1}) && t.factors[at].node != nil {
 			n = float64(inside.rows * inside.cols)
 		}

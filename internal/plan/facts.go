@@ -14,6 +14,7 @@ type facts struct {
 	planned    bool       // the planner made it
 	taken      bool       // a planned node has its first use
 	entries    float64    // an estimate
+	largest    float64    // the most entries in it or a node below it
 	kind       store.Kind // CSR for any sparse kind
 	mayVanish  bool       // it contains a pruned fill, which may prove a Zero and change kind
 	scaled     bool       // it contains a Scale, whose scalar an Update may change
@@ -69,7 +70,7 @@ func (e *evaluator) factsOf(n *expr.Node) facts {
 	for i, a := range n.Args {
 		arg := e.facts[a]
 		f.scaled, f.hasKron, f.mayVanish = f.scaled || arg.scaled, f.hasKron || arg.hasKron, f.mayVanish || arg.mayVanish
-		f.inKron = f.inKron || arg.inKron
+		f.inKron, f.largest = f.inKron || arg.inKron, max(f.largest, arg.largest)
 		switch {
 		case n.Op == expr.OpWindow || n.Op == expr.OpSelect:
 			f.entries = arg.entries * float64(n.Rows) / float64(max(a.Rows, 1))
@@ -91,6 +92,7 @@ func (e *evaluator) factsOf(n *expr.Node) facts {
 	default:
 		f.entries = min(f.entries, float64(n.Rows)*float64(n.Cols))
 	}
+	f.largest = max(f.largest, f.entries)
 	return f
 }
 

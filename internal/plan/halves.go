@@ -2,7 +2,6 @@ package plan
 
 import (
 	"cmp"
-	"math/bits"
 	"slices"
 
 	"github.com/spargo-la/spargo/internal/cpu"
@@ -41,43 +40,38 @@ type kronSum struct {
 	entries     float64 // an estimate for the two stacks
 }
 
-// newKronSum lays out terms, for applying or for assembling as the
-// normalizer is. It computes nothing.
+// newKronSum lays out terms for applying. It computes nothing.
 func (z *normalizer) newKronSum(halves []halved, c cut, rows int) *kronSum {
 	groups := z.merge(halves)
 	s := &kronSum{KronSum: step.KronSum{Terms: len(groups), RightRows: rows / c.rows, LeftOnly: -1, RightOnly: -1}, t: z.precision}
-	s.RightStride, s.Shift = s.RightRows, bits.Len(uint(len(groups)-1))
-	if z.applying {
-		s.RightStride, s.Shift = (s.RightRows+step.SliceRows-1)/step.SliceRows*step.SliceRows, 0
-	}
+	s.RightStride = (s.RightRows + step.SliceRows - 1) / step.SliceRows * step.SliceRows
 	s.left.stride, s.right.stride = c.rows, s.RightStride
-	add := func(h *half, terms []term, startsRow bool, last ...factor) {
-		if startsRow {
-			h.starts = append(h.starts, len(h.pieces))
-		}
-		for _, t := range terms {
-			n := z.nodeOf(append(slices.Clip(t.factors), last...))
-			h.pieces, h.scales = append(h.pieces, n), append(h.scales, t.scale)
-			s.entries += z.facts[n].entries + float64(n.Rows)
-			if n.Elem.IsComplex() || z.steps[t.scale].complex {
-				s.t = promote.Result(s.t, promote.NeutralComplex)
-			}
-		}
-	}
 	for t, g := range groups {
 		if isPlainIdentity(g.right) {
 			s.LeftOnly = t
 		} else if isPlainIdentity(g.left) {
 			s.RightOnly = t
 		}
-		if z.applying {
-			add(&s.left, g.left, true)
-		} else {
-			add(&s.left, g.left, t == 0, z.unit(1, 1<<s.Shift, 0, t))
+		s.left.add(z, g.left)
+		s.right.add(z, g.right)
+	}
+	for _, h := range []*half{&s.left, &s.right} {
+		for i, n := range h.pieces {
+			s.entries += z.facts[n].entries + float64(n.Rows)
+			if n.Elem.IsComplex() || z.steps[h.scales[i]].complex {
+				s.t = promote.Result(s.t, promote.NeutralComplex)
+			}
 		}
-		add(&s.right, g.right, true)
 	}
 	return s
+}
+
+// add puts the sum of terms below what the half has.
+func (h *half) add(z *normalizer, terms []term) {
+	h.starts = append(h.starts, len(h.pieces))
+	for _, t := range terms {
+		h.pieces, h.scales = append(h.pieces, z.nodeOf(t.factors)), append(h.scales, t.scale)
+	}
 }
 
 func isPlainIdentity(terms []term) bool {
@@ -93,21 +87,27 @@ func (s *kronSum) build(e *evaluator, values []coefficient, onDevice bool) bool 
 	if onDevice || s.entries > Limits.HostEntries {
 		stacker.dev, stacker.shared = e.dev, e.shared
 	}
-	for _, h := range []*half{&s.left, &s.right} {
-		h.stack = stacker.scoped(func() *store.Matrix { return stacker.stack(h, s.t) })
-		if !stacker.isFinite(h.stack) {
-			return false
-		}
-		if stacker.dev != e.dev {
-			h.stack = e.dev.Load(h.stack)
-		}
-		n := len(h.pieces)
-		h.weights = e.dev.Load(&store.Matrix{Kind: store.CSR, Type: promote.Float32, Rows: len(h.starts), Cols: n, Len: n,
-			Ptr: store.Host(append(slices.Clip(h.starts), n)), Idx: store.Host(span(0, n)), Val: store.Host(make([]float32, n))})
-		h.identity = e.csr(constant(h.stride, 1, s.t), s.t, step.KeepZeros)
-		h.weigh(e, values)
+	if !s.left.build(e, stacker, values, s.t) || !s.right.build(e, stacker, values, s.t) {
+		return false
 	}
 	s.Left, s.Right = s.left.product, s.right.product
+	return true
+}
+
+// build computes the half on e's device from a stack that stacker forms, if that is finite.
+func (h *half) build(e, stacker *evaluator, values []coefficient, t promote.Type) bool {
+	h.stack = stacker.scoped(func() *store.Matrix { return stacker.stack(h, t) })
+	if !stacker.isFinite(h.stack) {
+		return false
+	}
+	if stacker.dev != e.dev {
+		h.stack = e.dev.Load(h.stack)
+	}
+	n := len(h.pieces)
+	h.weights = e.dev.Load(&store.Matrix{Kind: store.CSR, Type: promote.Float32, Rows: len(h.starts), Cols: n, Len: n,
+		Ptr: store.Host(append(slices.Clip(h.starts), n)), Idx: store.Host(span(0, n)), Val: store.Host(make([]float32, n))})
+	h.identity = e.csr(constant(h.stride, 1, t), t, step.KeepZeros)
+	h.weigh(e, values)
 	return true
 }
 
@@ -163,7 +163,8 @@ func (e *evaluator) kronOfAtoms(result *store.Matrix, atoms []*store.Matrix) *st
 }
 
 func (e *evaluator) isFinite(m *store.Matrix) bool {
-	return isFinite(m.Scalar) && (m.Len == 0 || isFinite(e.dev.Reduce(m, step.Largest, 1)))
+	// A sum is the quickest to find, but may overflow.
+	return isFinite(m.Scalar) && (m.Len == 0 || isFinite(e.dev.Reduce(m, step.Sum, 1)) || isFinite(e.dev.Reduce(m, step.Largest, 1)))
 }
 
 // weigh computes the half for the given values of its scalars. It reports

@@ -78,13 +78,12 @@ func (z *normalizer) assembleTerms(terms []term, rows, cols int, w store.Window,
 		return nil
 	}
 	halves, rest := z.halve(structured, c)
-	s := z.newKronSum(halves, c, rows)
-	s.t = t
 	if tol < 0 && w == store.Whole(rows, cols) { // refuse at once what would take long to count
 		result.Len = z.fewestEntries(structured)
 		result.CheckSize(z.dev.Limit())
 	}
-	if !s.build(z.evaluator, z.values, false) {
+	s, ok := z.newLayout(structured, t).kronSum(halves, c, cut{rows, cols}, true)
+	if !ok {
 		return nil
 	}
 	for _, whole := range terms {
@@ -98,7 +97,7 @@ func (z *normalizer) assembleTerms(terms []term, rows, cols int, w store.Window,
 			return nil
 		}
 	}
-	return z.dev.Kernels(t).AssembleKronSum(s.KronSum, w, extra, tol)
+	return z.dev.Kernels(t).AssembleKronSum(s, w, extra, tol)
 }
 
 // worthCutting compares a cut's cost with forming each term and adding them in pairs.
@@ -106,7 +105,7 @@ func (z *normalizer) worthCutting(terms []term, rows int, cost float64) bool {
 	const termCost, longRow, manyRows = 1 << 12, 256, 1 << 15
 	entries := 0.0
 	for _, t := range terms {
-		entries += z.entries(t.factors)
+		entries += entriesOf(t.factors)
 	}
 	if entries > longRow*float64(rows)*float64(len(terms)) && rows < manyRows { // a GPU gives each row one thread
 		return false
@@ -122,7 +121,7 @@ func (z *normalizer) fewestEntries(terms []term) (fewest int) {
 		if !slices.ContainsFunc(t.factors, func(f factor) bool {
 			return f.node != nil && (f.node.Op != expr.OpStored || f.node.Stored.Kind < store.CSR)
 		}) {
-			fewest = max(fewest, int(min(z.entries(t.factors), 1<<62)))
+			fewest = max(fewest, int(min(entriesOf(t.factors), 1<<62)))
 		}
 	}
 	return fewest

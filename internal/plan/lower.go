@@ -142,7 +142,7 @@ func (l *lowering) chooseCut(terms []term, rows, cols int) (cut, treatment) {
 	c, cost := l.bestCut(terms, rows, cols)
 	entries, live, absent := 0.0, 0, false
 	for _, t := range terms {
-		entries, absent = entries+l.entries(t.factors), absent || l.values[t.scale].absent
+		entries, absent = entries+entriesOf(t.factors), absent || l.values[t.scale].absent
 		if l.steps[t.scale].live {
 			live++
 		}

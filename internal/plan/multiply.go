@@ -38,7 +38,7 @@ func (z *normalizer) kronTerms(n *expr.Node, v view) []term {
 		longer := make([]term, 0, len(product)*len(next))
 		for _, a := range product {
 			for _, b := range next {
-				longer = append(longer, term{z.times(a.scale, b.scale), appendFactors(slices.Clone(a.factors), b.factors...)})
+				longer = append(longer, term{z.times(a.scale, b.scale), joined(a.factors, b.factors)})
 			}
 		}
 		product = longer
@@ -81,15 +81,15 @@ func (z *normalizer) worthForming(t, a, b term) bool {
 	if isIdentity(a.factors) || isIdentity(b.factors) {
 		return true
 	}
-	return !t.isWhole() && (!z.applying || z.entries(t.factors) <= 2*(z.entries(a.factors)+z.entries(b.factors)))
+	return !t.isWhole() && (!z.applying || entriesOf(t.factors) <= 2*(entriesOf(a.factors)+entriesOf(b.factors)))
 }
 
 // mulFactors multiplies two Kronecker products in the smallest groups of
 // factors whose inner sizes agree. Identities are split to make them agree.
 func (z *normalizer) mulFactors(a, b []factor) (product []factor) {
-	a, b = slices.Clone(a), slices.Clone(b)
+	a, b, product = slices.Clone(a), slices.Clone(b), make([]factor, 0, len(a)+len(b))
 	for len(a) > 0 && len(b) > 0 {
-		var left, right []factor
+		left, right := make([]factor, 0, 4), make([]factor, 0, 4)
 		cols, rows := 1, 1
 		takeLeft := func(most int) {
 			left = append(left, takeFactor(&a, most))
@@ -107,14 +107,14 @@ func (z *normalizer) mulFactors(a, b []factor) (product []factor) {
 				takeLeft(rows / common)
 			}
 		}
-		switch left, right = appendFactors(nil, left...), appendFactors(nil, right...); {
+		switch left, right = appendFactors(left[:0], left...), appendFactors(right[:0], right...); {
 		case isIdentity(left):
 			product = appendFactors(product, right...)
 		case isIdentity(right):
 			product = appendFactors(product, left...)
 		default:
 			x, y := z.nodeOf(left), z.nodeOf(right)
-			product = append(product, atom(z.derive(derivation{how: "mul", a: x, b: y}, func() *expr.Node { return expr.Mul(x, y) })))
+			product = append(product, z.atom(z.derive(derivation{how: "mul", a: x, b: y}, func() *expr.Node { return expr.Mul(x, y) })))
 		}
 	}
 	return appendFactors(appendFactors(product, a...), b...)
@@ -184,11 +184,11 @@ func (z *normalizer) stages(t term) (stages [][]factor) {
 				return nil
 			}
 			stages = append(stages, appendFactors(nil, identity(before), f, identity(after)))
-			work += z.entries(stages[len(stages)-1]) + passCost*float64(before)*float64(after)*float64(f.rows+f.cols)/2
+			work += entriesOf(stages[len(stages)-1]) + passCost*float64(before)*float64(after)*float64(f.rows+f.cols)/2
 		}
 		before *= f.cols
 	}
-	if entries := z.entries(t.factors); entries < 2*work || entries < leastEntries && !Limits.AlwaysCut {
+	if entries := entriesOf(t.factors); entries < 2*work || entries < leastEntries && !Limits.AlwaysCut {
 		return nil
 	}
 	return stages

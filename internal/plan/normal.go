@@ -22,11 +22,12 @@ type term struct {
 type factor struct {
 	node       *expr.Node // nil for an identity
 	rows, cols int
+	entries    float64 // an estimate
 }
 
-func identity(n int) factor { return factor{rows: n, cols: n} }
+func identity(n int) factor { return factor{nil, n, n, float64(n)} }
 
-func atom(n *expr.Node) factor { return factor{n, n.Rows, n.Cols} }
+func (z *normalizer) atom(n *expr.Node) factor { return factor{n, n.Rows, n.Cols, z.facts[n].entries} }
 
 // appendFactors appends to a list that the caller owns.
 func appendFactors(list []factor, more ...factor) []factor {
@@ -40,6 +41,19 @@ func appendFactors(list []factor, more ...factor) []factor {
 		}
 	}
 	return list
+}
+
+// joined returns the factors of a Kronecker product of lists, in a new list.
+func joined(lists ...[]factor) []factor {
+	n := 0
+	for _, list := range lists {
+		n += len(list)
+	}
+	all := make([]factor, 0, n)
+	for _, list := range lists {
+		all = appendFactors(all, list...)
+	}
+	return all
 }
 
 func isIdentity(factors []factor) bool {
@@ -100,7 +114,8 @@ type derivation struct {
 
 type listed struct {
 	before int
-	last   factor
+	node   *expr.Node
+	rows   int
 }
 
 func newNormalizer(e *evaluator, precision promote.Type) *normalizer {
@@ -127,7 +142,7 @@ func put[K comparable, V any](m *map[K]V, key K, value V) {
 // number returns the same number for equal lists of factors.
 func (z *normalizer) number(factors []factor) (id int) {
 	for _, f := range factors {
-		key := listed{id, f}
+		key := listed{id, f.node, f.rows}
 		if id = z.lists[key]; id == 0 {
 			id = len(z.lists) + 1
 			put(&z.lists, key, id)
@@ -274,7 +289,7 @@ func (z *normalizer) atomOf(n *expr.Node, v view) factor {
 		f.inKron = true
 		z.facts[n] = f
 	}
-	return atom(n)
+	return z.atom(n)
 }
 
 // nodeOf returns the Kronecker product of factors, with all of their entries.
@@ -321,7 +336,7 @@ func (z *normalizer) scaledNode(t term) *expr.Node {
 		kind = promote.NeutralComplex
 	}
 	for i, f := range t.factors {
-		if f.node != nil && (smallest < 0 || z.entries(t.factors[i:i+1]) < z.entries(t.factors[smallest:smallest+1])) {
+		if f.node != nil && (smallest < 0 || f.entries < t.factors[smallest].entries) {
 			smallest = i
 		}
 	}
@@ -334,15 +349,11 @@ func (z *normalizer) scaledNode(t term) *expr.Node {
 	return z.nodeOf(factors)
 }
 
-// entries estimates the entries in a Kronecker product.
-func (z *normalizer) entries(factors []factor) float64 {
+// entriesOf estimates the entries in a Kronecker product.
+func entriesOf(factors []factor) float64 {
 	product := 1.0
 	for _, f := range factors {
-		if f.node == nil {
-			product *= float64(f.rows)
-		} else {
-			product *= z.facts[f.node].entries
-		}
+		product *= f.entries
 	}
 	return product
 }
