@@ -57,15 +57,13 @@ func (l *lowering) summands(n *expr.Node, v view) []summand {
 	}
 	// Scalars around the whole sum stay outside it, so that −i·H keeps H real.
 	outer := one
-	for l.opens(n, v) && len(n.Args) == 1 && l.facts[n].kind != store.Zero {
+	around := []expr.Op{expr.OpScale, expr.OpFixedScale, expr.OpTranspose, expr.OpConj}
+	for ; slices.Contains(around, n.Op) && l.opens(n, v) && l.facts[n].kind != store.Zero; n = n.Args[0] {
 		if n.Op == expr.OpScale || n.Op == expr.OpFixedScale {
 			outer = l.times(outer, l.of(n, v))
-		} else if n.Op == expr.OpTranspose || n.Op == expr.OpConj {
-			v = v.through(n)
 		} else {
-			break
+			v = v.through(n)
 		}
-		n = n.Args[0]
 	}
 	rows, cols := n.Dims()
 	if v.transposed {
