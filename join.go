@@ -46,17 +46,25 @@ func Slice(a Matrix, r0, r1, c0, c1 int) Matrix { return expr.Slice(expr.Of(a), 
 // Select returns the matrix whose entry (i, j) is a's (rows[i], cols[j]). The
 // lists may be in any order and have repeats. An empty or nil list selects nothing.
 func Select(a Matrix, rows, cols []int) Matrix {
-	return expr.Select(expr.Of(a), append([]int{}, rows...), append([]int{}, cols...))
+	return expr.Select(expr.Of(a), listed(rows), listed(cols))
 }
 
 // SelectRows is Select with all columns.
 func SelectRows(a Matrix, rows []int) Matrix {
-	return expr.Select(expr.Of(a), append([]int{}, rows...), nil)
+	return expr.Select(expr.Of(a), listed(rows), nil)
 }
 
 // SelectCols is Select with all rows.
 func SelectCols(a Matrix, cols []int) Matrix {
-	return expr.Select(expr.Of(a), nil, append([]int{}, cols...))
+	return expr.Select(expr.Of(a), nil, listed(cols))
+}
+
+// listed keeps a user's nil list, which selects nothing, from taking all.
+func listed(list []int) []int {
+	if list == nil {
+		return []int{}
+	}
+	return list
 }
 
 // Triu returns the entries of a on and above diagonal k, where k = 0 is the

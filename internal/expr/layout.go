@@ -9,9 +9,10 @@ import (
 
 // Layout says where a node takes its entries from, or puts them.
 type Layout struct {
-	Corners    [][2]int     // OpJoin: the first row and column of each argument, by row and then column
-	Window     store.Window // OpWindow
-	Rows, Cols []int        // OpSelect; nil takes all
+	Corners [][2]int     // OpJoin: the first row and column of each argument, by row and then column
+	Window  store.Window // OpWindow
+	Narrow  Lists[int32] // OpSelect
+	Wide    Lists[int]   // in its place, for an operand too large to be stored
 }
 
 // Block joins a grid of blocks, in which nil is a zero block. Errors call the
@@ -134,23 +135,4 @@ func Unit(rows, cols, i, j int) *Node {
 	n := newNode(OpJoin, Identity(1))
 	n.Layout = &Layout{Corners: [][2]int{{i, j}}}
 	return n.withShape(rows, cols)
-}
-
-// Select returns the given rows and columns of a, which it keeps. Nil takes all.
-func Select(a *Node, rows, cols []int) *Node {
-	n := newNode(OpSelect, a)
-	size := func(name string, picks []int, all int) int {
-		for position, i := range picks {
-			if i < 0 || i >= all {
-				n.fail(fault.ErrShape, "Select: %s %d, at position %d, is not within the %d×%d operand", name, i, position, a.Rows, a.Cols)
-				break
-			}
-		}
-		if picks == nil {
-			return all
-		}
-		return len(picks)
-	}
-	n.Layout = &Layout{Rows: rows, Cols: cols}
-	return n.withShape(size("row", rows, a.Rows), size("column", cols, a.Cols))
 }

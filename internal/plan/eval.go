@@ -119,7 +119,7 @@ func (e *evaluator) compute(n *expr.Node, w want) *store.Matrix {
 	case expr.OpWindow:
 		return e.window(e.eval(n.Args[0], w), n.Layout.Window, t)
 	case expr.OpSelect:
-		return e.pick(e.eval(n.Args[0], w), n.Layout.Rows, n.Layout.Cols, t)
+		return e.selection(n, e.eval(n.Args[0], w), t)
 	}
 	panic("spargo: unknown operation")
 }
