@@ -41,6 +41,8 @@ loop5:
 	PREFETCHT0  (AX)(R12*4)
 	MOVL        12(DX)(R11*4), R11
 	PREFETCHT0  (AX)(R11*4)
+	PREFETCHT0  1024(BX)(DI*2)
+	PREFETCHT0  512(DX)(DI*4)
 	MOVL        (DX)(DI*4), R11
 	CMPQ        R11, SI
 	JCC         broken
@@ -65,14 +67,12 @@ loop5:
 	JLT         loop5
 
 skip4:
-	VPSRLDQ $0x08, X0, X11
-	VADDPS  X11, X0, X0
-	VPSRLDQ $0x04, X0, X11
-	VADDPS  X11, X0, X0
-	CMPQ    DI, R8
-	JGE     skip6
-
-loop7:
+	VPSRLDQ     $0x08, X0, X11
+	VADDPS      X11, X0, X0
+	VPSRLDQ     $0x04, X0, X11
+	VADDPS      X11, X0, X0
+	CMPQ        DI, R8
+	JEQ         row6
 	MOVQ        a_ahead+88(FP), R10
 	ADDQ        DI, R10
 	MOVL        (DX)(R10*4), R10
@@ -87,29 +87,56 @@ loop7:
 	VFMADD231PS X10, X8, X0
 	INCQ        DI
 	CMPQ        DI, R8
-	JLT         loop7
+	JEQ         row6
+	MOVQ        a_ahead+88(FP), R10
+	ADDQ        DI, R10
+	MOVL        (DX)(R10*4), R10
+	PREFETCHT0  (AX)(R10*4)
+	MOVL        (DX)(DI*4), R10
+	CMPQ        R10, SI
+	JCC         broken
+	VMOVSS      (AX)(R10*4), X10
+	MOVWLZX     (BX)(DI*2), R10
+	VMOVD       R10, X8
+	VCVTPH2PS   X8, X8
+	VFMADD231PS X10, X8, X0
+	INCQ        DI
+	CMPQ        DI, R8
+	JEQ         row6
+	MOVQ        a_ahead+88(FP), R10
+	ADDQ        DI, R10
+	MOVL        (DX)(R10*4), R10
+	PREFETCHT0  (AX)(R10*4)
+	MOVL        (DX)(DI*4), R10
+	CMPQ        R10, SI
+	JCC         broken
+	VMOVSS      (AX)(R10*4), X10
+	MOVWLZX     (BX)(DI*2), DI
+	VMOVD       DI, X8
+	VCVTPH2PS   X8, X8
+	VFMADD231PS X10, X8, X0
 
-skip6:
+row6:
 	VBROADCASTSS   a_alpha32+144(FP), X8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip9
+	JEQ            skip8
 	VBROADCASTSS   a_alphaImag32+148(FP), X9
 	VSHUFPS        $0xb1, X0, X0, X11
 	VMULPS         X9, X11, X11
 	VFMADDSUB213PS X11, X8, X0
-	JMP            join8
+	JMP            join7
 
-skip9:
+skip8:
 	VMULPS X8, X0, X0
 
-join8:
+join7:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip10
+	JEQ          skip9
 	VBROADCASTSS a_beta32+152(FP), X8
 	VMOVSS       (CX), X10
 	VFMADD231PS  X10, X8, X0
 
-skip10:
+skip9:
 	VMOVSS X0, (CX)
 	ADDQ   $0x04, CX
 	DECQ   a_rows+48(FP)
@@ -125,7 +152,7 @@ skip2:
 	MOVQ a_starts+16(FP), R9
 	MOVQ (R9), R8
 
-rows11:
+rows10:
 	MOVQ   R8, DI
 	ADDQ   $0x08, R9
 	MOVQ   (R9), R8
@@ -136,9 +163,11 @@ rows11:
 	VXORPS X0, X0, X0
 	LEAQ   -3(R8), R10
 	CMPQ   DI, R10
-	JGE    skip12
+	JGE    skip11
 
-loop13:
+loop12:
+	PREFETCHT0  1024(BX)(DI*2)
+	PREFETCHT0  512(DX)(DI*4)
 	MOVL        (DX)(DI*4), R11
 	CMPQ        R11, SI
 	JCC         broken
@@ -160,17 +189,15 @@ loop13:
 	VFMADD231PS X10, X8, X0
 	ADDQ        $0x04, DI
 	CMPQ        DI, R10
-	JLT         loop13
+	JLT         loop12
 
-skip12:
-	VPSRLDQ $0x08, X0, X11
-	VADDPS  X11, X0, X0
-	VPSRLDQ $0x04, X0, X11
-	VADDPS  X11, X0, X0
-	CMPQ    DI, R8
-	JGE     skip14
-
-loop15:
+skip11:
+	VPSRLDQ     $0x08, X0, X11
+	VADDPS      X11, X0, X0
+	VPSRLDQ     $0x04, X0, X11
+	VADDPS      X11, X0, X0
+	CMPQ        DI, R8
+	JEQ         row13
 	MOVL        (DX)(DI*4), R10
 	CMPQ        R10, SI
 	JCC         broken
@@ -181,33 +208,52 @@ loop15:
 	VFMADD231PS X10, X8, X0
 	INCQ        DI
 	CMPQ        DI, R8
-	JLT         loop15
+	JEQ         row13
+	MOVL        (DX)(DI*4), R10
+	CMPQ        R10, SI
+	JCC         broken
+	VMOVSS      (AX)(R10*4), X10
+	MOVWLZX     (BX)(DI*2), R10
+	VMOVD       R10, X8
+	VCVTPH2PS   X8, X8
+	VFMADD231PS X10, X8, X0
+	INCQ        DI
+	CMPQ        DI, R8
+	JEQ         row13
+	MOVL        (DX)(DI*4), R10
+	CMPQ        R10, SI
+	JCC         broken
+	VMOVSS      (AX)(R10*4), X10
+	MOVWLZX     (BX)(DI*2), DI
+	VMOVD       DI, X8
+	VCVTPH2PS   X8, X8
+	VFMADD231PS X10, X8, X0
 
-skip14:
+row13:
 	VBROADCASTSS   a_alpha32+144(FP), X8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip17
+	JEQ            skip15
 	VBROADCASTSS   a_alphaImag32+148(FP), X9
 	VSHUFPS        $0xb1, X0, X0, X11
 	VMULPS         X9, X11, X11
 	VFMADDSUB213PS X11, X8, X0
-	JMP            join16
+	JMP            join14
 
-skip17:
+skip15:
 	VMULPS X8, X0, X0
 
-join16:
+join14:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip18
+	JEQ          skip16
 	VBROADCASTSS a_beta32+152(FP), X8
 	VMOVSS       (CX), X10
 	VFMADD231PS  X10, X8, X0
 
-skip18:
+skip16:
 	VMOVSS X0, (CX)
 	ADDQ   $0x04, CX
 	DECQ   a_rows+48(FP)
-	JNE    rows11
+	JNE    rows10
 
 join1:
 	MOVB $0x01, AL
@@ -1318,6 +1364,11 @@ loop6:
 	ANDL         R11, R13
 	POPCNTL      R13, R13
 	ADDL         12(R9), R13
+	PREFETCHT1   32768(R8)(R13*2)
+	PREFETCHT0   1024(R12)
+	PREFETCHT0   1088(R12)
+	PREFETCHT0   1152(R12)
+	PREFETCHT0   1216(R12)
 	MOVWLZX      (R8)(R13*2), R13
 	VMOVD        R13, X8
 	VCVTPH2PS    X8, X8
@@ -1458,6 +1509,9 @@ loop15:
 	ANDL         R11, R13
 	POPCNTL      R13, R13
 	ADDL         12(R9), R13
+	PREFETCHT1   32768(R8)(R13*2)
+	PREFETCHT0   1024(R12)
+	PREFETCHT0   1088(R12)
 	MOVWLZX      (R8)(R13*2), R13
 	VMOVD        R13, X8
 	VCVTPH2PS    X8, X8
@@ -1564,6 +1618,9 @@ loop25:
 	ANDL         R11, R13
 	POPCNTL      R13, R13
 	ADDL         12(R9), R13
+	PREFETCHT1   32768(R8)(R13*2)
+	PREFETCHT0   1024(R12)
+	PREFETCHT0   1088(R12)
 	MOVWLZX      (R8)(R13*2), R13
 	VMOVD        R13, X8
 	VCVTPH2PS    X8, X8
@@ -1657,6 +1714,8 @@ loop34:
 	ANDL         R11, R13
 	POPCNTL      R13, R13
 	ADDL         12(R9), R13
+	PREFETCHT1   32768(R8)(R13*2)
+	PREFETCHT0   1024(R12)
 	MOVWLZX      (R8)(R13*2), R13
 	VMOVD        R13, X8
 	VCVTPH2PS    X8, X8
@@ -1744,6 +1803,8 @@ loop44:
 	ANDL         R11, R13
 	POPCNTL      R13, R13
 	ADDL         12(R9), R13
+	PREFETCHT1   32768(R8)(R13*2)
+	PREFETCHT0   1024(R12)
 	MOVWLZX      (R8)(R13*2), R13
 	VMOVD        R13, X8
 	VCVTPH2PS    X8, X8
@@ -1827,6 +1888,8 @@ loop53:
 	ANDL         R11, R13
 	POPCNTL      R13, R13
 	ADDL         12(R9), R13
+	PREFETCHT1   32768(R8)(R13*2)
+	PREFETCHT0   1024(R12)
 	MOVWLZX      (R8)(R13*2), R13
 	VMOVD        R13, X8
 	VCVTPH2PS    X8, X8
@@ -1899,6 +1962,8 @@ loop61:
 	ANDL         R11, R13
 	POPCNTL      R13, R13
 	ADDL         12(R9), R13
+	PREFETCHT1   32768(R8)(R13*2)
+	PREFETCHT0   1024(R12)
 	MOVWLZX      (R8)(R13*2), R13
 	VMOVD        R13, X8
 	VCVTPH2PS    X8, X8
@@ -1992,6 +2057,8 @@ loop5:
 	PREFETCHT0  (AX)(R12*8)
 	MOVL        12(DX)(R11*4), R11
 	PREFETCHT0  (AX)(R11*8)
+	PREFETCHT0  1024(BX)(DI*2)
+	PREFETCHT0  512(DX)(DI*4)
 	MOVL        (DX)(DI*4), R11
 	CMPQ        R11, SI
 	JCC         broken
@@ -2023,47 +2090,74 @@ skip4:
 	VPSRLDQ      $0x08, X0, X11
 	VADDPS       X11, X0, X0
 	CMPQ         DI, R8
-	JGE          skip6
+	JEQ          row6
+	MOVQ         a_ahead+88(FP), R10
+	ADDQ         DI, R10
+	MOVL         (DX)(R10*4), R10
+	PREFETCHT0   (AX)(R10*8)
+	MOVL         (DX)(DI*4), R10
+	CMPQ         R10, SI
+	JCC          broken
+	VMOVSD       (AX)(R10*8), X10
+	MOVWLZX      (BX)(DI*2), R10
+	VMOVD        R10, X8
+	VCVTPH2PS    X8, X8
+	VPERMPS      Y8, Y15, Y8
+	VFMADD231PS  X10, X8, X0
+	INCQ         DI
+	CMPQ         DI, R8
+	JEQ          row6
+	MOVQ         a_ahead+88(FP), R10
+	ADDQ         DI, R10
+	MOVL         (DX)(R10*4), R10
+	PREFETCHT0   (AX)(R10*8)
+	MOVL         (DX)(DI*4), R10
+	CMPQ         R10, SI
+	JCC          broken
+	VMOVSD       (AX)(R10*8), X10
+	MOVWLZX      (BX)(DI*2), R10
+	VMOVD        R10, X8
+	VCVTPH2PS    X8, X8
+	VPERMPS      Y8, Y15, Y8
+	VFMADD231PS  X10, X8, X0
+	INCQ         DI
+	CMPQ         DI, R8
+	JEQ          row6
+	MOVQ         a_ahead+88(FP), R10
+	ADDQ         DI, R10
+	MOVL         (DX)(R10*4), R10
+	PREFETCHT0   (AX)(R10*8)
+	MOVL         (DX)(DI*4), R10
+	CMPQ         R10, SI
+	JCC          broken
+	VMOVSD       (AX)(R10*8), X10
+	MOVWLZX      (BX)(DI*2), DI
+	VMOVD        DI, X8
+	VCVTPH2PS    X8, X8
+	VPERMPS      Y8, Y15, Y8
+	VFMADD231PS  X10, X8, X0
 
-loop7:
-	MOVQ        a_ahead+88(FP), R10
-	ADDQ        DI, R10
-	MOVL        (DX)(R10*4), R10
-	PREFETCHT0  (AX)(R10*8)
-	MOVL        (DX)(DI*4), R10
-	CMPQ        R10, SI
-	JCC         broken
-	VMOVSD      (AX)(R10*8), X10
-	MOVWLZX     (BX)(DI*2), R10
-	VMOVD       R10, X8
-	VCVTPH2PS   X8, X8
-	VPERMPS     Y8, Y15, Y8
-	VFMADD231PS X10, X8, X0
-	INCQ        DI
-	CMPQ        DI, R8
-	JLT         loop7
-
-skip6:
+row6:
 	VBROADCASTSS   a_alpha32+144(FP), X8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip9
+	JEQ            skip8
 	VBROADCASTSS   a_alphaImag32+148(FP), X9
 	VSHUFPS        $0xb1, X0, X0, X11
 	VMULPS         X9, X11, X11
 	VFMADDSUB213PS X11, X8, X0
-	JMP            join8
+	JMP            join7
 
-skip9:
+skip8:
 	VMULPS X8, X0, X0
 
-join8:
+join7:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip10
+	JEQ          skip9
 	VBROADCASTSS a_beta32+152(FP), X8
 	VMOVSD       (CX), X10
 	VFMADD231PS  X10, X8, X0
 
-skip10:
+skip9:
 	VMOVSD X0, (CX)
 	ADDQ   $0x08, CX
 	DECQ   a_rows+48(FP)
@@ -2079,7 +2173,7 @@ skip2:
 	MOVQ a_starts+16(FP), R9
 	MOVQ (R9), R8
 
-rows11:
+rows10:
 	MOVQ   R8, DI
 	ADDQ   $0x08, R9
 	MOVQ   (R9), R8
@@ -2090,9 +2184,11 @@ rows11:
 	VXORPS X0, X0, X0
 	LEAQ   -3(R8), R10
 	CMPQ   DI, R10
-	JGE    skip12
+	JGE    skip11
 
-loop13:
+loop12:
+	PREFETCHT0  1024(BX)(DI*2)
+	PREFETCHT0  512(DX)(DI*4)
 	MOVL        (DX)(DI*4), R11
 	CMPQ        R11, SI
 	JCC         broken
@@ -2116,55 +2212,74 @@ loop13:
 	VFMADD231PS Y10, Y8, Y0
 	ADDQ        $0x04, DI
 	CMPQ        DI, R10
-	JLT         loop13
+	JLT         loop12
 
-skip12:
+skip11:
 	VEXTRACTF128 $0x01, Y0, X11
 	VADDPS       X11, X0, X0
 	VPSRLDQ      $0x08, X0, X11
 	VADDPS       X11, X0, X0
 	CMPQ         DI, R8
-	JGE          skip14
+	JEQ          row13
+	MOVL         (DX)(DI*4), R10
+	CMPQ         R10, SI
+	JCC          broken
+	VMOVSD       (AX)(R10*8), X10
+	MOVWLZX      (BX)(DI*2), R10
+	VMOVD        R10, X8
+	VCVTPH2PS    X8, X8
+	VPERMPS      Y8, Y15, Y8
+	VFMADD231PS  X10, X8, X0
+	INCQ         DI
+	CMPQ         DI, R8
+	JEQ          row13
+	MOVL         (DX)(DI*4), R10
+	CMPQ         R10, SI
+	JCC          broken
+	VMOVSD       (AX)(R10*8), X10
+	MOVWLZX      (BX)(DI*2), R10
+	VMOVD        R10, X8
+	VCVTPH2PS    X8, X8
+	VPERMPS      Y8, Y15, Y8
+	VFMADD231PS  X10, X8, X0
+	INCQ         DI
+	CMPQ         DI, R8
+	JEQ          row13
+	MOVL         (DX)(DI*4), R10
+	CMPQ         R10, SI
+	JCC          broken
+	VMOVSD       (AX)(R10*8), X10
+	MOVWLZX      (BX)(DI*2), DI
+	VMOVD        DI, X8
+	VCVTPH2PS    X8, X8
+	VPERMPS      Y8, Y15, Y8
+	VFMADD231PS  X10, X8, X0
 
-loop15:
-	MOVL        (DX)(DI*4), R10
-	CMPQ        R10, SI
-	JCC         broken
-	VMOVSD      (AX)(R10*8), X10
-	MOVWLZX     (BX)(DI*2), R10
-	VMOVD       R10, X8
-	VCVTPH2PS   X8, X8
-	VPERMPS     Y8, Y15, Y8
-	VFMADD231PS X10, X8, X0
-	INCQ        DI
-	CMPQ        DI, R8
-	JLT         loop15
-
-skip14:
+row13:
 	VBROADCASTSS   a_alpha32+144(FP), X8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip17
+	JEQ            skip15
 	VBROADCASTSS   a_alphaImag32+148(FP), X9
 	VSHUFPS        $0xb1, X0, X0, X11
 	VMULPS         X9, X11, X11
 	VFMADDSUB213PS X11, X8, X0
-	JMP            join16
+	JMP            join14
 
-skip17:
+skip15:
 	VMULPS X8, X0, X0
 
-join16:
+join14:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip18
+	JEQ          skip16
 	VBROADCASTSS a_beta32+152(FP), X8
 	VMOVSD       (CX), X10
 	VFMADD231PS  X10, X8, X0
 
-skip18:
+skip16:
 	VMOVSD X0, (CX)
 	ADDQ   $0x08, CX
 	DECQ   a_rows+48(FP)
-	JNE    rows11
+	JNE    rows10
 
 join1:
 	MOVB $0x01, AL
@@ -2817,6 +2932,8 @@ loop5:
 	PREFETCHT0  (AX)(R12*8)
 	MOVL        12(DX)(R11*4), R11
 	PREFETCHT0  (AX)(R11*8)
+	PREFETCHT0  1024(BX)(DI*2)
+	PREFETCHT0  512(DX)(DI*4)
 	MOVL        (DX)(DI*4), R11
 	CMPQ        R11, SI
 	JCC         broken
@@ -2848,47 +2965,74 @@ skip4:
 	VPSRLDQ      $0x08, X0, X11
 	VADDPD       X11, X0, X0
 	CMPQ         DI, R8
-	JGE          skip6
+	JEQ          row6
+	MOVQ         a_ahead+88(FP), R10
+	ADDQ         DI, R10
+	MOVL         (DX)(R10*4), R10
+	PREFETCHT0   (AX)(R10*8)
+	MOVL         (DX)(DI*4), R10
+	CMPQ         R10, SI
+	JCC          broken
+	VMOVSD       (AX)(R10*8), X10
+	MOVWLZX      (BX)(DI*2), R10
+	VMOVD        R10, X8
+	VCVTPH2PS    X8, X8
+	VCVTPS2PD    X8, X8
+	VFMADD231PD  X10, X8, X0
+	INCQ         DI
+	CMPQ         DI, R8
+	JEQ          row6
+	MOVQ         a_ahead+88(FP), R10
+	ADDQ         DI, R10
+	MOVL         (DX)(R10*4), R10
+	PREFETCHT0   (AX)(R10*8)
+	MOVL         (DX)(DI*4), R10
+	CMPQ         R10, SI
+	JCC          broken
+	VMOVSD       (AX)(R10*8), X10
+	MOVWLZX      (BX)(DI*2), R10
+	VMOVD        R10, X8
+	VCVTPH2PS    X8, X8
+	VCVTPS2PD    X8, X8
+	VFMADD231PD  X10, X8, X0
+	INCQ         DI
+	CMPQ         DI, R8
+	JEQ          row6
+	MOVQ         a_ahead+88(FP), R10
+	ADDQ         DI, R10
+	MOVL         (DX)(R10*4), R10
+	PREFETCHT0   (AX)(R10*8)
+	MOVL         (DX)(DI*4), R10
+	CMPQ         R10, SI
+	JCC          broken
+	VMOVSD       (AX)(R10*8), X10
+	MOVWLZX      (BX)(DI*2), DI
+	VMOVD        DI, X8
+	VCVTPH2PS    X8, X8
+	VCVTPS2PD    X8, X8
+	VFMADD231PD  X10, X8, X0
 
-loop7:
-	MOVQ        a_ahead+88(FP), R10
-	ADDQ        DI, R10
-	MOVL        (DX)(R10*4), R10
-	PREFETCHT0  (AX)(R10*8)
-	MOVL        (DX)(DI*4), R10
-	CMPQ        R10, SI
-	JCC         broken
-	VMOVSD      (AX)(R10*8), X10
-	MOVWLZX     (BX)(DI*2), R10
-	VMOVD       R10, X8
-	VCVTPH2PS   X8, X8
-	VCVTPS2PD   X8, X8
-	VFMADD231PD X10, X8, X0
-	INCQ        DI
-	CMPQ        DI, R8
-	JLT         loop7
-
-skip6:
+row6:
 	VMOVDDUP       a_alpha64+120(FP), X8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip9
+	JEQ            skip8
 	VMOVDDUP       a_alphaImag64+128(FP), X9
 	VSHUFPS        $0x4e, X0, X0, X11
 	VMULPD         X9, X11, X11
 	VFMADDSUB213PD X11, X8, X0
-	JMP            join8
+	JMP            join7
 
-skip9:
+skip8:
 	VMULPD X8, X0, X0
 
-join8:
+join7:
 	CMPQ        a_adds+112(FP), $0x00
-	JEQ         skip10
+	JEQ         skip9
 	VMOVDDUP    a_beta64+136(FP), X8
 	VMOVSD      (CX), X10
 	VFMADD231PD X10, X8, X0
 
-skip10:
+skip9:
 	VMOVSD X0, (CX)
 	ADDQ   $0x08, CX
 	DECQ   a_rows+48(FP)
@@ -2904,7 +3048,7 @@ skip2:
 	MOVQ a_starts+16(FP), R9
 	MOVQ (R9), R8
 
-rows11:
+rows10:
 	MOVQ   R8, DI
 	ADDQ   $0x08, R9
 	MOVQ   (R9), R8
@@ -2915,9 +3059,11 @@ rows11:
 	VXORPS X0, X0, X0
 	LEAQ   -3(R8), R10
 	CMPQ   DI, R10
-	JGE    skip12
+	JGE    skip11
 
-loop13:
+loop12:
+	PREFETCHT0  1024(BX)(DI*2)
+	PREFETCHT0  512(DX)(DI*4)
 	MOVL        (DX)(DI*4), R11
 	CMPQ        R11, SI
 	JCC         broken
@@ -2941,55 +3087,74 @@ loop13:
 	VFMADD231PD Y10, Y8, Y0
 	ADDQ        $0x04, DI
 	CMPQ        DI, R10
-	JLT         loop13
+	JLT         loop12
 
-skip12:
+skip11:
 	VEXTRACTF128 $0x01, Y0, X11
 	VADDPD       X11, X0, X0
 	VPSRLDQ      $0x08, X0, X11
 	VADDPD       X11, X0, X0
 	CMPQ         DI, R8
-	JGE          skip14
+	JEQ          row13
+	MOVL         (DX)(DI*4), R10
+	CMPQ         R10, SI
+	JCC          broken
+	VMOVSD       (AX)(R10*8), X10
+	MOVWLZX      (BX)(DI*2), R10
+	VMOVD        R10, X8
+	VCVTPH2PS    X8, X8
+	VCVTPS2PD    X8, X8
+	VFMADD231PD  X10, X8, X0
+	INCQ         DI
+	CMPQ         DI, R8
+	JEQ          row13
+	MOVL         (DX)(DI*4), R10
+	CMPQ         R10, SI
+	JCC          broken
+	VMOVSD       (AX)(R10*8), X10
+	MOVWLZX      (BX)(DI*2), R10
+	VMOVD        R10, X8
+	VCVTPH2PS    X8, X8
+	VCVTPS2PD    X8, X8
+	VFMADD231PD  X10, X8, X0
+	INCQ         DI
+	CMPQ         DI, R8
+	JEQ          row13
+	MOVL         (DX)(DI*4), R10
+	CMPQ         R10, SI
+	JCC          broken
+	VMOVSD       (AX)(R10*8), X10
+	MOVWLZX      (BX)(DI*2), DI
+	VMOVD        DI, X8
+	VCVTPH2PS    X8, X8
+	VCVTPS2PD    X8, X8
+	VFMADD231PD  X10, X8, X0
 
-loop15:
-	MOVL        (DX)(DI*4), R10
-	CMPQ        R10, SI
-	JCC         broken
-	VMOVSD      (AX)(R10*8), X10
-	MOVWLZX     (BX)(DI*2), R10
-	VMOVD       R10, X8
-	VCVTPH2PS   X8, X8
-	VCVTPS2PD   X8, X8
-	VFMADD231PD X10, X8, X0
-	INCQ        DI
-	CMPQ        DI, R8
-	JLT         loop15
-
-skip14:
+row13:
 	VMOVDDUP       a_alpha64+120(FP), X8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip17
+	JEQ            skip15
 	VMOVDDUP       a_alphaImag64+128(FP), X9
 	VSHUFPS        $0x4e, X0, X0, X11
 	VMULPD         X9, X11, X11
 	VFMADDSUB213PD X11, X8, X0
-	JMP            join16
+	JMP            join14
 
-skip17:
+skip15:
 	VMULPD X8, X0, X0
 
-join16:
+join14:
 	CMPQ        a_adds+112(FP), $0x00
-	JEQ         skip18
+	JEQ         skip16
 	VMOVDDUP    a_beta64+136(FP), X8
 	VMOVSD      (CX), X10
 	VFMADD231PD X10, X8, X0
 
-skip18:
+skip16:
 	VMOVSD X0, (CX)
 	ADDQ   $0x08, CX
 	DECQ   a_rows+48(FP)
-	JNE    rows11
+	JNE    rows10
 
 join1:
 	MOVB $0x01, AL
@@ -4330,6 +4495,11 @@ loop6:
 	ANDL         R11, R13
 	POPCNTL      R13, R13
 	ADDL         12(R9), R13
+	PREFETCHT1   32768(R8)(R13*2)
+	PREFETCHT0   1024(R12)
+	PREFETCHT0   1088(R12)
+	PREFETCHT0   1152(R12)
+	PREFETCHT0   1216(R12)
 	MOVWLZX      (R8)(R13*2), R13
 	VMOVD        R13, X8
 	VCVTPH2PS    X8, X8
@@ -4471,6 +4641,9 @@ loop15:
 	ANDL         R11, R13
 	POPCNTL      R13, R13
 	ADDL         12(R9), R13
+	PREFETCHT1   32768(R8)(R13*2)
+	PREFETCHT0   1024(R12)
+	PREFETCHT0   1088(R12)
 	MOVWLZX      (R8)(R13*2), R13
 	VMOVD        R13, X8
 	VCVTPH2PS    X8, X8
@@ -4578,6 +4751,9 @@ loop25:
 	ANDL         R11, R13
 	POPCNTL      R13, R13
 	ADDL         12(R9), R13
+	PREFETCHT1   32768(R8)(R13*2)
+	PREFETCHT0   1024(R12)
+	PREFETCHT0   1088(R12)
 	MOVWLZX      (R8)(R13*2), R13
 	VMOVD        R13, X8
 	VCVTPH2PS    X8, X8
@@ -4672,6 +4848,8 @@ loop34:
 	ANDL         R11, R13
 	POPCNTL      R13, R13
 	ADDL         12(R9), R13
+	PREFETCHT1   32768(R8)(R13*2)
+	PREFETCHT0   1024(R12)
 	MOVWLZX      (R8)(R13*2), R13
 	VMOVD        R13, X8
 	VCVTPH2PS    X8, X8
@@ -4760,6 +4938,8 @@ loop44:
 	ANDL         R11, R13
 	POPCNTL      R13, R13
 	ADDL         12(R9), R13
+	PREFETCHT1   32768(R8)(R13*2)
+	PREFETCHT0   1024(R12)
 	MOVWLZX      (R8)(R13*2), R13
 	VMOVD        R13, X8
 	VCVTPH2PS    X8, X8
@@ -4844,6 +5024,8 @@ loop53:
 	ANDL         R11, R13
 	POPCNTL      R13, R13
 	ADDL         12(R9), R13
+	PREFETCHT1   32768(R8)(R13*2)
+	PREFETCHT0   1024(R12)
 	MOVWLZX      (R8)(R13*2), R13
 	VMOVD        R13, X8
 	VCVTPH2PS    X8, X8
@@ -4917,6 +5099,8 @@ loop61:
 	ANDL         R11, R13
 	POPCNTL      R13, R13
 	ADDL         12(R9), R13
+	PREFETCHT1   32768(R8)(R13*2)
+	PREFETCHT0   1024(R12)
 	MOVWLZX      (R8)(R13*2), R13
 	VMOVD        R13, X8
 	VCVTPH2PS    X8, X8
@@ -5016,6 +5200,8 @@ loop5:
 	MOVL        12(DX)(R11*4), R11
 	LEAQ        (R11)(R11*1), R11
 	PREFETCHT0  (AX)(R11*8)
+	PREFETCHT0  1024(BX)(DI*2)
+	PREFETCHT0  512(DX)(DI*4)
 	MOVL        (DX)(DI*4), R11
 	CMPQ        R11, SI
 	JCC         broken
@@ -5057,50 +5243,83 @@ skip4:
 	VEXTRACTF128 $0x01, Y0, X11
 	VADDPD       X11, X0, X0
 	CMPQ         DI, R8
-	JGE          skip6
+	JEQ          row6
+	MOVQ         a_ahead+88(FP), R10
+	ADDQ         DI, R10
+	MOVL         (DX)(R10*4), R10
+	LEAQ         (R10)(R10*1), R10
+	PREFETCHT0   (AX)(R10*8)
+	MOVL         (DX)(DI*4), R10
+	CMPQ         R10, SI
+	JCC          broken
+	LEAQ         (R10)(R10*1), R10
+	VMOVUPS      (AX)(R10*8), X10
+	MOVWLZX      (BX)(DI*2), R10
+	VMOVD        R10, X8
+	VCVTPH2PS    X8, X8
+	VCVTPS2PD    X8, X8
+	VPERMPS      Y8, Y15, Y8
+	VFMADD231PD  X10, X8, X0
+	INCQ         DI
+	CMPQ         DI, R8
+	JEQ          row6
+	MOVQ         a_ahead+88(FP), R10
+	ADDQ         DI, R10
+	MOVL         (DX)(R10*4), R10
+	LEAQ         (R10)(R10*1), R10
+	PREFETCHT0   (AX)(R10*8)
+	MOVL         (DX)(DI*4), R10
+	CMPQ         R10, SI
+	JCC          broken
+	LEAQ         (R10)(R10*1), R10
+	VMOVUPS      (AX)(R10*8), X10
+	MOVWLZX      (BX)(DI*2), R10
+	VMOVD        R10, X8
+	VCVTPH2PS    X8, X8
+	VCVTPS2PD    X8, X8
+	VPERMPS      Y8, Y15, Y8
+	VFMADD231PD  X10, X8, X0
+	INCQ         DI
+	CMPQ         DI, R8
+	JEQ          row6
+	MOVQ         a_ahead+88(FP), R10
+	ADDQ         DI, R10
+	MOVL         (DX)(R10*4), R10
+	LEAQ         (R10)(R10*1), R10
+	PREFETCHT0   (AX)(R10*8)
+	MOVL         (DX)(DI*4), R10
+	CMPQ         R10, SI
+	JCC          broken
+	LEAQ         (R10)(R10*1), R10
+	VMOVUPS      (AX)(R10*8), X10
+	MOVWLZX      (BX)(DI*2), DI
+	VMOVD        DI, X8
+	VCVTPH2PS    X8, X8
+	VCVTPS2PD    X8, X8
+	VPERMPS      Y8, Y15, Y8
+	VFMADD231PD  X10, X8, X0
 
-loop7:
-	MOVQ        a_ahead+88(FP), R10
-	ADDQ        DI, R10
-	MOVL        (DX)(R10*4), R10
-	LEAQ        (R10)(R10*1), R10
-	PREFETCHT0  (AX)(R10*8)
-	MOVL        (DX)(DI*4), R10
-	CMPQ        R10, SI
-	JCC         broken
-	LEAQ        (R10)(R10*1), R10
-	VMOVUPS     (AX)(R10*8), X10
-	MOVWLZX     (BX)(DI*2), R10
-	VMOVD       R10, X8
-	VCVTPH2PS   X8, X8
-	VCVTPS2PD   X8, X8
-	VPERMPS     Y8, Y15, Y8
-	VFMADD231PD X10, X8, X0
-	INCQ        DI
-	CMPQ        DI, R8
-	JLT         loop7
-
-skip6:
+row6:
 	VMOVDDUP       a_alpha64+120(FP), X8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip9
+	JEQ            skip8
 	VMOVDDUP       a_alphaImag64+128(FP), X9
 	VSHUFPS        $0x4e, X0, X0, X11
 	VMULPD         X9, X11, X11
 	VFMADDSUB213PD X11, X8, X0
-	JMP            join8
+	JMP            join7
 
-skip9:
+skip8:
 	VMULPD X8, X0, X0
 
-join8:
+join7:
 	CMPQ        a_adds+112(FP), $0x00
-	JEQ         skip10
+	JEQ         skip9
 	VMOVDDUP    a_beta64+136(FP), X8
 	VMOVUPS     (CX), X10
 	VFMADD231PD X10, X8, X0
 
-skip10:
+skip9:
 	VMOVUPS X0, (CX)
 	ADDQ    $0x10, CX
 	DECQ    a_rows+48(FP)
@@ -5116,7 +5335,7 @@ skip2:
 	MOVQ a_starts+16(FP), R9
 	MOVQ (R9), R8
 
-rows11:
+rows10:
 	MOVQ   R8, DI
 	ADDQ   $0x08, R9
 	MOVQ   (R9), R8
@@ -5128,9 +5347,11 @@ rows11:
 	VXORPS X1, X1, X1
 	LEAQ   -3(R8), R10
 	CMPQ   DI, R10
-	JGE    skip12
+	JGE    skip11
 
-loop13:
+loop12:
+	PREFETCHT0  1024(BX)(DI*2)
+	PREFETCHT0  512(DX)(DI*4)
 	MOVL        (DX)(DI*4), R11
 	CMPQ        R11, SI
 	JCC         broken
@@ -5165,56 +5386,79 @@ loop13:
 	VFMADD231PD Y10, Y8, Y1
 	ADDQ        $0x04, DI
 	CMPQ        DI, R10
-	JLT         loop13
+	JLT         loop12
 
-skip12:
+skip11:
 	VADDPD       Y1, Y0, Y0
 	VEXTRACTF128 $0x01, Y0, X11
 	VADDPD       X11, X0, X0
 	CMPQ         DI, R8
-	JGE          skip14
+	JEQ          row13
+	MOVL         (DX)(DI*4), R10
+	CMPQ         R10, SI
+	JCC          broken
+	LEAQ         (R10)(R10*1), R10
+	VMOVUPS      (AX)(R10*8), X10
+	MOVWLZX      (BX)(DI*2), R10
+	VMOVD        R10, X8
+	VCVTPH2PS    X8, X8
+	VCVTPS2PD    X8, X8
+	VPERMPS      Y8, Y15, Y8
+	VFMADD231PD  X10, X8, X0
+	INCQ         DI
+	CMPQ         DI, R8
+	JEQ          row13
+	MOVL         (DX)(DI*4), R10
+	CMPQ         R10, SI
+	JCC          broken
+	LEAQ         (R10)(R10*1), R10
+	VMOVUPS      (AX)(R10*8), X10
+	MOVWLZX      (BX)(DI*2), R10
+	VMOVD        R10, X8
+	VCVTPH2PS    X8, X8
+	VCVTPS2PD    X8, X8
+	VPERMPS      Y8, Y15, Y8
+	VFMADD231PD  X10, X8, X0
+	INCQ         DI
+	CMPQ         DI, R8
+	JEQ          row13
+	MOVL         (DX)(DI*4), R10
+	CMPQ         R10, SI
+	JCC          broken
+	LEAQ         (R10)(R10*1), R10
+	VMOVUPS      (AX)(R10*8), X10
+	MOVWLZX      (BX)(DI*2), DI
+	VMOVD        DI, X8
+	VCVTPH2PS    X8, X8
+	VCVTPS2PD    X8, X8
+	VPERMPS      Y8, Y15, Y8
+	VFMADD231PD  X10, X8, X0
 
-loop15:
-	MOVL        (DX)(DI*4), R10
-	CMPQ        R10, SI
-	JCC         broken
-	LEAQ        (R10)(R10*1), R10
-	VMOVUPS     (AX)(R10*8), X10
-	MOVWLZX     (BX)(DI*2), R10
-	VMOVD       R10, X8
-	VCVTPH2PS   X8, X8
-	VCVTPS2PD   X8, X8
-	VPERMPS     Y8, Y15, Y8
-	VFMADD231PD X10, X8, X0
-	INCQ        DI
-	CMPQ        DI, R8
-	JLT         loop15
-
-skip14:
+row13:
 	VMOVDDUP       a_alpha64+120(FP), X8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip17
+	JEQ            skip15
 	VMOVDDUP       a_alphaImag64+128(FP), X9
 	VSHUFPS        $0x4e, X0, X0, X11
 	VMULPD         X9, X11, X11
 	VFMADDSUB213PD X11, X8, X0
-	JMP            join16
+	JMP            join14
 
-skip17:
+skip15:
 	VMULPD X8, X0, X0
 
-join16:
+join14:
 	CMPQ        a_adds+112(FP), $0x00
-	JEQ         skip18
+	JEQ         skip16
 	VMOVDDUP    a_beta64+136(FP), X8
 	VMOVUPS     (CX), X10
 	VFMADD231PD X10, X8, X0
 
-skip18:
+skip16:
 	VMOVUPS X0, (CX)
 	ADDQ    $0x10, CX
 	DECQ    a_rows+48(FP)
-	JNE     rows11
+	JNE     rows10
 
 join1:
 	MOVB $0x01, AL
@@ -6253,6 +6497,8 @@ loop5:
 	PREFETCHT0  (AX)(R12*4)
 	MOVL        12(DX)(R11*4), R11
 	PREFETCHT0  (AX)(R11*4)
+	PREFETCHT0  1024(BX)(DI*4)
+	PREFETCHT0  512(DX)(DI*4)
 	MOVL        (DX)(DI*4), R11
 	CMPQ        R11, SI
 	JCC         broken
@@ -6276,14 +6522,12 @@ loop5:
 	JLT         loop5
 
 skip4:
-	VPSRLDQ $0x08, X0, X11
-	VADDPS  X11, X0, X0
-	VPSRLDQ $0x04, X0, X11
-	VADDPS  X11, X0, X0
-	CMPQ    DI, R8
-	JGE     skip6
-
-loop7:
+	VPSRLDQ     $0x08, X0, X11
+	VADDPS      X11, X0, X0
+	VPSRLDQ     $0x04, X0, X11
+	VADDPS      X11, X0, X0
+	CMPQ        DI, R8
+	JEQ         row6
 	MOVQ        a_ahead+88(FP), R10
 	ADDQ        DI, R10
 	MOVL        (DX)(R10*4), R10
@@ -6296,29 +6540,52 @@ loop7:
 	VFMADD231PS X10, X8, X0
 	INCQ        DI
 	CMPQ        DI, R8
-	JLT         loop7
+	JEQ         row6
+	MOVQ        a_ahead+88(FP), R10
+	ADDQ        DI, R10
+	MOVL        (DX)(R10*4), R10
+	PREFETCHT0  (AX)(R10*4)
+	MOVL        (DX)(DI*4), R10
+	CMPQ        R10, SI
+	JCC         broken
+	VMOVSS      (AX)(R10*4), X10
+	VMOVSS      (BX)(DI*4), X8
+	VFMADD231PS X10, X8, X0
+	INCQ        DI
+	CMPQ        DI, R8
+	JEQ         row6
+	MOVQ        a_ahead+88(FP), R10
+	ADDQ        DI, R10
+	MOVL        (DX)(R10*4), R10
+	PREFETCHT0  (AX)(R10*4)
+	MOVL        (DX)(DI*4), R10
+	CMPQ        R10, SI
+	JCC         broken
+	VMOVSS      (AX)(R10*4), X10
+	VMOVSS      (BX)(DI*4), X8
+	VFMADD231PS X10, X8, X0
 
-skip6:
+row6:
 	VBROADCASTSS   a_alpha32+144(FP), X8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip9
+	JEQ            skip8
 	VBROADCASTSS   a_alphaImag32+148(FP), X9
 	VSHUFPS        $0xb1, X0, X0, X11
 	VMULPS         X9, X11, X11
 	VFMADDSUB213PS X11, X8, X0
-	JMP            join8
+	JMP            join7
 
-skip9:
+skip8:
 	VMULPS X8, X0, X0
 
-join8:
+join7:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip10
+	JEQ          skip9
 	VBROADCASTSS a_beta32+152(FP), X8
 	VMOVSS       (CX), X10
 	VFMADD231PS  X10, X8, X0
 
-skip10:
+skip9:
 	VMOVSS X0, (CX)
 	ADDQ   $0x04, CX
 	DECQ   a_rows+48(FP)
@@ -6334,7 +6601,7 @@ skip2:
 	MOVQ a_starts+16(FP), R9
 	MOVQ (R9), R8
 
-rows11:
+rows10:
 	MOVQ   R8, DI
 	ADDQ   $0x08, R9
 	MOVQ   (R9), R8
@@ -6345,9 +6612,11 @@ rows11:
 	VXORPS X0, X0, X0
 	LEAQ   -3(R8), R10
 	CMPQ   DI, R10
-	JGE    skip12
+	JGE    skip11
 
-loop13:
+loop12:
+	PREFETCHT0  1024(BX)(DI*4)
+	PREFETCHT0  512(DX)(DI*4)
 	MOVL        (DX)(DI*4), R11
 	CMPQ        R11, SI
 	JCC         broken
@@ -6368,17 +6637,15 @@ loop13:
 	VFMADD231PS X10, X8, X0
 	ADDQ        $0x04, DI
 	CMPQ        DI, R10
-	JLT         loop13
+	JLT         loop12
 
-skip12:
-	VPSRLDQ $0x08, X0, X11
-	VADDPS  X11, X0, X0
-	VPSRLDQ $0x04, X0, X11
-	VADDPS  X11, X0, X0
-	CMPQ    DI, R8
-	JGE     skip14
-
-loop15:
+skip11:
+	VPSRLDQ     $0x08, X0, X11
+	VADDPS      X11, X0, X0
+	VPSRLDQ     $0x04, X0, X11
+	VADDPS      X11, X0, X0
+	CMPQ        DI, R8
+	JEQ         row13
 	MOVL        (DX)(DI*4), R10
 	CMPQ        R10, SI
 	JCC         broken
@@ -6387,33 +6654,48 @@ loop15:
 	VFMADD231PS X10, X8, X0
 	INCQ        DI
 	CMPQ        DI, R8
-	JLT         loop15
+	JEQ         row13
+	MOVL        (DX)(DI*4), R10
+	CMPQ        R10, SI
+	JCC         broken
+	VMOVSS      (AX)(R10*4), X10
+	VMOVSS      (BX)(DI*4), X8
+	VFMADD231PS X10, X8, X0
+	INCQ        DI
+	CMPQ        DI, R8
+	JEQ         row13
+	MOVL        (DX)(DI*4), R10
+	CMPQ        R10, SI
+	JCC         broken
+	VMOVSS      (AX)(R10*4), X10
+	VMOVSS      (BX)(DI*4), X8
+	VFMADD231PS X10, X8, X0
 
-skip14:
+row13:
 	VBROADCASTSS   a_alpha32+144(FP), X8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip17
+	JEQ            skip15
 	VBROADCASTSS   a_alphaImag32+148(FP), X9
 	VSHUFPS        $0xb1, X0, X0, X11
 	VMULPS         X9, X11, X11
 	VFMADDSUB213PS X11, X8, X0
-	JMP            join16
+	JMP            join14
 
-skip17:
+skip15:
 	VMULPS X8, X0, X0
 
-join16:
+join14:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip18
+	JEQ          skip16
 	VBROADCASTSS a_beta32+152(FP), X8
 	VMOVSS       (CX), X10
 	VFMADD231PS  X10, X8, X0
 
-skip18:
+skip16:
 	VMOVSS X0, (CX)
 	ADDQ   $0x04, CX
 	DECQ   a_rows+48(FP)
-	JNE    rows11
+	JNE    rows10
 
 join1:
 	MOVB $0x01, AL
@@ -7486,6 +7768,11 @@ loop6:
 	ANDL         R11, R13
 	POPCNTL      R13, R13
 	ADDL         12(R9), R13
+	PREFETCHT1   32768(R8)(R13*4)
+	PREFETCHT0   1024(R12)
+	PREFETCHT0   1088(R12)
+	PREFETCHT0   1152(R12)
+	PREFETCHT0   1216(R12)
 	VBROADCASTSS (R8)(R13*4), Y8
 	VFMADD231PS  (R12), Y8, Y0
 	VFMADD231PS  32(R12), Y8, Y1
@@ -7623,6 +7910,9 @@ loop15:
 	ANDL         R11, R13
 	POPCNTL      R13, R13
 	ADDL         12(R9), R13
+	PREFETCHT1   32768(R8)(R13*4)
+	PREFETCHT0   1024(R12)
+	PREFETCHT0   1088(R12)
 	VBROADCASTSS (R8)(R13*4), Y8
 	VFMADD231PS  (R12), Y8, Y0
 	VFMADD231PS  32(R12), Y8, Y1
@@ -7726,6 +8016,9 @@ loop25:
 	ANDL         R11, R13
 	POPCNTL      R13, R13
 	ADDL         12(R9), R13
+	PREFETCHT1   32768(R8)(R13*4)
+	PREFETCHT0   1024(R12)
+	PREFETCHT0   1088(R12)
 	VBROADCASTSS (R8)(R13*4), Y8
 	VFMADD231PS  (R12), Y8, Y0
 	VFMADD231PS  32(R12), Y8, Y1
@@ -7816,6 +8109,8 @@ loop34:
 	ANDL         R11, R13
 	POPCNTL      R13, R13
 	ADDL         12(R9), R13
+	PREFETCHT1   32768(R8)(R13*4)
+	PREFETCHT0   1024(R12)
 	VBROADCASTSS (R8)(R13*4), Y8
 	VFMADD231PS  (R12), Y8, Y0
 	VFMADD231PS  32(R12), Y8, Y1
@@ -7900,6 +8195,8 @@ loop44:
 	ANDL         R11, R13
 	POPCNTL      R13, R13
 	ADDL         12(R9), R13
+	PREFETCHT1   32768(R8)(R13*4)
+	PREFETCHT0   1024(R12)
 	VBROADCASTSS (R8)(R13*4), Y8
 	VFMADD231PS  (R12), Y8, Y0
 	VMASKMOVPS   32(R12), Y13, Y10
@@ -7980,6 +8277,8 @@ loop53:
 	ANDL         R11, R13
 	POPCNTL      R13, R13
 	ADDL         12(R9), R13
+	PREFETCHT1   32768(R8)(R13*4)
+	PREFETCHT0   1024(R12)
 	VBROADCASTSS (R8)(R13*4), Y8
 	VFMADD231PS  (R12), Y8, Y0
 
@@ -8049,6 +8348,8 @@ loop61:
 	ANDL         R11, R13
 	POPCNTL      R13, R13
 	ADDL         12(R9), R13
+	PREFETCHT1   32768(R8)(R13*4)
+	PREFETCHT0   1024(R12)
 	VBROADCASTSS (R8)(R13*4), Y8
 	VMASKMOVPS   (R12), Y13, Y10
 	VFMADD231PS  Y10, Y8, Y0
@@ -8139,6 +8440,8 @@ loop5:
 	PREFETCHT0  (AX)(R12*8)
 	MOVL        12(DX)(R11*4), R11
 	PREFETCHT0  (AX)(R11*8)
+	PREFETCHT0  1024(BX)(DI*4)
+	PREFETCHT0  512(DX)(DI*4)
 	MOVL        (DX)(DI*4), R11
 	CMPQ        R11, SI
 	JCC         broken
@@ -8169,45 +8472,68 @@ skip4:
 	VPSRLDQ      $0x08, X0, X11
 	VADDPS       X11, X0, X0
 	CMPQ         DI, R8
-	JGE          skip6
+	JEQ          row6
+	MOVQ         a_ahead+88(FP), R10
+	ADDQ         DI, R10
+	MOVL         (DX)(R10*4), R10
+	PREFETCHT0   (AX)(R10*8)
+	MOVL         (DX)(DI*4), R10
+	CMPQ         R10, SI
+	JCC          broken
+	VMOVSD       (AX)(R10*8), X10
+	VMOVSS       (BX)(DI*4), X8
+	VPERMPS      Y8, Y15, Y8
+	VFMADD231PS  X10, X8, X0
+	INCQ         DI
+	CMPQ         DI, R8
+	JEQ          row6
+	MOVQ         a_ahead+88(FP), R10
+	ADDQ         DI, R10
+	MOVL         (DX)(R10*4), R10
+	PREFETCHT0   (AX)(R10*8)
+	MOVL         (DX)(DI*4), R10
+	CMPQ         R10, SI
+	JCC          broken
+	VMOVSD       (AX)(R10*8), X10
+	VMOVSS       (BX)(DI*4), X8
+	VPERMPS      Y8, Y15, Y8
+	VFMADD231PS  X10, X8, X0
+	INCQ         DI
+	CMPQ         DI, R8
+	JEQ          row6
+	MOVQ         a_ahead+88(FP), R10
+	ADDQ         DI, R10
+	MOVL         (DX)(R10*4), R10
+	PREFETCHT0   (AX)(R10*8)
+	MOVL         (DX)(DI*4), R10
+	CMPQ         R10, SI
+	JCC          broken
+	VMOVSD       (AX)(R10*8), X10
+	VMOVSS       (BX)(DI*4), X8
+	VPERMPS      Y8, Y15, Y8
+	VFMADD231PS  X10, X8, X0
 
-loop7:
-	MOVQ        a_ahead+88(FP), R10
-	ADDQ        DI, R10
-	MOVL        (DX)(R10*4), R10
-	PREFETCHT0  (AX)(R10*8)
-	MOVL        (DX)(DI*4), R10
-	CMPQ        R10, SI
-	JCC         broken
-	VMOVSD      (AX)(R10*8), X10
-	VMOVSS      (BX)(DI*4), X8
-	VPERMPS     Y8, Y15, Y8
-	VFMADD231PS X10, X8, X0
-	INCQ        DI
-	CMPQ        DI, R8
-	JLT         loop7
-
-skip6:
+row6:
 	VBROADCASTSS   a_alpha32+144(FP), X8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip9
+	JEQ            skip8
 	VBROADCASTSS   a_alphaImag32+148(FP), X9
 	VSHUFPS        $0xb1, X0, X0, X11
 	VMULPS         X9, X11, X11
 	VFMADDSUB213PS X11, X8, X0
-	JMP            join8
+	JMP            join7
 
-skip9:
+skip8:
 	VMULPS X8, X0, X0
 
-join8:
+join7:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip10
+	JEQ          skip9
 	VBROADCASTSS a_beta32+152(FP), X8
 	VMOVSD       (CX), X10
 	VFMADD231PS  X10, X8, X0
 
-skip10:
+skip9:
 	VMOVSD X0, (CX)
 	ADDQ   $0x08, CX
 	DECQ   a_rows+48(FP)
@@ -8223,7 +8549,7 @@ skip2:
 	MOVQ a_starts+16(FP), R9
 	MOVQ (R9), R8
 
-rows11:
+rows10:
 	MOVQ   R8, DI
 	ADDQ   $0x08, R9
 	MOVQ   (R9), R8
@@ -8234,9 +8560,11 @@ rows11:
 	VXORPS X0, X0, X0
 	LEAQ   -3(R8), R10
 	CMPQ   DI, R10
-	JGE    skip12
+	JGE    skip11
 
-loop13:
+loop12:
+	PREFETCHT0  1024(BX)(DI*4)
+	PREFETCHT0  512(DX)(DI*4)
 	MOVL        (DX)(DI*4), R11
 	CMPQ        R11, SI
 	JCC         broken
@@ -8259,53 +8587,68 @@ loop13:
 	VFMADD231PS Y10, Y8, Y0
 	ADDQ        $0x04, DI
 	CMPQ        DI, R10
-	JLT         loop13
+	JLT         loop12
 
-skip12:
+skip11:
 	VEXTRACTF128 $0x01, Y0, X11
 	VADDPS       X11, X0, X0
 	VPSRLDQ      $0x08, X0, X11
 	VADDPS       X11, X0, X0
 	CMPQ         DI, R8
-	JGE          skip14
+	JEQ          row13
+	MOVL         (DX)(DI*4), R10
+	CMPQ         R10, SI
+	JCC          broken
+	VMOVSD       (AX)(R10*8), X10
+	VMOVSS       (BX)(DI*4), X8
+	VPERMPS      Y8, Y15, Y8
+	VFMADD231PS  X10, X8, X0
+	INCQ         DI
+	CMPQ         DI, R8
+	JEQ          row13
+	MOVL         (DX)(DI*4), R10
+	CMPQ         R10, SI
+	JCC          broken
+	VMOVSD       (AX)(R10*8), X10
+	VMOVSS       (BX)(DI*4), X8
+	VPERMPS      Y8, Y15, Y8
+	VFMADD231PS  X10, X8, X0
+	INCQ         DI
+	CMPQ         DI, R8
+	JEQ          row13
+	MOVL         (DX)(DI*4), R10
+	CMPQ         R10, SI
+	JCC          broken
+	VMOVSD       (AX)(R10*8), X10
+	VMOVSS       (BX)(DI*4), X8
+	VPERMPS      Y8, Y15, Y8
+	VFMADD231PS  X10, X8, X0
 
-loop15:
-	MOVL        (DX)(DI*4), R10
-	CMPQ        R10, SI
-	JCC         broken
-	VMOVSD      (AX)(R10*8), X10
-	VMOVSS      (BX)(DI*4), X8
-	VPERMPS     Y8, Y15, Y8
-	VFMADD231PS X10, X8, X0
-	INCQ        DI
-	CMPQ        DI, R8
-	JLT         loop15
-
-skip14:
+row13:
 	VBROADCASTSS   a_alpha32+144(FP), X8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip17
+	JEQ            skip15
 	VBROADCASTSS   a_alphaImag32+148(FP), X9
 	VSHUFPS        $0xb1, X0, X0, X11
 	VMULPS         X9, X11, X11
 	VFMADDSUB213PS X11, X8, X0
-	JMP            join16
+	JMP            join14
 
-skip17:
+skip15:
 	VMULPS X8, X0, X0
 
-join16:
+join14:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip18
+	JEQ          skip16
 	VBROADCASTSS a_beta32+152(FP), X8
 	VMOVSD       (CX), X10
 	VFMADD231PS  X10, X8, X0
 
-skip18:
+skip16:
 	VMOVSD X0, (CX)
 	ADDQ   $0x08, CX
 	DECQ   a_rows+48(FP)
-	JNE    rows11
+	JNE    rows10
 
 join1:
 	MOVB $0x01, AL
@@ -8933,6 +9276,8 @@ loop5:
 	PREFETCHT0     (AX)(R12*8)
 	MOVL           12(DX)(R11*4), R11
 	PREFETCHT0     (AX)(R11*8)
+	PREFETCHT0     1024(BX)(DI*8)
+	PREFETCHT0     512(DX)(DI*4)
 	MOVL           (DX)(DI*4), R11
 	CMPQ           R11, SI
 	JCC            broken
@@ -8961,14 +9306,12 @@ loop5:
 	JLT            loop5
 
 skip4:
-	VEXTRACTF128 $0x01, Y0, X11
-	VADDPS       X11, X0, X0
-	VPSRLDQ      $0x08, X0, X11
-	VADDPS       X11, X0, X0
-	CMPQ         DI, R8
-	JGE          skip6
-
-loop7:
+	VEXTRACTF128   $0x01, Y0, X11
+	VADDPS         X11, X0, X0
+	VPSRLDQ        $0x08, X0, X11
+	VADDPS         X11, X0, X0
+	CMPQ           DI, R8
+	JEQ            row6
 	MOVQ           a_ahead+88(FP), R10
 	ADDQ           DI, R10
 	MOVL           (DX)(R10*4), R10
@@ -8985,29 +9328,60 @@ loop7:
 	VFMADDSUB231PS X10, X8, X0
 	INCQ           DI
 	CMPQ           DI, R8
-	JLT            loop7
+	JEQ            row6
+	MOVQ           a_ahead+88(FP), R10
+	ADDQ           DI, R10
+	MOVL           (DX)(R10*4), R10
+	PREFETCHT0     (AX)(R10*8)
+	MOVL           (DX)(DI*4), R10
+	CMPQ           R10, SI
+	JCC            broken
+	VMOVSD         (AX)(R10*8), X10
+	VMOVSD         (BX)(DI*8), X8
+	VMOVSHDUP      X8, X9
+	VMOVSLDUP      X8, X8
+	VSHUFPS        $0xb1, X10, X10, X11
+	VFMADDSUB231PS X11, X9, X0
+	VFMADDSUB231PS X10, X8, X0
+	INCQ           DI
+	CMPQ           DI, R8
+	JEQ            row6
+	MOVQ           a_ahead+88(FP), R10
+	ADDQ           DI, R10
+	MOVL           (DX)(R10*4), R10
+	PREFETCHT0     (AX)(R10*8)
+	MOVL           (DX)(DI*4), R10
+	CMPQ           R10, SI
+	JCC            broken
+	VMOVSD         (AX)(R10*8), X10
+	VMOVSD         (BX)(DI*8), X8
+	VMOVSHDUP      X8, X9
+	VMOVSLDUP      X8, X8
+	VSHUFPS        $0xb1, X10, X10, X11
+	VFMADDSUB231PS X11, X9, X0
+	VFMADDSUB231PS X10, X8, X0
 
-skip6:
+row6:
 	VBROADCASTSS   a_alpha32+144(FP), X8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip9
+	JEQ            skip8
 	VBROADCASTSS   a_alphaImag32+148(FP), X9
 	VSHUFPS        $0xb1, X0, X0, X11
 	VMULPS         X9, X11, X11
 	VFMADDSUB213PS X11, X8, X0
-	JMP            join8
+	JMP            join7
 
-skip9:
+skip8:
 	VMULPS X8, X0, X0
 
-join8:
+join7:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip10
+	JEQ          skip9
 	VBROADCASTSS a_beta32+152(FP), X8
 	VMOVSD       (CX), X10
 	VFMADD231PS  X10, X8, X0
 
-skip10:
+skip9:
 	VMOVSD X0, (CX)
 	ADDQ   $0x08, CX
 	DECQ   a_rows+48(FP)
@@ -9023,7 +9397,7 @@ skip2:
 	MOVQ a_starts+16(FP), R9
 	MOVQ (R9), R8
 
-rows11:
+rows10:
 	MOVQ   R8, DI
 	ADDQ   $0x08, R9
 	MOVQ   (R9), R8
@@ -9034,9 +9408,11 @@ rows11:
 	VXORPS X0, X0, X0
 	LEAQ   -3(R8), R10
 	CMPQ   DI, R10
-	JGE    skip12
+	JGE    skip11
 
-loop13:
+loop12:
+	PREFETCHT0     1024(BX)(DI*8)
+	PREFETCHT0     512(DX)(DI*4)
 	MOVL           (DX)(DI*4), R11
 	CMPQ           R11, SI
 	JCC            broken
@@ -9062,17 +9438,15 @@ loop13:
 	VFMADDSUB231PS Y10, Y8, Y0
 	ADDQ           $0x04, DI
 	CMPQ           DI, R10
-	JLT            loop13
+	JLT            loop12
 
-skip12:
-	VEXTRACTF128 $0x01, Y0, X11
-	VADDPS       X11, X0, X0
-	VPSRLDQ      $0x08, X0, X11
-	VADDPS       X11, X0, X0
-	CMPQ         DI, R8
-	JGE          skip14
-
-loop15:
+skip11:
+	VEXTRACTF128   $0x01, Y0, X11
+	VADDPS         X11, X0, X0
+	VPSRLDQ        $0x08, X0, X11
+	VADDPS         X11, X0, X0
+	CMPQ           DI, R8
+	JEQ            row13
 	MOVL           (DX)(DI*4), R10
 	CMPQ           R10, SI
 	JCC            broken
@@ -9085,33 +9459,56 @@ loop15:
 	VFMADDSUB231PS X10, X8, X0
 	INCQ           DI
 	CMPQ           DI, R8
-	JLT            loop15
+	JEQ            row13
+	MOVL           (DX)(DI*4), R10
+	CMPQ           R10, SI
+	JCC            broken
+	VMOVSD         (AX)(R10*8), X10
+	VMOVSD         (BX)(DI*8), X8
+	VMOVSHDUP      X8, X9
+	VMOVSLDUP      X8, X8
+	VSHUFPS        $0xb1, X10, X10, X11
+	VFMADDSUB231PS X11, X9, X0
+	VFMADDSUB231PS X10, X8, X0
+	INCQ           DI
+	CMPQ           DI, R8
+	JEQ            row13
+	MOVL           (DX)(DI*4), R10
+	CMPQ           R10, SI
+	JCC            broken
+	VMOVSD         (AX)(R10*8), X10
+	VMOVSD         (BX)(DI*8), X8
+	VMOVSHDUP      X8, X9
+	VMOVSLDUP      X8, X8
+	VSHUFPS        $0xb1, X10, X10, X11
+	VFMADDSUB231PS X11, X9, X0
+	VFMADDSUB231PS X10, X8, X0
 
-skip14:
+row13:
 	VBROADCASTSS   a_alpha32+144(FP), X8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip17
+	JEQ            skip15
 	VBROADCASTSS   a_alphaImag32+148(FP), X9
 	VSHUFPS        $0xb1, X0, X0, X11
 	VMULPS         X9, X11, X11
 	VFMADDSUB213PS X11, X8, X0
-	JMP            join16
+	JMP            join14
 
-skip17:
+skip15:
 	VMULPS X8, X0, X0
 
-join16:
+join14:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip18
+	JEQ          skip16
 	VBROADCASTSS a_beta32+152(FP), X8
 	VMOVSD       (CX), X10
 	VFMADD231PS  X10, X8, X0
 
-skip18:
+skip16:
 	VMOVSD X0, (CX)
 	ADDQ   $0x08, CX
 	DECQ   a_rows+48(FP)
-	JNE    rows11
+	JNE    rows10
 
 join1:
 	MOVB $0x01, AL
@@ -10580,6 +10977,11 @@ loop6:
 	ANDL           R11, R13
 	POPCNTL        R13, R13
 	ADDL           12(R9), R13
+	PREFETCHT1     32768(R8)(R13*8)
+	PREFETCHT0     1024(R12)
+	PREFETCHT0     1088(R12)
+	PREFETCHT0     1152(R12)
+	PREFETCHT0     1216(R12)
 	VBROADCASTSS   (R8)(R13*8), Y8
 	VBROADCASTSS   4(R8)(R13*8), Y9
 	VMOVUPS        (R12), Y10
@@ -10742,6 +11144,9 @@ loop15:
 	ANDL           R11, R13
 	POPCNTL        R13, R13
 	ADDL           12(R9), R13
+	PREFETCHT1     32768(R8)(R13*8)
+	PREFETCHT0     1024(R12)
+	PREFETCHT0     1088(R12)
 	VBROADCASTSS   (R8)(R13*8), Y8
 	VBROADCASTSS   4(R8)(R13*8), Y9
 	VMOVUPS        (R12), Y10
@@ -10858,6 +11263,9 @@ loop25:
 	ANDL           R11, R13
 	POPCNTL        R13, R13
 	ADDL           12(R9), R13
+	PREFETCHT1     32768(R8)(R13*8)
+	PREFETCHT0     1024(R12)
+	PREFETCHT0     1088(R12)
 	VBROADCASTSS   (R8)(R13*8), Y8
 	VBROADCASTSS   4(R8)(R13*8), Y9
 	VMOVUPS        (R12), Y10
@@ -10957,6 +11365,8 @@ loop34:
 	ANDL           R11, R13
 	POPCNTL        R13, R13
 	ADDL           12(R9), R13
+	PREFETCHT1     32768(R8)(R13*8)
+	PREFETCHT0     1024(R12)
 	VBROADCASTSS   (R8)(R13*8), Y8
 	VBROADCASTSS   4(R8)(R13*8), Y9
 	VMOVUPS        (R12), Y10
@@ -11048,6 +11458,8 @@ loop44:
 	ANDL           R11, R13
 	POPCNTL        R13, R13
 	ADDL           12(R9), R13
+	PREFETCHT1     32768(R8)(R13*8)
+	PREFETCHT0     1024(R12)
 	VBROADCASTSS   (R8)(R13*8), Y8
 	VBROADCASTSS   4(R8)(R13*8), Y9
 	VMOVUPS        (R12), Y10
@@ -11134,6 +11546,8 @@ loop53:
 	ANDL           R11, R13
 	POPCNTL        R13, R13
 	ADDL           12(R9), R13
+	PREFETCHT1     32768(R8)(R13*8)
+	PREFETCHT0     1024(R12)
 	VBROADCASTSS   (R8)(R13*8), Y8
 	VBROADCASTSS   4(R8)(R13*8), Y9
 	VMOVUPS        (R12), Y10
@@ -11207,6 +11621,8 @@ loop61:
 	ANDL           R11, R13
 	POPCNTL        R13, R13
 	ADDL           12(R9), R13
+	PREFETCHT1     32768(R8)(R13*8)
+	PREFETCHT0     1024(R12)
 	VBROADCASTSS   (R8)(R13*8), Y8
 	VBROADCASTSS   4(R8)(R13*8), Y9
 	VMASKMOVPS     (R12), Y13, Y10
@@ -11299,6 +11715,8 @@ loop5:
 	PREFETCHT0  (AX)(R12*8)
 	MOVL        12(DX)(R11*4), R11
 	PREFETCHT0  (AX)(R11*8)
+	PREFETCHT0  1024(BX)(DI*4)
+	PREFETCHT0  512(DX)(DI*4)
 	MOVL        (DX)(DI*4), R11
 	CMPQ        R11, SI
 	JCC         broken
@@ -11329,45 +11747,68 @@ skip4:
 	VPSRLDQ      $0x08, X0, X11
 	VADDPD       X11, X0, X0
 	CMPQ         DI, R8
-	JGE          skip6
+	JEQ          row6
+	MOVQ         a_ahead+88(FP), R10
+	ADDQ         DI, R10
+	MOVL         (DX)(R10*4), R10
+	PREFETCHT0   (AX)(R10*8)
+	MOVL         (DX)(DI*4), R10
+	CMPQ         R10, SI
+	JCC          broken
+	VMOVSD       (AX)(R10*8), X10
+	VMOVSS       (BX)(DI*4), X8
+	VCVTPS2PD    X8, X8
+	VFMADD231PD  X10, X8, X0
+	INCQ         DI
+	CMPQ         DI, R8
+	JEQ          row6
+	MOVQ         a_ahead+88(FP), R10
+	ADDQ         DI, R10
+	MOVL         (DX)(R10*4), R10
+	PREFETCHT0   (AX)(R10*8)
+	MOVL         (DX)(DI*4), R10
+	CMPQ         R10, SI
+	JCC          broken
+	VMOVSD       (AX)(R10*8), X10
+	VMOVSS       (BX)(DI*4), X8
+	VCVTPS2PD    X8, X8
+	VFMADD231PD  X10, X8, X0
+	INCQ         DI
+	CMPQ         DI, R8
+	JEQ          row6
+	MOVQ         a_ahead+88(FP), R10
+	ADDQ         DI, R10
+	MOVL         (DX)(R10*4), R10
+	PREFETCHT0   (AX)(R10*8)
+	MOVL         (DX)(DI*4), R10
+	CMPQ         R10, SI
+	JCC          broken
+	VMOVSD       (AX)(R10*8), X10
+	VMOVSS       (BX)(DI*4), X8
+	VCVTPS2PD    X8, X8
+	VFMADD231PD  X10, X8, X0
 
-loop7:
-	MOVQ        a_ahead+88(FP), R10
-	ADDQ        DI, R10
-	MOVL        (DX)(R10*4), R10
-	PREFETCHT0  (AX)(R10*8)
-	MOVL        (DX)(DI*4), R10
-	CMPQ        R10, SI
-	JCC         broken
-	VMOVSD      (AX)(R10*8), X10
-	VMOVSS      (BX)(DI*4), X8
-	VCVTPS2PD   X8, X8
-	VFMADD231PD X10, X8, X0
-	INCQ        DI
-	CMPQ        DI, R8
-	JLT         loop7
-
-skip6:
+row6:
 	VMOVDDUP       a_alpha64+120(FP), X8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip9
+	JEQ            skip8
 	VMOVDDUP       a_alphaImag64+128(FP), X9
 	VSHUFPS        $0x4e, X0, X0, X11
 	VMULPD         X9, X11, X11
 	VFMADDSUB213PD X11, X8, X0
-	JMP            join8
+	JMP            join7
 
-skip9:
+skip8:
 	VMULPD X8, X0, X0
 
-join8:
+join7:
 	CMPQ        a_adds+112(FP), $0x00
-	JEQ         skip10
+	JEQ         skip9
 	VMOVDDUP    a_beta64+136(FP), X8
 	VMOVSD      (CX), X10
 	VFMADD231PD X10, X8, X0
 
-skip10:
+skip9:
 	VMOVSD X0, (CX)
 	ADDQ   $0x08, CX
 	DECQ   a_rows+48(FP)
@@ -11383,7 +11824,7 @@ skip2:
 	MOVQ a_starts+16(FP), R9
 	MOVQ (R9), R8
 
-rows11:
+rows10:
 	MOVQ   R8, DI
 	ADDQ   $0x08, R9
 	MOVQ   (R9), R8
@@ -11394,9 +11835,11 @@ rows11:
 	VXORPS X0, X0, X0
 	LEAQ   -3(R8), R10
 	CMPQ   DI, R10
-	JGE    skip12
+	JGE    skip11
 
-loop13:
+loop12:
+	PREFETCHT0  1024(BX)(DI*4)
+	PREFETCHT0  512(DX)(DI*4)
 	MOVL        (DX)(DI*4), R11
 	CMPQ        R11, SI
 	JCC         broken
@@ -11419,53 +11862,68 @@ loop13:
 	VFMADD231PD Y10, Y8, Y0
 	ADDQ        $0x04, DI
 	CMPQ        DI, R10
-	JLT         loop13
+	JLT         loop12
 
-skip12:
+skip11:
 	VEXTRACTF128 $0x01, Y0, X11
 	VADDPD       X11, X0, X0
 	VPSRLDQ      $0x08, X0, X11
 	VADDPD       X11, X0, X0
 	CMPQ         DI, R8
-	JGE          skip14
+	JEQ          row13
+	MOVL         (DX)(DI*4), R10
+	CMPQ         R10, SI
+	JCC          broken
+	VMOVSD       (AX)(R10*8), X10
+	VMOVSS       (BX)(DI*4), X8
+	VCVTPS2PD    X8, X8
+	VFMADD231PD  X10, X8, X0
+	INCQ         DI
+	CMPQ         DI, R8
+	JEQ          row13
+	MOVL         (DX)(DI*4), R10
+	CMPQ         R10, SI
+	JCC          broken
+	VMOVSD       (AX)(R10*8), X10
+	VMOVSS       (BX)(DI*4), X8
+	VCVTPS2PD    X8, X8
+	VFMADD231PD  X10, X8, X0
+	INCQ         DI
+	CMPQ         DI, R8
+	JEQ          row13
+	MOVL         (DX)(DI*4), R10
+	CMPQ         R10, SI
+	JCC          broken
+	VMOVSD       (AX)(R10*8), X10
+	VMOVSS       (BX)(DI*4), X8
+	VCVTPS2PD    X8, X8
+	VFMADD231PD  X10, X8, X0
 
-loop15:
-	MOVL        (DX)(DI*4), R10
-	CMPQ        R10, SI
-	JCC         broken
-	VMOVSD      (AX)(R10*8), X10
-	VMOVSS      (BX)(DI*4), X8
-	VCVTPS2PD   X8, X8
-	VFMADD231PD X10, X8, X0
-	INCQ        DI
-	CMPQ        DI, R8
-	JLT         loop15
-
-skip14:
+row13:
 	VMOVDDUP       a_alpha64+120(FP), X8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip17
+	JEQ            skip15
 	VMOVDDUP       a_alphaImag64+128(FP), X9
 	VSHUFPS        $0x4e, X0, X0, X11
 	VMULPD         X9, X11, X11
 	VFMADDSUB213PD X11, X8, X0
-	JMP            join16
+	JMP            join14
 
-skip17:
+skip15:
 	VMULPD X8, X0, X0
 
-join16:
+join14:
 	CMPQ        a_adds+112(FP), $0x00
-	JEQ         skip18
+	JEQ         skip16
 	VMOVDDUP    a_beta64+136(FP), X8
 	VMOVSD      (CX), X10
 	VFMADD231PD X10, X8, X0
 
-skip18:
+skip16:
 	VMOVSD X0, (CX)
 	ADDQ   $0x08, CX
 	DECQ   a_rows+48(FP)
-	JNE    rows11
+	JNE    rows10
 
 join1:
 	MOVB $0x01, AL
@@ -12770,6 +13228,11 @@ loop6:
 	ANDL         R11, R13
 	POPCNTL      R13, R13
 	ADDL         12(R9), R13
+	PREFETCHT1   32768(R8)(R13*4)
+	PREFETCHT0   1024(R12)
+	PREFETCHT0   1088(R12)
+	PREFETCHT0   1152(R12)
+	PREFETCHT0   1216(R12)
 	VMOVSS       (R8)(R13*4), X8
 	VCVTPS2PD    X8, X8
 	VBROADCASTSD X8, Y8
@@ -12909,6 +13372,9 @@ loop15:
 	ANDL         R11, R13
 	POPCNTL      R13, R13
 	ADDL         12(R9), R13
+	PREFETCHT1   32768(R8)(R13*4)
+	PREFETCHT0   1024(R12)
+	PREFETCHT0   1088(R12)
 	VMOVSS       (R8)(R13*4), X8
 	VCVTPS2PD    X8, X8
 	VBROADCASTSD X8, Y8
@@ -13014,6 +13480,9 @@ loop25:
 	ANDL         R11, R13
 	POPCNTL      R13, R13
 	ADDL         12(R9), R13
+	PREFETCHT1   32768(R8)(R13*4)
+	PREFETCHT0   1024(R12)
+	PREFETCHT0   1088(R12)
 	VMOVSS       (R8)(R13*4), X8
 	VCVTPS2PD    X8, X8
 	VBROADCASTSD X8, Y8
@@ -13106,6 +13575,8 @@ loop34:
 	ANDL         R11, R13
 	POPCNTL      R13, R13
 	ADDL         12(R9), R13
+	PREFETCHT1   32768(R8)(R13*4)
+	PREFETCHT0   1024(R12)
 	VMOVSS       (R8)(R13*4), X8
 	VCVTPS2PD    X8, X8
 	VBROADCASTSD X8, Y8
@@ -13192,6 +13663,8 @@ loop44:
 	ANDL         R11, R13
 	POPCNTL      R13, R13
 	ADDL         12(R9), R13
+	PREFETCHT1   32768(R8)(R13*4)
+	PREFETCHT0   1024(R12)
 	VMOVSS       (R8)(R13*4), X8
 	VCVTPS2PD    X8, X8
 	VBROADCASTSD X8, Y8
@@ -13274,6 +13747,8 @@ loop53:
 	ANDL         R11, R13
 	POPCNTL      R13, R13
 	ADDL         12(R9), R13
+	PREFETCHT1   32768(R8)(R13*4)
+	PREFETCHT0   1024(R12)
 	VMOVSS       (R8)(R13*4), X8
 	VCVTPS2PD    X8, X8
 	VBROADCASTSD X8, Y8
@@ -13345,6 +13820,8 @@ loop61:
 	ANDL         R11, R13
 	POPCNTL      R13, R13
 	ADDL         12(R9), R13
+	PREFETCHT1   32768(R8)(R13*4)
+	PREFETCHT0   1024(R12)
 	VMOVSS       (R8)(R13*4), X8
 	VCVTPS2PD    X8, X8
 	VBROADCASTSD X8, Y8
@@ -13442,6 +13919,8 @@ loop5:
 	MOVL        12(DX)(R11*4), R11
 	LEAQ        (R11)(R11*1), R11
 	PREFETCHT0  (AX)(R11*8)
+	PREFETCHT0  1024(BX)(DI*4)
+	PREFETCHT0  512(DX)(DI*4)
 	MOVL        (DX)(DI*4), R11
 	CMPQ        R11, SI
 	JCC         broken
@@ -13481,48 +13960,77 @@ skip4:
 	VEXTRACTF128 $0x01, Y0, X11
 	VADDPD       X11, X0, X0
 	CMPQ         DI, R8
-	JGE          skip6
+	JEQ          row6
+	MOVQ         a_ahead+88(FP), R10
+	ADDQ         DI, R10
+	MOVL         (DX)(R10*4), R10
+	LEAQ         (R10)(R10*1), R10
+	PREFETCHT0   (AX)(R10*8)
+	MOVL         (DX)(DI*4), R10
+	CMPQ         R10, SI
+	JCC          broken
+	LEAQ         (R10)(R10*1), R10
+	VMOVUPS      (AX)(R10*8), X10
+	VMOVSS       (BX)(DI*4), X8
+	VCVTPS2PD    X8, X8
+	VPERMPS      Y8, Y15, Y8
+	VFMADD231PD  X10, X8, X0
+	INCQ         DI
+	CMPQ         DI, R8
+	JEQ          row6
+	MOVQ         a_ahead+88(FP), R10
+	ADDQ         DI, R10
+	MOVL         (DX)(R10*4), R10
+	LEAQ         (R10)(R10*1), R10
+	PREFETCHT0   (AX)(R10*8)
+	MOVL         (DX)(DI*4), R10
+	CMPQ         R10, SI
+	JCC          broken
+	LEAQ         (R10)(R10*1), R10
+	VMOVUPS      (AX)(R10*8), X10
+	VMOVSS       (BX)(DI*4), X8
+	VCVTPS2PD    X8, X8
+	VPERMPS      Y8, Y15, Y8
+	VFMADD231PD  X10, X8, X0
+	INCQ         DI
+	CMPQ         DI, R8
+	JEQ          row6
+	MOVQ         a_ahead+88(FP), R10
+	ADDQ         DI, R10
+	MOVL         (DX)(R10*4), R10
+	LEAQ         (R10)(R10*1), R10
+	PREFETCHT0   (AX)(R10*8)
+	MOVL         (DX)(DI*4), R10
+	CMPQ         R10, SI
+	JCC          broken
+	LEAQ         (R10)(R10*1), R10
+	VMOVUPS      (AX)(R10*8), X10
+	VMOVSS       (BX)(DI*4), X8
+	VCVTPS2PD    X8, X8
+	VPERMPS      Y8, Y15, Y8
+	VFMADD231PD  X10, X8, X0
 
-loop7:
-	MOVQ        a_ahead+88(FP), R10
-	ADDQ        DI, R10
-	MOVL        (DX)(R10*4), R10
-	LEAQ        (R10)(R10*1), R10
-	PREFETCHT0  (AX)(R10*8)
-	MOVL        (DX)(DI*4), R10
-	CMPQ        R10, SI
-	JCC         broken
-	LEAQ        (R10)(R10*1), R10
-	VMOVUPS     (AX)(R10*8), X10
-	VMOVSS      (BX)(DI*4), X8
-	VCVTPS2PD   X8, X8
-	VPERMPS     Y8, Y15, Y8
-	VFMADD231PD X10, X8, X0
-	INCQ        DI
-	CMPQ        DI, R8
-	JLT         loop7
-
-skip6:
+row6:
 	VMOVDDUP       a_alpha64+120(FP), X8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip9
+	JEQ            skip8
 	VMOVDDUP       a_alphaImag64+128(FP), X9
 	VSHUFPS        $0x4e, X0, X0, X11
 	VMULPD         X9, X11, X11
 	VFMADDSUB213PD X11, X8, X0
-	JMP            join8
+	JMP            join7
 
-skip9:
+skip8:
 	VMULPD X8, X0, X0
 
-join8:
+join7:
 	CMPQ        a_adds+112(FP), $0x00
-	JEQ         skip10
+	JEQ         skip9
 	VMOVDDUP    a_beta64+136(FP), X8
 	VMOVUPS     (CX), X10
 	VFMADD231PD X10, X8, X0
 
-skip10:
+skip9:
 	VMOVUPS X0, (CX)
 	ADDQ    $0x10, CX
 	DECQ    a_rows+48(FP)
@@ -13538,7 +14046,7 @@ skip2:
 	MOVQ a_starts+16(FP), R9
 	MOVQ (R9), R8
 
-rows11:
+rows10:
 	MOVQ   R8, DI
 	ADDQ   $0x08, R9
 	MOVQ   (R9), R8
@@ -13550,9 +14058,11 @@ rows11:
 	VXORPS X1, X1, X1
 	LEAQ   -3(R8), R10
 	CMPQ   DI, R10
-	JGE    skip12
+	JGE    skip11
 
-loop13:
+loop12:
+	PREFETCHT0  1024(BX)(DI*4)
+	PREFETCHT0  512(DX)(DI*4)
 	MOVL        (DX)(DI*4), R11
 	CMPQ        R11, SI
 	JCC         broken
@@ -13585,54 +14095,73 @@ loop13:
 	VFMADD231PD Y10, Y8, Y1
 	ADDQ        $0x04, DI
 	CMPQ        DI, R10
-	JLT         loop13
+	JLT         loop12
 
-skip12:
+skip11:
 	VADDPD       Y1, Y0, Y0
 	VEXTRACTF128 $0x01, Y0, X11
 	VADDPD       X11, X0, X0
 	CMPQ         DI, R8
-	JGE          skip14
+	JEQ          row13
+	MOVL         (DX)(DI*4), R10
+	CMPQ         R10, SI
+	JCC          broken
+	LEAQ         (R10)(R10*1), R10
+	VMOVUPS      (AX)(R10*8), X10
+	VMOVSS       (BX)(DI*4), X8
+	VCVTPS2PD    X8, X8
+	VPERMPS      Y8, Y15, Y8
+	VFMADD231PD  X10, X8, X0
+	INCQ         DI
+	CMPQ         DI, R8
+	JEQ          row13
+	MOVL         (DX)(DI*4), R10
+	CMPQ         R10, SI
+	JCC          broken
+	LEAQ         (R10)(R10*1), R10
+	VMOVUPS      (AX)(R10*8), X10
+	VMOVSS       (BX)(DI*4), X8
+	VCVTPS2PD    X8, X8
+	VPERMPS      Y8, Y15, Y8
+	VFMADD231PD  X10, X8, X0
+	INCQ         DI
+	CMPQ         DI, R8
+	JEQ          row13
+	MOVL         (DX)(DI*4), R10
+	CMPQ         R10, SI
+	JCC          broken
+	LEAQ         (R10)(R10*1), R10
+	VMOVUPS      (AX)(R10*8), X10
+	VMOVSS       (BX)(DI*4), X8
+	VCVTPS2PD    X8, X8
+	VPERMPS      Y8, Y15, Y8
+	VFMADD231PD  X10, X8, X0
 
-loop15:
-	MOVL        (DX)(DI*4), R10
-	CMPQ        R10, SI
-	JCC         broken
-	LEAQ        (R10)(R10*1), R10
-	VMOVUPS     (AX)(R10*8), X10
-	VMOVSS      (BX)(DI*4), X8
-	VCVTPS2PD   X8, X8
-	VPERMPS     Y8, Y15, Y8
-	VFMADD231PD X10, X8, X0
-	INCQ        DI
-	CMPQ        DI, R8
-	JLT         loop15
-
-skip14:
+row13:
 	VMOVDDUP       a_alpha64+120(FP), X8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip17
+	JEQ            skip15
 	VMOVDDUP       a_alphaImag64+128(FP), X9
 	VSHUFPS        $0x4e, X0, X0, X11
 	VMULPD         X9, X11, X11
 	VFMADDSUB213PD X11, X8, X0
-	JMP            join16
+	JMP            join14
 
-skip17:
+skip15:
 	VMULPD X8, X0, X0
 
-join16:
+join14:
 	CMPQ        a_adds+112(FP), $0x00
-	JEQ         skip18
+	JEQ         skip16
 	VMOVDDUP    a_beta64+136(FP), X8
 	VMOVUPS     (CX), X10
 	VFMADD231PD X10, X8, X0
 
-skip18:
+skip16:
 	VMOVUPS X0, (CX)
 	ADDQ    $0x10, CX
 	DECQ    a_rows+48(FP)
-	JNE     rows11
+	JNE     rows10
 
 join1:
 	MOVB $0x01, AL
@@ -14634,6 +15163,8 @@ loop5:
 	MOVL           12(DX)(R11*4), R11
 	LEAQ           (R11)(R11*1), R11
 	PREFETCHT0     (AX)(R11*8)
+	PREFETCHT0     1024(BX)(DI*8)
+	PREFETCHT0     512(DX)(DI*4)
 	MOVL           (DX)(DI*4), R11
 	CMPQ           R11, SI
 	JCC            broken
@@ -14675,13 +15206,11 @@ loop5:
 	JLT            loop5
 
 skip4:
-	VADDPD       Y1, Y0, Y0
-	VEXTRACTF128 $0x01, Y0, X11
-	VADDPD       X11, X0, X0
-	CMPQ         DI, R8
-	JGE          skip6
-
-loop7:
+	VADDPD         Y1, Y0, Y0
+	VEXTRACTF128   $0x01, Y0, X11
+	VADDPD         X11, X0, X0
+	CMPQ           DI, R8
+	JEQ            row6
 	MOVQ           a_ahead+88(FP), R10
 	ADDQ           DI, R10
 	MOVL           (DX)(R10*4), R10
@@ -14701,29 +15230,66 @@ loop7:
 	VFMADDSUB231PD X10, X8, X0
 	INCQ           DI
 	CMPQ           DI, R8
-	JLT            loop7
+	JEQ            row6
+	MOVQ           a_ahead+88(FP), R10
+	ADDQ           DI, R10
+	MOVL           (DX)(R10*4), R10
+	LEAQ           (R10)(R10*1), R10
+	PREFETCHT0     (AX)(R10*8)
+	MOVL           (DX)(DI*4), R10
+	CMPQ           R10, SI
+	JCC            broken
+	LEAQ           (R10)(R10*1), R10
+	VMOVUPS        (AX)(R10*8), X10
+	VMOVSD         (BX)(DI*8), X8
+	VCVTPS2PD      X8, X8
+	VUNPCKHPD      X8, X8, X9
+	VMOVDDUP       X8, X8
+	VSHUFPS        $0x4e, X10, X10, X11
+	VFMADDSUB231PD X11, X9, X0
+	VFMADDSUB231PD X10, X8, X0
+	INCQ           DI
+	CMPQ           DI, R8
+	JEQ            row6
+	MOVQ           a_ahead+88(FP), R10
+	ADDQ           DI, R10
+	MOVL           (DX)(R10*4), R10
+	LEAQ           (R10)(R10*1), R10
+	PREFETCHT0     (AX)(R10*8)
+	MOVL           (DX)(DI*4), R10
+	CMPQ           R10, SI
+	JCC            broken
+	LEAQ           (R10)(R10*1), R10
+	VMOVUPS        (AX)(R10*8), X10
+	VMOVSD         (BX)(DI*8), X8
+	VCVTPS2PD      X8, X8
+	VUNPCKHPD      X8, X8, X9
+	VMOVDDUP       X8, X8
+	VSHUFPS        $0x4e, X10, X10, X11
+	VFMADDSUB231PD X11, X9, X0
+	VFMADDSUB231PD X10, X8, X0
 
-skip6:
+row6:
 	VMOVDDUP       a_alpha64+120(FP), X8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip9
+	JEQ            skip8
 	VMOVDDUP       a_alphaImag64+128(FP), X9
 	VSHUFPS        $0x4e, X0, X0, X11
 	VMULPD         X9, X11, X11
 	VFMADDSUB213PD X11, X8, X0
-	JMP            join8
+	JMP            join7
 
-skip9:
+skip8:
 	VMULPD X8, X0, X0
 
-join8:
+join7:
 	CMPQ        a_adds+112(FP), $0x00
-	JEQ         skip10
+	JEQ         skip9
 	VMOVDDUP    a_beta64+136(FP), X8
 	VMOVUPS     (CX), X10
 	VFMADD231PD X10, X8, X0
 
-skip10:
+skip9:
 	VMOVUPS X0, (CX)
 	ADDQ    $0x10, CX
 	DECQ    a_rows+48(FP)
@@ -14739,7 +15305,7 @@ skip2:
 	MOVQ a_starts+16(FP), R9
 	MOVQ (R9), R8
 
-rows11:
+rows10:
 	MOVQ   R8, DI
 	ADDQ   $0x08, R9
 	MOVQ   (R9), R8
@@ -14751,9 +15317,11 @@ rows11:
 	VXORPS X1, X1, X1
 	LEAQ   -3(R8), R10
 	CMPQ   DI, R10
-	JGE    skip12
+	JGE    skip11
 
-loop13:
+loop12:
+	PREFETCHT0     1024(BX)(DI*8)
+	PREFETCHT0     512(DX)(DI*4)
 	MOVL           (DX)(DI*4), R11
 	CMPQ           R11, SI
 	JCC            broken
@@ -14792,16 +15360,14 @@ loop13:
 	VFMADDSUB231PD Y10, Y8, Y1
 	ADDQ           $0x04, DI
 	CMPQ           DI, R10
-	JLT            loop13
+	JLT            loop12
 
-skip12:
-	VADDPD       Y1, Y0, Y0
-	VEXTRACTF128 $0x01, Y0, X11
-	VADDPD       X11, X0, X0
-	CMPQ         DI, R8
-	JGE          skip14
-
-loop15:
+skip11:
+	VADDPD         Y1, Y0, Y0
+	VEXTRACTF128   $0x01, Y0, X11
+	VADDPD         X11, X0, X0
+	CMPQ           DI, R8
+	JEQ            row13
 	MOVL           (DX)(DI*4), R10
 	CMPQ           R10, SI
 	JCC            broken
@@ -14816,33 +15382,60 @@ loop15:
 	VFMADDSUB231PD X10, X8, X0
 	INCQ           DI
 	CMPQ           DI, R8
-	JLT            loop15
+	JEQ            row13
+	MOVL           (DX)(DI*4), R10
+	CMPQ           R10, SI
+	JCC            broken
+	LEAQ           (R10)(R10*1), R10
+	VMOVUPS        (AX)(R10*8), X10
+	VMOVSD         (BX)(DI*8), X8
+	VCVTPS2PD      X8, X8
+	VUNPCKHPD      X8, X8, X9
+	VMOVDDUP       X8, X8
+	VSHUFPS        $0x4e, X10, X10, X11
+	VFMADDSUB231PD X11, X9, X0
+	VFMADDSUB231PD X10, X8, X0
+	INCQ           DI
+	CMPQ           DI, R8
+	JEQ            row13
+	MOVL           (DX)(DI*4), R10
+	CMPQ           R10, SI
+	JCC            broken
+	LEAQ           (R10)(R10*1), R10
+	VMOVUPS        (AX)(R10*8), X10
+	VMOVSD         (BX)(DI*8), X8
+	VCVTPS2PD      X8, X8
+	VUNPCKHPD      X8, X8, X9
+	VMOVDDUP       X8, X8
+	VSHUFPS        $0x4e, X10, X10, X11
+	VFMADDSUB231PD X11, X9, X0
+	VFMADDSUB231PD X10, X8, X0
 
-skip14:
+row13:
 	VMOVDDUP       a_alpha64+120(FP), X8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip17
+	JEQ            skip15
 	VMOVDDUP       a_alphaImag64+128(FP), X9
 	VSHUFPS        $0x4e, X0, X0, X11
 	VMULPD         X9, X11, X11
 	VFMADDSUB213PD X11, X8, X0
-	JMP            join16
+	JMP            join14
 
-skip17:
+skip15:
 	VMULPD X8, X0, X0
 
-join16:
+join14:
 	CMPQ        a_adds+112(FP), $0x00
-	JEQ         skip18
+	JEQ         skip16
 	VMOVDDUP    a_beta64+136(FP), X8
 	VMOVUPS     (CX), X10
 	VFMADD231PD X10, X8, X0
 
-skip18:
+skip16:
 	VMOVUPS X0, (CX)
 	ADDQ    $0x10, CX
 	DECQ    a_rows+48(FP)
-	JNE     rows11
+	JNE     rows10
 
 join1:
 	MOVB $0x01, AL
@@ -16832,6 +17425,11 @@ loop6:
 	ANDL           R11, R13
 	POPCNTL        R13, R13
 	ADDL           12(R9), R13
+	PREFETCHT1     32768(R8)(R13*8)
+	PREFETCHT0     1024(R12)
+	PREFETCHT0     1088(R12)
+	PREFETCHT0     1152(R12)
+	PREFETCHT0     1216(R12)
 	VMOVSS         (R8)(R13*8), X8
 	VCVTPS2PD      X8, X8
 	VBROADCASTSD   X8, Y8
@@ -16998,6 +17596,9 @@ loop15:
 	ANDL           R11, R13
 	POPCNTL        R13, R13
 	ADDL           12(R9), R13
+	PREFETCHT1     32768(R8)(R13*8)
+	PREFETCHT0     1024(R12)
+	PREFETCHT0     1088(R12)
 	VMOVSS         (R8)(R13*8), X8
 	VCVTPS2PD      X8, X8
 	VBROADCASTSD   X8, Y8
@@ -17118,6 +17719,9 @@ loop25:
 	ANDL           R11, R13
 	POPCNTL        R13, R13
 	ADDL           12(R9), R13
+	PREFETCHT1     32768(R8)(R13*8)
+	PREFETCHT0     1024(R12)
+	PREFETCHT0     1088(R12)
 	VMOVSS         (R8)(R13*8), X8
 	VCVTPS2PD      X8, X8
 	VBROADCASTSD   X8, Y8
@@ -17221,6 +17825,8 @@ loop34:
 	ANDL           R11, R13
 	POPCNTL        R13, R13
 	ADDL           12(R9), R13
+	PREFETCHT1     32768(R8)(R13*8)
+	PREFETCHT0     1024(R12)
 	VMOVSS         (R8)(R13*8), X8
 	VCVTPS2PD      X8, X8
 	VBROADCASTSD   X8, Y8
@@ -17316,6 +17922,8 @@ loop44:
 	ANDL           R11, R13
 	POPCNTL        R13, R13
 	ADDL           12(R9), R13
+	PREFETCHT1     32768(R8)(R13*8)
+	PREFETCHT0     1024(R12)
 	VMOVSS         (R8)(R13*8), X8
 	VCVTPS2PD      X8, X8
 	VBROADCASTSD   X8, Y8
@@ -17406,6 +18014,8 @@ loop53:
 	ANDL           R11, R13
 	POPCNTL        R13, R13
 	ADDL           12(R9), R13
+	PREFETCHT1     32768(R8)(R13*8)
+	PREFETCHT0     1024(R12)
 	VMOVSS         (R8)(R13*8), X8
 	VCVTPS2PD      X8, X8
 	VBROADCASTSD   X8, Y8
@@ -17483,6 +18093,8 @@ loop61:
 	ANDL           R11, R13
 	POPCNTL        R13, R13
 	ADDL           12(R9), R13
+	PREFETCHT1     32768(R8)(R13*8)
+	PREFETCHT0     1024(R12)
 	VMOVSS         (R8)(R13*8), X8
 	VCVTPS2PD      X8, X8
 	VBROADCASTSD   X8, Y8
@@ -17579,6 +18191,8 @@ loop5:
 	PREFETCHT0  (AX)(R12*8)
 	MOVL        12(DX)(R11*4), R11
 	PREFETCHT0  (AX)(R11*8)
+	PREFETCHT0  1024(BX)(DI*8)
+	PREFETCHT0  512(DX)(DI*4)
 	MOVL        (DX)(DI*4), R11
 	CMPQ        R11, SI
 	JCC         broken
@@ -17608,44 +18222,65 @@ skip4:
 	VPSRLDQ      $0x08, X0, X11
 	VADDPD       X11, X0, X0
 	CMPQ         DI, R8
-	JGE          skip6
+	JEQ          row6
+	MOVQ         a_ahead+88(FP), R10
+	ADDQ         DI, R10
+	MOVL         (DX)(R10*4), R10
+	PREFETCHT0   (AX)(R10*8)
+	MOVL         (DX)(DI*4), R10
+	CMPQ         R10, SI
+	JCC          broken
+	VMOVSD       (AX)(R10*8), X10
+	VMOVSD       (BX)(DI*8), X8
+	VFMADD231PD  X10, X8, X0
+	INCQ         DI
+	CMPQ         DI, R8
+	JEQ          row6
+	MOVQ         a_ahead+88(FP), R10
+	ADDQ         DI, R10
+	MOVL         (DX)(R10*4), R10
+	PREFETCHT0   (AX)(R10*8)
+	MOVL         (DX)(DI*4), R10
+	CMPQ         R10, SI
+	JCC          broken
+	VMOVSD       (AX)(R10*8), X10
+	VMOVSD       (BX)(DI*8), X8
+	VFMADD231PD  X10, X8, X0
+	INCQ         DI
+	CMPQ         DI, R8
+	JEQ          row6
+	MOVQ         a_ahead+88(FP), R10
+	ADDQ         DI, R10
+	MOVL         (DX)(R10*4), R10
+	PREFETCHT0   (AX)(R10*8)
+	MOVL         (DX)(DI*4), R10
+	CMPQ         R10, SI
+	JCC          broken
+	VMOVSD       (AX)(R10*8), X10
+	VMOVSD       (BX)(DI*8), X8
+	VFMADD231PD  X10, X8, X0
 
-loop7:
-	MOVQ        a_ahead+88(FP), R10
-	ADDQ        DI, R10
-	MOVL        (DX)(R10*4), R10
-	PREFETCHT0  (AX)(R10*8)
-	MOVL        (DX)(DI*4), R10
-	CMPQ        R10, SI
-	JCC         broken
-	VMOVSD      (AX)(R10*8), X10
-	VMOVSD      (BX)(DI*8), X8
-	VFMADD231PD X10, X8, X0
-	INCQ        DI
-	CMPQ        DI, R8
-	JLT         loop7
-
-skip6:
+row6:
 	VMOVDDUP       a_alpha64+120(FP), X8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip9
+	JEQ            skip8
 	VMOVDDUP       a_alphaImag64+128(FP), X9
 	VSHUFPS        $0x4e, X0, X0, X11
 	VMULPD         X9, X11, X11
 	VFMADDSUB213PD X11, X8, X0
-	JMP            join8
+	JMP            join7
 
-skip9:
+skip8:
 	VMULPD X8, X0, X0
 
-join8:
+join7:
 	CMPQ        a_adds+112(FP), $0x00
-	JEQ         skip10
+	JEQ         skip9
 	VMOVDDUP    a_beta64+136(FP), X8
 	VMOVSD      (CX), X10
 	VFMADD231PD X10, X8, X0
 
-skip10:
+skip9:
 	VMOVSD X0, (CX)
 	ADDQ   $0x08, CX
 	DECQ   a_rows+48(FP)
@@ -17661,7 +18296,7 @@ skip2:
 	MOVQ a_starts+16(FP), R9
 	MOVQ (R9), R8
 
-rows11:
+rows10:
 	MOVQ   R8, DI
 	ADDQ   $0x08, R9
 	MOVQ   (R9), R8
@@ -17672,9 +18307,11 @@ rows11:
 	VXORPS X0, X0, X0
 	LEAQ   -3(R8), R10
 	CMPQ   DI, R10
-	JGE    skip12
+	JGE    skip11
 
-loop13:
+loop12:
+	PREFETCHT0  1024(BX)(DI*8)
+	PREFETCHT0  512(DX)(DI*4)
 	MOVL        (DX)(DI*4), R11
 	CMPQ        R11, SI
 	JCC         broken
@@ -17696,52 +18333,65 @@ loop13:
 	VFMADD231PD Y10, Y8, Y0
 	ADDQ        $0x04, DI
 	CMPQ        DI, R10
-	JLT         loop13
+	JLT         loop12
 
-skip12:
+skip11:
 	VEXTRACTF128 $0x01, Y0, X11
 	VADDPD       X11, X0, X0
 	VPSRLDQ      $0x08, X0, X11
 	VADDPD       X11, X0, X0
 	CMPQ         DI, R8
-	JGE          skip14
+	JEQ          row13
+	MOVL         (DX)(DI*4), R10
+	CMPQ         R10, SI
+	JCC          broken
+	VMOVSD       (AX)(R10*8), X10
+	VMOVSD       (BX)(DI*8), X8
+	VFMADD231PD  X10, X8, X0
+	INCQ         DI
+	CMPQ         DI, R8
+	JEQ          row13
+	MOVL         (DX)(DI*4), R10
+	CMPQ         R10, SI
+	JCC          broken
+	VMOVSD       (AX)(R10*8), X10
+	VMOVSD       (BX)(DI*8), X8
+	VFMADD231PD  X10, X8, X0
+	INCQ         DI
+	CMPQ         DI, R8
+	JEQ          row13
+	MOVL         (DX)(DI*4), R10
+	CMPQ         R10, SI
+	JCC          broken
+	VMOVSD       (AX)(R10*8), X10
+	VMOVSD       (BX)(DI*8), X8
+	VFMADD231PD  X10, X8, X0
 
-loop15:
-	MOVL        (DX)(DI*4), R10
-	CMPQ        R10, SI
-	JCC         broken
-	VMOVSD      (AX)(R10*8), X10
-	VMOVSD      (BX)(DI*8), X8
-	VFMADD231PD X10, X8, X0
-	INCQ        DI
-	CMPQ        DI, R8
-	JLT         loop15
-
-skip14:
+row13:
 	VMOVDDUP       a_alpha64+120(FP), X8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip17
+	JEQ            skip15
 	VMOVDDUP       a_alphaImag64+128(FP), X9
 	VSHUFPS        $0x4e, X0, X0, X11
 	VMULPD         X9, X11, X11
 	VFMADDSUB213PD X11, X8, X0
-	JMP            join16
+	JMP            join14
 
-skip17:
+skip15:
 	VMULPD X8, X0, X0
 
-join16:
+join14:
 	CMPQ        a_adds+112(FP), $0x00
-	JEQ         skip18
+	JEQ         skip16
 	VMOVDDUP    a_beta64+136(FP), X8
 	VMOVSD      (CX), X10
 	VFMADD231PD X10, X8, X0
 
-skip18:
+skip16:
 	VMOVSD X0, (CX)
 	ADDQ   $0x08, CX
 	DECQ   a_rows+48(FP)
-	JNE    rows11
+	JNE    rows10
 
 join1:
 	MOVB $0x01, AL
@@ -19010,6 +19660,11 @@ loop6:
 	ANDL         R11, R13
 	POPCNTL      R13, R13
 	ADDL         12(R9), R13
+	PREFETCHT1   32768(R8)(R13*8)
+	PREFETCHT0   1024(R12)
+	PREFETCHT0   1088(R12)
+	PREFETCHT0   1152(R12)
+	PREFETCHT0   1216(R12)
 	VBROADCASTSD (R8)(R13*8), Y8
 	VFMADD231PD  (R12), Y8, Y0
 	VFMADD231PD  32(R12), Y8, Y1
@@ -19147,6 +19802,9 @@ loop15:
 	ANDL         R11, R13
 	POPCNTL      R13, R13
 	ADDL         12(R9), R13
+	PREFETCHT1   32768(R8)(R13*8)
+	PREFETCHT0   1024(R12)
+	PREFETCHT0   1088(R12)
 	VBROADCASTSD (R8)(R13*8), Y8
 	VFMADD231PD  (R12), Y8, Y0
 	VFMADD231PD  32(R12), Y8, Y1
@@ -19250,6 +19908,9 @@ loop25:
 	ANDL         R11, R13
 	POPCNTL      R13, R13
 	ADDL         12(R9), R13
+	PREFETCHT1   32768(R8)(R13*8)
+	PREFETCHT0   1024(R12)
+	PREFETCHT0   1088(R12)
 	VBROADCASTSD (R8)(R13*8), Y8
 	VFMADD231PD  (R12), Y8, Y0
 	VFMADD231PD  32(R12), Y8, Y1
@@ -19340,6 +20001,8 @@ loop34:
 	ANDL         R11, R13
 	POPCNTL      R13, R13
 	ADDL         12(R9), R13
+	PREFETCHT1   32768(R8)(R13*8)
+	PREFETCHT0   1024(R12)
 	VBROADCASTSD (R8)(R13*8), Y8
 	VFMADD231PD  (R12), Y8, Y0
 	VFMADD231PD  32(R12), Y8, Y1
@@ -19424,6 +20087,8 @@ loop44:
 	ANDL         R11, R13
 	POPCNTL      R13, R13
 	ADDL         12(R9), R13
+	PREFETCHT1   32768(R8)(R13*8)
+	PREFETCHT0   1024(R12)
 	VBROADCASTSD (R8)(R13*8), Y8
 	VFMADD231PD  (R12), Y8, Y0
 	VMASKMOVPS   32(R12), Y13, Y10
@@ -19504,6 +20169,8 @@ loop53:
 	ANDL         R11, R13
 	POPCNTL      R13, R13
 	ADDL         12(R9), R13
+	PREFETCHT1   32768(R8)(R13*8)
+	PREFETCHT0   1024(R12)
 	VBROADCASTSD (R8)(R13*8), Y8
 	VFMADD231PD  (R12), Y8, Y0
 
@@ -19573,6 +20240,8 @@ loop61:
 	ANDL         R11, R13
 	POPCNTL      R13, R13
 	ADDL         12(R9), R13
+	PREFETCHT1   32768(R8)(R13*8)
+	PREFETCHT0   1024(R12)
 	VBROADCASTSD (R8)(R13*8), Y8
 	VMASKMOVPS   (R12), Y13, Y10
 	VFMADD231PD  Y10, Y8, Y0
@@ -19668,6 +20337,8 @@ loop5:
 	MOVL        12(DX)(R11*4), R11
 	LEAQ        (R11)(R11*1), R11
 	PREFETCHT0  (AX)(R11*8)
+	PREFETCHT0  1024(BX)(DI*8)
+	PREFETCHT0  512(DX)(DI*4)
 	MOVL        (DX)(DI*4), R11
 	CMPQ        R11, SI
 	JCC         broken
@@ -19705,47 +20376,74 @@ skip4:
 	VEXTRACTF128 $0x01, Y0, X11
 	VADDPD       X11, X0, X0
 	CMPQ         DI, R8
-	JGE          skip6
+	JEQ          row6
+	MOVQ         a_ahead+88(FP), R10
+	ADDQ         DI, R10
+	MOVL         (DX)(R10*4), R10
+	LEAQ         (R10)(R10*1), R10
+	PREFETCHT0   (AX)(R10*8)
+	MOVL         (DX)(DI*4), R10
+	CMPQ         R10, SI
+	JCC          broken
+	LEAQ         (R10)(R10*1), R10
+	VMOVUPS      (AX)(R10*8), X10
+	VMOVSD       (BX)(DI*8), X8
+	VPERMPS      Y8, Y15, Y8
+	VFMADD231PD  X10, X8, X0
+	INCQ         DI
+	CMPQ         DI, R8
+	JEQ          row6
+	MOVQ         a_ahead+88(FP), R10
+	ADDQ         DI, R10
+	MOVL         (DX)(R10*4), R10
+	LEAQ         (R10)(R10*1), R10
+	PREFETCHT0   (AX)(R10*8)
+	MOVL         (DX)(DI*4), R10
+	CMPQ         R10, SI
+	JCC          broken
+	LEAQ         (R10)(R10*1), R10
+	VMOVUPS      (AX)(R10*8), X10
+	VMOVSD       (BX)(DI*8), X8
+	VPERMPS      Y8, Y15, Y8
+	VFMADD231PD  X10, X8, X0
+	INCQ         DI
+	CMPQ         DI, R8
+	JEQ          row6
+	MOVQ         a_ahead+88(FP), R10
+	ADDQ         DI, R10
+	MOVL         (DX)(R10*4), R10
+	LEAQ         (R10)(R10*1), R10
+	PREFETCHT0   (AX)(R10*8)
+	MOVL         (DX)(DI*4), R10
+	CMPQ         R10, SI
+	JCC          broken
+	LEAQ         (R10)(R10*1), R10
+	VMOVUPS      (AX)(R10*8), X10
+	VMOVSD       (BX)(DI*8), X8
+	VPERMPS      Y8, Y15, Y8
+	VFMADD231PD  X10, X8, X0
 
-loop7:
-	MOVQ        a_ahead+88(FP), R10
-	ADDQ        DI, R10
-	MOVL        (DX)(R10*4), R10
-	LEAQ        (R10)(R10*1), R10
-	PREFETCHT0  (AX)(R10*8)
-	MOVL        (DX)(DI*4), R10
-	CMPQ        R10, SI
-	JCC         broken
-	LEAQ        (R10)(R10*1), R10
-	VMOVUPS     (AX)(R10*8), X10
-	VMOVSD      (BX)(DI*8), X8
-	VPERMPS     Y8, Y15, Y8
-	VFMADD231PD X10, X8, X0
-	INCQ        DI
-	CMPQ        DI, R8
-	JLT         loop7
-
-skip6:
+row6:
 	VMOVDDUP       a_alpha64+120(FP), X8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip9
+	JEQ            skip8
 	VMOVDDUP       a_alphaImag64+128(FP), X9
 	VSHUFPS        $0x4e, X0, X0, X11
 	VMULPD         X9, X11, X11
 	VFMADDSUB213PD X11, X8, X0
-	JMP            join8
+	JMP            join7
 
-skip9:
+skip8:
 	VMULPD X8, X0, X0
 
-join8:
+join7:
 	CMPQ        a_adds+112(FP), $0x00
-	JEQ         skip10
+	JEQ         skip9
 	VMOVDDUP    a_beta64+136(FP), X8
 	VMOVUPS     (CX), X10
 	VFMADD231PD X10, X8, X0
 
-skip10:
+skip9:
 	VMOVUPS X0, (CX)
 	ADDQ    $0x10, CX
 	DECQ    a_rows+48(FP)
@@ -19761,7 +20459,7 @@ skip2:
 	MOVQ a_starts+16(FP), R9
 	MOVQ (R9), R8
 
-rows11:
+rows10:
 	MOVQ   R8, DI
 	ADDQ   $0x08, R9
 	MOVQ   (R9), R8
@@ -19773,9 +20471,11 @@ rows11:
 	VXORPS X1, X1, X1
 	LEAQ   -3(R8), R10
 	CMPQ   DI, R10
-	JGE    skip12
+	JGE    skip11
 
-loop13:
+loop12:
+	PREFETCHT0  1024(BX)(DI*8)
+	PREFETCHT0  512(DX)(DI*4)
 	MOVL        (DX)(DI*4), R11
 	CMPQ        R11, SI
 	JCC         broken
@@ -19806,53 +20506,70 @@ loop13:
 	VFMADD231PD Y10, Y8, Y1
 	ADDQ        $0x04, DI
 	CMPQ        DI, R10
-	JLT         loop13
+	JLT         loop12
 
-skip12:
+skip11:
 	VADDPD       Y1, Y0, Y0
 	VEXTRACTF128 $0x01, Y0, X11
 	VADDPD       X11, X0, X0
 	CMPQ         DI, R8
-	JGE          skip14
+	JEQ          row13
+	MOVL         (DX)(DI*4), R10
+	CMPQ         R10, SI
+	JCC          broken
+	LEAQ         (R10)(R10*1), R10
+	VMOVUPS      (AX)(R10*8), X10
+	VMOVSD       (BX)(DI*8), X8
+	VPERMPS      Y8, Y15, Y8
+	VFMADD231PD  X10, X8, X0
+	INCQ         DI
+	CMPQ         DI, R8
+	JEQ          row13
+	MOVL         (DX)(DI*4), R10
+	CMPQ         R10, SI
+	JCC          broken
+	LEAQ         (R10)(R10*1), R10
+	VMOVUPS      (AX)(R10*8), X10
+	VMOVSD       (BX)(DI*8), X8
+	VPERMPS      Y8, Y15, Y8
+	VFMADD231PD  X10, X8, X0
+	INCQ         DI
+	CMPQ         DI, R8
+	JEQ          row13
+	MOVL         (DX)(DI*4), R10
+	CMPQ         R10, SI
+	JCC          broken
+	LEAQ         (R10)(R10*1), R10
+	VMOVUPS      (AX)(R10*8), X10
+	VMOVSD       (BX)(DI*8), X8
+	VPERMPS      Y8, Y15, Y8
+	VFMADD231PD  X10, X8, X0
 
-loop15:
-	MOVL        (DX)(DI*4), R10
-	CMPQ        R10, SI
-	JCC         broken
-	LEAQ        (R10)(R10*1), R10
-	VMOVUPS     (AX)(R10*8), X10
-	VMOVSD      (BX)(DI*8), X8
-	VPERMPS     Y8, Y15, Y8
-	VFMADD231PD X10, X8, X0
-	INCQ        DI
-	CMPQ        DI, R8
-	JLT         loop15
-
-skip14:
+row13:
 	VMOVDDUP       a_alpha64+120(FP), X8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip17
+	JEQ            skip15
 	VMOVDDUP       a_alphaImag64+128(FP), X9
 	VSHUFPS        $0x4e, X0, X0, X11
 	VMULPD         X9, X11, X11
 	VFMADDSUB213PD X11, X8, X0
-	JMP            join16
+	JMP            join14
 
-skip17:
+skip15:
 	VMULPD X8, X0, X0
 
-join16:
+join14:
 	CMPQ        a_adds+112(FP), $0x00
-	JEQ         skip18
+	JEQ         skip16
 	VMOVDDUP    a_beta64+136(FP), X8
 	VMOVUPS     (CX), X10
 	VFMADD231PD X10, X8, X0
 
-skip18:
+skip16:
 	VMOVUPS X0, (CX)
 	ADDQ    $0x10, CX
 	DECQ    a_rows+48(FP)
-	JNE     rows11
+	JNE     rows10
 
 join1:
 	MOVB $0x01, AL
@@ -20812,6 +21529,9 @@ loop5:
 	MOVL           12(DX)(R11*4), R11
 	LEAQ           (R11)(R11*1), R11
 	PREFETCHT0     (AX)(R11*8)
+	LEAQ           (DI)(DI*1), R11
+	PREFETCHT0     1024(BX)(R11*8)
+	PREFETCHT0     512(DX)(DI*4)
 	MOVL           (DX)(DI*4), R11
 	CMPQ           R11, SI
 	JCC            broken
@@ -20853,13 +21573,11 @@ loop5:
 	JLT            loop5
 
 skip4:
-	VADDPD       Y1, Y0, Y0
-	VEXTRACTF128 $0x01, Y0, X11
-	VADDPD       X11, X0, X0
-	CMPQ         DI, R8
-	JGE          skip6
-
-loop7:
+	VADDPD         Y1, Y0, Y0
+	VEXTRACTF128   $0x01, Y0, X11
+	VADDPD         X11, X0, X0
+	CMPQ           DI, R8
+	JEQ            row6
 	MOVQ           a_ahead+88(FP), R10
 	ADDQ           DI, R10
 	MOVL           (DX)(R10*4), R10
@@ -20879,29 +21597,66 @@ loop7:
 	VFMADDSUB231PD X10, X8, X0
 	INCQ           DI
 	CMPQ           DI, R8
-	JLT            loop7
+	JEQ            row6
+	MOVQ           a_ahead+88(FP), R10
+	ADDQ           DI, R10
+	MOVL           (DX)(R10*4), R10
+	LEAQ           (R10)(R10*1), R10
+	PREFETCHT0     (AX)(R10*8)
+	MOVL           (DX)(DI*4), R10
+	CMPQ           R10, SI
+	JCC            broken
+	LEAQ           (R10)(R10*1), R10
+	VMOVUPS        (AX)(R10*8), X10
+	LEAQ           (DI)(DI*1), R10
+	VMOVUPS        (BX)(R10*8), X8
+	VUNPCKHPD      X8, X8, X9
+	VMOVDDUP       X8, X8
+	VSHUFPS        $0x4e, X10, X10, X11
+	VFMADDSUB231PD X11, X9, X0
+	VFMADDSUB231PD X10, X8, X0
+	INCQ           DI
+	CMPQ           DI, R8
+	JEQ            row6
+	MOVQ           a_ahead+88(FP), R10
+	ADDQ           DI, R10
+	MOVL           (DX)(R10*4), R10
+	LEAQ           (R10)(R10*1), R10
+	PREFETCHT0     (AX)(R10*8)
+	MOVL           (DX)(DI*4), R10
+	CMPQ           R10, SI
+	JCC            broken
+	LEAQ           (R10)(R10*1), R10
+	VMOVUPS        (AX)(R10*8), X10
+	LEAQ           (DI)(DI*1), DI
+	VMOVUPS        (BX)(DI*8), X8
+	VUNPCKHPD      X8, X8, X9
+	VMOVDDUP       X8, X8
+	VSHUFPS        $0x4e, X10, X10, X11
+	VFMADDSUB231PD X11, X9, X0
+	VFMADDSUB231PD X10, X8, X0
 
-skip6:
+row6:
 	VMOVDDUP       a_alpha64+120(FP), X8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip9
+	JEQ            skip8
 	VMOVDDUP       a_alphaImag64+128(FP), X9
 	VSHUFPS        $0x4e, X0, X0, X11
 	VMULPD         X9, X11, X11
 	VFMADDSUB213PD X11, X8, X0
-	JMP            join8
+	JMP            join7
 
-skip9:
+skip8:
 	VMULPD X8, X0, X0
 
-join8:
+join7:
 	CMPQ        a_adds+112(FP), $0x00
-	JEQ         skip10
+	JEQ         skip9
 	VMOVDDUP    a_beta64+136(FP), X8
 	VMOVUPS     (CX), X10
 	VFMADD231PD X10, X8, X0
 
-skip10:
+skip9:
 	VMOVUPS X0, (CX)
 	ADDQ    $0x10, CX
 	DECQ    a_rows+48(FP)
@@ -20917,7 +21672,7 @@ skip2:
 	MOVQ a_starts+16(FP), R9
 	MOVQ (R9), R8
 
-rows11:
+rows10:
 	MOVQ   R8, DI
 	ADDQ   $0x08, R9
 	MOVQ   (R9), R8
@@ -20929,9 +21684,12 @@ rows11:
 	VXORPS X1, X1, X1
 	LEAQ   -3(R8), R10
 	CMPQ   DI, R10
-	JGE    skip12
+	JGE    skip11
 
-loop13:
+loop12:
+	LEAQ           (DI)(DI*1), R11
+	PREFETCHT0     1024(BX)(R11*8)
+	PREFETCHT0     512(DX)(DI*4)
 	MOVL           (DX)(DI*4), R11
 	CMPQ           R11, SI
 	JCC            broken
@@ -20970,16 +21728,14 @@ loop13:
 	VFMADDSUB231PD Y10, Y8, Y1
 	ADDQ           $0x04, DI
 	CMPQ           DI, R10
-	JLT            loop13
+	JLT            loop12
 
-skip12:
-	VADDPD       Y1, Y0, Y0
-	VEXTRACTF128 $0x01, Y0, X11
-	VADDPD       X11, X0, X0
-	CMPQ         DI, R8
-	JGE          skip14
-
-loop15:
+skip11:
+	VADDPD         Y1, Y0, Y0
+	VEXTRACTF128   $0x01, Y0, X11
+	VADDPD         X11, X0, X0
+	CMPQ           DI, R8
+	JEQ            row13
 	MOVL           (DX)(DI*4), R10
 	CMPQ           R10, SI
 	JCC            broken
@@ -20994,33 +21750,60 @@ loop15:
 	VFMADDSUB231PD X10, X8, X0
 	INCQ           DI
 	CMPQ           DI, R8
-	JLT            loop15
+	JEQ            row13
+	MOVL           (DX)(DI*4), R10
+	CMPQ           R10, SI
+	JCC            broken
+	LEAQ           (R10)(R10*1), R10
+	VMOVUPS        (AX)(R10*8), X10
+	LEAQ           (DI)(DI*1), R10
+	VMOVUPS        (BX)(R10*8), X8
+	VUNPCKHPD      X8, X8, X9
+	VMOVDDUP       X8, X8
+	VSHUFPS        $0x4e, X10, X10, X11
+	VFMADDSUB231PD X11, X9, X0
+	VFMADDSUB231PD X10, X8, X0
+	INCQ           DI
+	CMPQ           DI, R8
+	JEQ            row13
+	MOVL           (DX)(DI*4), R10
+	CMPQ           R10, SI
+	JCC            broken
+	LEAQ           (R10)(R10*1), R10
+	VMOVUPS        (AX)(R10*8), X10
+	LEAQ           (DI)(DI*1), DI
+	VMOVUPS        (BX)(DI*8), X8
+	VUNPCKHPD      X8, X8, X9
+	VMOVDDUP       X8, X8
+	VSHUFPS        $0x4e, X10, X10, X11
+	VFMADDSUB231PD X11, X9, X0
+	VFMADDSUB231PD X10, X8, X0
 
-skip14:
+row13:
 	VMOVDDUP       a_alpha64+120(FP), X8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip17
+	JEQ            skip15
 	VMOVDDUP       a_alphaImag64+128(FP), X9
 	VSHUFPS        $0x4e, X0, X0, X11
 	VMULPD         X9, X11, X11
 	VFMADDSUB213PD X11, X8, X0
-	JMP            join16
+	JMP            join14
 
-skip17:
+skip15:
 	VMULPD X8, X0, X0
 
-join16:
+join14:
 	CMPQ        a_adds+112(FP), $0x00
-	JEQ         skip18
+	JEQ         skip16
 	VMOVDDUP    a_beta64+136(FP), X8
 	VMOVUPS     (CX), X10
 	VFMADD231PD X10, X8, X0
 
-skip18:
+skip16:
 	VMOVUPS X0, (CX)
 	ADDQ    $0x10, CX
 	DECQ    a_rows+48(FP)
-	JNE     rows11
+	JNE     rows10
 
 join1:
 	MOVB $0x01, AL
@@ -22960,6 +23743,11 @@ loop6:
 	POPCNTL        R13, R13
 	ADDL           12(R9), R13
 	LEAQ           (R13)(R13*1), R13
+	PREFETCHT1     32768(R8)(R13*8)
+	PREFETCHT0     1024(R12)
+	PREFETCHT0     1088(R12)
+	PREFETCHT0     1152(R12)
+	PREFETCHT0     1216(R12)
 	VBROADCASTSD   (R8)(R13*8), Y8
 	VBROADCASTSD   8(R8)(R13*8), Y9
 	VMOVUPS        (R12), Y10
@@ -23124,6 +23912,9 @@ loop15:
 	POPCNTL        R13, R13
 	ADDL           12(R9), R13
 	LEAQ           (R13)(R13*1), R13
+	PREFETCHT1     32768(R8)(R13*8)
+	PREFETCHT0     1024(R12)
+	PREFETCHT0     1088(R12)
 	VBROADCASTSD   (R8)(R13*8), Y8
 	VBROADCASTSD   8(R8)(R13*8), Y9
 	VMOVUPS        (R12), Y10
@@ -23242,6 +24033,9 @@ loop25:
 	POPCNTL        R13, R13
 	ADDL           12(R9), R13
 	LEAQ           (R13)(R13*1), R13
+	PREFETCHT1     32768(R8)(R13*8)
+	PREFETCHT0     1024(R12)
+	PREFETCHT0     1088(R12)
 	VBROADCASTSD   (R8)(R13*8), Y8
 	VBROADCASTSD   8(R8)(R13*8), Y9
 	VMOVUPS        (R12), Y10
@@ -23343,6 +24137,8 @@ loop34:
 	POPCNTL        R13, R13
 	ADDL           12(R9), R13
 	LEAQ           (R13)(R13*1), R13
+	PREFETCHT1     32768(R8)(R13*8)
+	PREFETCHT0     1024(R12)
 	VBROADCASTSD   (R8)(R13*8), Y8
 	VBROADCASTSD   8(R8)(R13*8), Y9
 	VMOVUPS        (R12), Y10
@@ -23436,6 +24232,8 @@ loop44:
 	POPCNTL        R13, R13
 	ADDL           12(R9), R13
 	LEAQ           (R13)(R13*1), R13
+	PREFETCHT1     32768(R8)(R13*8)
+	PREFETCHT0     1024(R12)
 	VBROADCASTSD   (R8)(R13*8), Y8
 	VBROADCASTSD   8(R8)(R13*8), Y9
 	VMOVUPS        (R12), Y10
@@ -23524,6 +24322,8 @@ loop53:
 	POPCNTL        R13, R13
 	ADDL           12(R9), R13
 	LEAQ           (R13)(R13*1), R13
+	PREFETCHT1     32768(R8)(R13*8)
+	PREFETCHT0     1024(R12)
 	VBROADCASTSD   (R8)(R13*8), Y8
 	VBROADCASTSD   8(R8)(R13*8), Y9
 	VMOVUPS        (R12), Y10
@@ -23599,6 +24399,8 @@ loop61:
 	POPCNTL        R13, R13
 	ADDL           12(R9), R13
 	LEAQ           (R13)(R13*1), R13
+	PREFETCHT1     32768(R8)(R13*8)
+	PREFETCHT0     1024(R12)
 	VBROADCASTSD   (R8)(R13*8), Y8
 	VBROADCASTSD   8(R8)(R13*8), Y9
 	VMASKMOVPS     (R12), Y13, Y10
@@ -24604,6 +25406,15 @@ loop6:
 	ANDL         R11, R13
 	POPCNTL      R13, R13
 	ADDL         12(R9), R13
+	PREFETCHT1   32768(R8)(R13*2)
+	PREFETCHT0   1024(R12)
+	PREFETCHT0   1088(R12)
+	PREFETCHT0   1152(R12)
+	PREFETCHT0   1216(R12)
+	PREFETCHT0   1280(R12)
+	PREFETCHT0   1344(R12)
+	PREFETCHT0   1408(R12)
+	PREFETCHT0   1472(R12)
 	MOVWLZX      (R8)(R13*2), R13
 	VMOVD        R13, X8
 	VCVTPH2PS    X8, X8
@@ -24744,6 +25555,11 @@ loop15:
 	ANDL         R11, R13
 	POPCNTL      R13, R13
 	ADDL         12(R9), R13
+	PREFETCHT1   32768(R8)(R13*2)
+	PREFETCHT0   1024(R12)
+	PREFETCHT0   1088(R12)
+	PREFETCHT0   1152(R12)
+	PREFETCHT0   1216(R12)
 	MOVWLZX      (R8)(R13*2), R13
 	VMOVD        R13, X8
 	VCVTPH2PS    X8, X8
@@ -24850,6 +25666,10 @@ loop25:
 	ANDL         R11, R13
 	POPCNTL      R13, R13
 	ADDL         12(R9), R13
+	PREFETCHT1   32768(R8)(R13*2)
+	PREFETCHT0   1024(R12)
+	PREFETCHT0   1088(R12)
+	PREFETCHT0   1152(R12)
 	MOVWLZX      (R8)(R13*2), R13
 	VMOVD        R13, X8
 	VCVTPH2PS    X8, X8
@@ -24943,6 +25763,9 @@ loop34:
 	ANDL         R11, R13
 	POPCNTL      R13, R13
 	ADDL         12(R9), R13
+	PREFETCHT1   32768(R8)(R13*2)
+	PREFETCHT0   1024(R12)
+	PREFETCHT0   1088(R12)
 	MOVWLZX      (R8)(R13*2), R13
 	VMOVD        R13, X8
 	VCVTPH2PS    X8, X8
@@ -25030,6 +25853,9 @@ loop44:
 	ANDL         R11, R13
 	POPCNTL      R13, R13
 	ADDL         12(R9), R13
+	PREFETCHT1   32768(R8)(R13*2)
+	PREFETCHT0   1024(R12)
+	PREFETCHT0   1088(R12)
 	MOVWLZX      (R8)(R13*2), R13
 	VMOVD        R13, X8
 	VCVTPH2PS    X8, X8
@@ -25113,6 +25939,8 @@ loop53:
 	ANDL         R11, R13
 	POPCNTL      R13, R13
 	ADDL         12(R9), R13
+	PREFETCHT1   32768(R8)(R13*2)
+	PREFETCHT0   1024(R12)
 	MOVWLZX      (R8)(R13*2), R13
 	VMOVD        R13, X8
 	VCVTPH2PS    X8, X8
@@ -25185,6 +26013,8 @@ loop61:
 	ANDL         R11, R13
 	POPCNTL      R13, R13
 	ADDL         12(R9), R13
+	PREFETCHT1   32768(R8)(R13*2)
+	PREFETCHT0   1024(R12)
 	MOVWLZX      (R8)(R13*2), R13
 	VMOVD        R13, X8
 	VCVTPH2PS    X8, X8
@@ -26655,6 +27485,15 @@ loop6:
 	ANDL         R11, R13
 	POPCNTL      R13, R13
 	ADDL         12(R9), R13
+	PREFETCHT1   32768(R8)(R13*2)
+	PREFETCHT0   1024(R12)
+	PREFETCHT0   1088(R12)
+	PREFETCHT0   1152(R12)
+	PREFETCHT0   1216(R12)
+	PREFETCHT0   1280(R12)
+	PREFETCHT0   1344(R12)
+	PREFETCHT0   1408(R12)
+	PREFETCHT0   1472(R12)
 	MOVWLZX      (R8)(R13*2), R13
 	VMOVD        R13, X8
 	VCVTPH2PS    X8, X8
@@ -26796,6 +27635,11 @@ loop15:
 	ANDL         R11, R13
 	POPCNTL      R13, R13
 	ADDL         12(R9), R13
+	PREFETCHT1   32768(R8)(R13*2)
+	PREFETCHT0   1024(R12)
+	PREFETCHT0   1088(R12)
+	PREFETCHT0   1152(R12)
+	PREFETCHT0   1216(R12)
 	MOVWLZX      (R8)(R13*2), R13
 	VMOVD        R13, X8
 	VCVTPH2PS    X8, X8
@@ -26903,6 +27747,10 @@ loop25:
 	ANDL         R11, R13
 	POPCNTL      R13, R13
 	ADDL         12(R9), R13
+	PREFETCHT1   32768(R8)(R13*2)
+	PREFETCHT0   1024(R12)
+	PREFETCHT0   1088(R12)
+	PREFETCHT0   1152(R12)
 	MOVWLZX      (R8)(R13*2), R13
 	VMOVD        R13, X8
 	VCVTPH2PS    X8, X8
@@ -26997,6 +27845,9 @@ loop34:
 	ANDL         R11, R13
 	POPCNTL      R13, R13
 	ADDL         12(R9), R13
+	PREFETCHT1   32768(R8)(R13*2)
+	PREFETCHT0   1024(R12)
+	PREFETCHT0   1088(R12)
 	MOVWLZX      (R8)(R13*2), R13
 	VMOVD        R13, X8
 	VCVTPH2PS    X8, X8
@@ -27085,6 +27936,9 @@ loop44:
 	ANDL         R11, R13
 	POPCNTL      R13, R13
 	ADDL         12(R9), R13
+	PREFETCHT1   32768(R8)(R13*2)
+	PREFETCHT0   1024(R12)
+	PREFETCHT0   1088(R12)
 	MOVWLZX      (R8)(R13*2), R13
 	VMOVD        R13, X8
 	VCVTPH2PS    X8, X8
@@ -27169,6 +28023,8 @@ loop53:
 	ANDL         R11, R13
 	POPCNTL      R13, R13
 	ADDL         12(R9), R13
+	PREFETCHT1   32768(R8)(R13*2)
+	PREFETCHT0   1024(R12)
 	MOVWLZX      (R8)(R13*2), R13
 	VMOVD        R13, X8
 	VCVTPH2PS    X8, X8
@@ -27242,6 +28098,8 @@ loop61:
 	ANDL         R11, R13
 	POPCNTL      R13, R13
 	ADDL         12(R9), R13
+	PREFETCHT1   32768(R8)(R13*2)
+	PREFETCHT0   1024(R12)
 	MOVWLZX      (R8)(R13*2), R13
 	VMOVD        R13, X8
 	VCVTPH2PS    X8, X8
@@ -28800,6 +29658,15 @@ loop6:
 	ANDL         R11, R13
 	POPCNTL      R13, R13
 	ADDL         12(R9), R13
+	PREFETCHT1   32768(R8)(R13*4)
+	PREFETCHT0   1024(R12)
+	PREFETCHT0   1088(R12)
+	PREFETCHT0   1152(R12)
+	PREFETCHT0   1216(R12)
+	PREFETCHT0   1280(R12)
+	PREFETCHT0   1344(R12)
+	PREFETCHT0   1408(R12)
+	PREFETCHT0   1472(R12)
 	VBROADCASTSS (R8)(R13*4), Z8
 	VFMADD231PS  (R12), Z8, Z0
 	VFMADD231PS  64(R12), Z8, Z1
@@ -28937,6 +29804,11 @@ loop15:
 	ANDL         R11, R13
 	POPCNTL      R13, R13
 	ADDL         12(R9), R13
+	PREFETCHT1   32768(R8)(R13*4)
+	PREFETCHT0   1024(R12)
+	PREFETCHT0   1088(R12)
+	PREFETCHT0   1152(R12)
+	PREFETCHT0   1216(R12)
 	VBROADCASTSS (R8)(R13*4), Z8
 	VFMADD231PS  (R12), Z8, Z0
 	VFMADD231PS  64(R12), Z8, Z1
@@ -29040,6 +29912,10 @@ loop25:
 	ANDL         R11, R13
 	POPCNTL      R13, R13
 	ADDL         12(R9), R13
+	PREFETCHT1   32768(R8)(R13*4)
+	PREFETCHT0   1024(R12)
+	PREFETCHT0   1088(R12)
+	PREFETCHT0   1152(R12)
 	VBROADCASTSS (R8)(R13*4), Z8
 	VFMADD231PS  (R12), Z8, Z0
 	VFMADD231PS  64(R12), Z8, Z1
@@ -29130,6 +30006,9 @@ loop34:
 	ANDL         R11, R13
 	POPCNTL      R13, R13
 	ADDL         12(R9), R13
+	PREFETCHT1   32768(R8)(R13*4)
+	PREFETCHT0   1024(R12)
+	PREFETCHT0   1088(R12)
 	VBROADCASTSS (R8)(R13*4), Z8
 	VFMADD231PS  (R12), Z8, Z0
 	VFMADD231PS  64(R12), Z8, Z1
@@ -29214,6 +30093,9 @@ loop44:
 	ANDL         R11, R13
 	POPCNTL      R13, R13
 	ADDL         12(R9), R13
+	PREFETCHT1   32768(R8)(R13*4)
+	PREFETCHT0   1024(R12)
+	PREFETCHT0   1088(R12)
 	VBROADCASTSS (R8)(R13*4), Z8
 	VFMADD231PS  (R12), Z8, Z0
 	VMOVUPS.Z    64(R12), K2, Z10
@@ -29294,6 +30176,8 @@ loop53:
 	ANDL         R11, R13
 	POPCNTL      R13, R13
 	ADDL         12(R9), R13
+	PREFETCHT1   32768(R8)(R13*4)
+	PREFETCHT0   1024(R12)
 	VBROADCASTSS (R8)(R13*4), Z8
 	VFMADD231PS  (R12), Z8, Z0
 
@@ -29363,6 +30247,8 @@ loop61:
 	ANDL         R11, R13
 	POPCNTL      R13, R13
 	ADDL         12(R9), R13
+	PREFETCHT1   32768(R8)(R13*4)
+	PREFETCHT0   1024(R12)
 	VBROADCASTSS (R8)(R13*4), Z8
 	VMOVUPS.Z    (R12), K2, Z10
 	VFMADD231PS  Z10, Z8, Z0
@@ -30897,6 +31783,15 @@ loop6:
 	ANDL           R11, R13
 	POPCNTL        R13, R13
 	ADDL           12(R9), R13
+	PREFETCHT1     32768(R8)(R13*8)
+	PREFETCHT0     1024(R12)
+	PREFETCHT0     1088(R12)
+	PREFETCHT0     1152(R12)
+	PREFETCHT0     1216(R12)
+	PREFETCHT0     1280(R12)
+	PREFETCHT0     1344(R12)
+	PREFETCHT0     1408(R12)
+	PREFETCHT0     1472(R12)
 	VBROADCASTSS   (R8)(R13*8), Z8
 	VBROADCASTSS   4(R8)(R13*8), Z9
 	VMOVUPS        (R12), Z10
@@ -31059,6 +31954,11 @@ loop15:
 	ANDL           R11, R13
 	POPCNTL        R13, R13
 	ADDL           12(R9), R13
+	PREFETCHT1     32768(R8)(R13*8)
+	PREFETCHT0     1024(R12)
+	PREFETCHT0     1088(R12)
+	PREFETCHT0     1152(R12)
+	PREFETCHT0     1216(R12)
 	VBROADCASTSS   (R8)(R13*8), Z8
 	VBROADCASTSS   4(R8)(R13*8), Z9
 	VMOVUPS        (R12), Z10
@@ -31175,6 +32075,10 @@ loop25:
 	ANDL           R11, R13
 	POPCNTL        R13, R13
 	ADDL           12(R9), R13
+	PREFETCHT1     32768(R8)(R13*8)
+	PREFETCHT0     1024(R12)
+	PREFETCHT0     1088(R12)
+	PREFETCHT0     1152(R12)
 	VBROADCASTSS   (R8)(R13*8), Z8
 	VBROADCASTSS   4(R8)(R13*8), Z9
 	VMOVUPS        (R12), Z10
@@ -31274,6 +32178,9 @@ loop34:
 	ANDL           R11, R13
 	POPCNTL        R13, R13
 	ADDL           12(R9), R13
+	PREFETCHT1     32768(R8)(R13*8)
+	PREFETCHT0     1024(R12)
+	PREFETCHT0     1088(R12)
 	VBROADCASTSS   (R8)(R13*8), Z8
 	VBROADCASTSS   4(R8)(R13*8), Z9
 	VMOVUPS        (R12), Z10
@@ -31365,6 +32272,9 @@ loop44:
 	ANDL           R11, R13
 	POPCNTL        R13, R13
 	ADDL           12(R9), R13
+	PREFETCHT1     32768(R8)(R13*8)
+	PREFETCHT0     1024(R12)
+	PREFETCHT0     1088(R12)
 	VBROADCASTSS   (R8)(R13*8), Z8
 	VBROADCASTSS   4(R8)(R13*8), Z9
 	VMOVUPS        (R12), Z10
@@ -31451,6 +32361,8 @@ loop53:
 	ANDL           R11, R13
 	POPCNTL        R13, R13
 	ADDL           12(R9), R13
+	PREFETCHT1     32768(R8)(R13*8)
+	PREFETCHT0     1024(R12)
 	VBROADCASTSS   (R8)(R13*8), Z8
 	VBROADCASTSS   4(R8)(R13*8), Z9
 	VMOVUPS        (R12), Z10
@@ -31524,6 +32436,8 @@ loop61:
 	ANDL           R11, R13
 	POPCNTL        R13, R13
 	ADDL           12(R9), R13
+	PREFETCHT1     32768(R8)(R13*8)
+	PREFETCHT0     1024(R12)
 	VBROADCASTSS   (R8)(R13*8), Z8
 	VBROADCASTSS   4(R8)(R13*8), Z9
 	VMOVUPS.Z      (R12), K2, Z10
@@ -32628,6 +33542,15 @@ loop6:
 	ANDL         R11, R13
 	POPCNTL      R13, R13
 	ADDL         12(R9), R13
+	PREFETCHT1   32768(R8)(R13*4)
+	PREFETCHT0   1024(R12)
+	PREFETCHT0   1088(R12)
+	PREFETCHT0   1152(R12)
+	PREFETCHT0   1216(R12)
+	PREFETCHT0   1280(R12)
+	PREFETCHT0   1344(R12)
+	PREFETCHT0   1408(R12)
+	PREFETCHT0   1472(R12)
 	VMOVSS       (R8)(R13*4), X8
 	VCVTPS2PD    X8, X8
 	VBROADCASTSD X8, Z8
@@ -32767,6 +33690,11 @@ loop15:
 	ANDL         R11, R13
 	POPCNTL      R13, R13
 	ADDL         12(R9), R13
+	PREFETCHT1   32768(R8)(R13*4)
+	PREFETCHT0   1024(R12)
+	PREFETCHT0   1088(R12)
+	PREFETCHT0   1152(R12)
+	PREFETCHT0   1216(R12)
 	VMOVSS       (R8)(R13*4), X8
 	VCVTPS2PD    X8, X8
 	VBROADCASTSD X8, Z8
@@ -32872,6 +33800,10 @@ loop25:
 	ANDL         R11, R13
 	POPCNTL      R13, R13
 	ADDL         12(R9), R13
+	PREFETCHT1   32768(R8)(R13*4)
+	PREFETCHT0   1024(R12)
+	PREFETCHT0   1088(R12)
+	PREFETCHT0   1152(R12)
 	VMOVSS       (R8)(R13*4), X8
 	VCVTPS2PD    X8, X8
 	VBROADCASTSD X8, Z8
@@ -32964,6 +33896,9 @@ loop34:
 	ANDL         R11, R13
 	POPCNTL      R13, R13
 	ADDL         12(R9), R13
+	PREFETCHT1   32768(R8)(R13*4)
+	PREFETCHT0   1024(R12)
+	PREFETCHT0   1088(R12)
 	VMOVSS       (R8)(R13*4), X8
 	VCVTPS2PD    X8, X8
 	VBROADCASTSD X8, Z8
@@ -33050,6 +33985,9 @@ loop44:
 	ANDL         R11, R13
 	POPCNTL      R13, R13
 	ADDL         12(R9), R13
+	PREFETCHT1   32768(R8)(R13*4)
+	PREFETCHT0   1024(R12)
+	PREFETCHT0   1088(R12)
 	VMOVSS       (R8)(R13*4), X8
 	VCVTPS2PD    X8, X8
 	VBROADCASTSD X8, Z8
@@ -33132,6 +34070,8 @@ loop53:
 	ANDL         R11, R13
 	POPCNTL      R13, R13
 	ADDL         12(R9), R13
+	PREFETCHT1   32768(R8)(R13*4)
+	PREFETCHT0   1024(R12)
 	VMOVSS       (R8)(R13*4), X8
 	VCVTPS2PD    X8, X8
 	VBROADCASTSD X8, Z8
@@ -33203,6 +34143,8 @@ loop61:
 	ANDL         R11, R13
 	POPCNTL      R13, R13
 	ADDL         12(R9), R13
+	PREFETCHT1   32768(R8)(R13*4)
+	PREFETCHT0   1024(R12)
 	VMOVSS       (R8)(R13*4), X8
 	VCVTPS2PD    X8, X8
 	VBROADCASTSD X8, Z8
@@ -35301,6 +36243,15 @@ loop6:
 	ANDL           R11, R13
 	POPCNTL        R13, R13
 	ADDL           12(R9), R13
+	PREFETCHT1     32768(R8)(R13*8)
+	PREFETCHT0     1024(R12)
+	PREFETCHT0     1088(R12)
+	PREFETCHT0     1152(R12)
+	PREFETCHT0     1216(R12)
+	PREFETCHT0     1280(R12)
+	PREFETCHT0     1344(R12)
+	PREFETCHT0     1408(R12)
+	PREFETCHT0     1472(R12)
 	VMOVSS         (R8)(R13*8), X8
 	VCVTPS2PD      X8, X8
 	VBROADCASTSD   X8, Z8
@@ -35467,6 +36418,11 @@ loop15:
 	ANDL           R11, R13
 	POPCNTL        R13, R13
 	ADDL           12(R9), R13
+	PREFETCHT1     32768(R8)(R13*8)
+	PREFETCHT0     1024(R12)
+	PREFETCHT0     1088(R12)
+	PREFETCHT0     1152(R12)
+	PREFETCHT0     1216(R12)
 	VMOVSS         (R8)(R13*8), X8
 	VCVTPS2PD      X8, X8
 	VBROADCASTSD   X8, Z8
@@ -35587,6 +36543,10 @@ loop25:
 	ANDL           R11, R13
 	POPCNTL        R13, R13
 	ADDL           12(R9), R13
+	PREFETCHT1     32768(R8)(R13*8)
+	PREFETCHT0     1024(R12)
+	PREFETCHT0     1088(R12)
+	PREFETCHT0     1152(R12)
 	VMOVSS         (R8)(R13*8), X8
 	VCVTPS2PD      X8, X8
 	VBROADCASTSD   X8, Z8
@@ -35690,6 +36650,9 @@ loop34:
 	ANDL           R11, R13
 	POPCNTL        R13, R13
 	ADDL           12(R9), R13
+	PREFETCHT1     32768(R8)(R13*8)
+	PREFETCHT0     1024(R12)
+	PREFETCHT0     1088(R12)
 	VMOVSS         (R8)(R13*8), X8
 	VCVTPS2PD      X8, X8
 	VBROADCASTSD   X8, Z8
@@ -35785,6 +36748,9 @@ loop44:
 	ANDL           R11, R13
 	POPCNTL        R13, R13
 	ADDL           12(R9), R13
+	PREFETCHT1     32768(R8)(R13*8)
+	PREFETCHT0     1024(R12)
+	PREFETCHT0     1088(R12)
 	VMOVSS         (R8)(R13*8), X8
 	VCVTPS2PD      X8, X8
 	VBROADCASTSD   X8, Z8
@@ -35875,6 +36841,8 @@ loop53:
 	ANDL           R11, R13
 	POPCNTL        R13, R13
 	ADDL           12(R9), R13
+	PREFETCHT1     32768(R8)(R13*8)
+	PREFETCHT0     1024(R12)
 	VMOVSS         (R8)(R13*8), X8
 	VCVTPS2PD      X8, X8
 	VBROADCASTSD   X8, Z8
@@ -35952,6 +36920,8 @@ loop61:
 	ANDL           R11, R13
 	POPCNTL        R13, R13
 	ADDL           12(R9), R13
+	PREFETCHT1     32768(R8)(R13*8)
+	PREFETCHT0     1024(R12)
 	VMOVSS         (R8)(R13*8), X8
 	VCVTPS2PD      X8, X8
 	VBROADCASTSD   X8, Z8
@@ -37034,6 +38004,15 @@ loop6:
 	ANDL         R11, R13
 	POPCNTL      R13, R13
 	ADDL         12(R9), R13
+	PREFETCHT1   32768(R8)(R13*8)
+	PREFETCHT0   1024(R12)
+	PREFETCHT0   1088(R12)
+	PREFETCHT0   1152(R12)
+	PREFETCHT0   1216(R12)
+	PREFETCHT0   1280(R12)
+	PREFETCHT0   1344(R12)
+	PREFETCHT0   1408(R12)
+	PREFETCHT0   1472(R12)
 	VBROADCASTSD (R8)(R13*8), Z8
 	VFMADD231PD  (R12), Z8, Z0
 	VFMADD231PD  64(R12), Z8, Z1
@@ -37171,6 +38150,11 @@ loop15:
 	ANDL         R11, R13
 	POPCNTL      R13, R13
 	ADDL         12(R9), R13
+	PREFETCHT1   32768(R8)(R13*8)
+	PREFETCHT0   1024(R12)
+	PREFETCHT0   1088(R12)
+	PREFETCHT0   1152(R12)
+	PREFETCHT0   1216(R12)
 	VBROADCASTSD (R8)(R13*8), Z8
 	VFMADD231PD  (R12), Z8, Z0
 	VFMADD231PD  64(R12), Z8, Z1
@@ -37274,6 +38258,10 @@ loop25:
 	ANDL         R11, R13
 	POPCNTL      R13, R13
 	ADDL         12(R9), R13
+	PREFETCHT1   32768(R8)(R13*8)
+	PREFETCHT0   1024(R12)
+	PREFETCHT0   1088(R12)
+	PREFETCHT0   1152(R12)
 	VBROADCASTSD (R8)(R13*8), Z8
 	VFMADD231PD  (R12), Z8, Z0
 	VFMADD231PD  64(R12), Z8, Z1
@@ -37364,6 +38352,9 @@ loop34:
 	ANDL         R11, R13
 	POPCNTL      R13, R13
 	ADDL         12(R9), R13
+	PREFETCHT1   32768(R8)(R13*8)
+	PREFETCHT0   1024(R12)
+	PREFETCHT0   1088(R12)
 	VBROADCASTSD (R8)(R13*8), Z8
 	VFMADD231PD  (R12), Z8, Z0
 	VFMADD231PD  64(R12), Z8, Z1
@@ -37448,6 +38439,9 @@ loop44:
 	ANDL         R11, R13
 	POPCNTL      R13, R13
 	ADDL         12(R9), R13
+	PREFETCHT1   32768(R8)(R13*8)
+	PREFETCHT0   1024(R12)
+	PREFETCHT0   1088(R12)
 	VBROADCASTSD (R8)(R13*8), Z8
 	VFMADD231PD  (R12), Z8, Z0
 	VMOVUPS.Z    64(R12), K2, Z10
@@ -37528,6 +38522,8 @@ loop53:
 	ANDL         R11, R13
 	POPCNTL      R13, R13
 	ADDL         12(R9), R13
+	PREFETCHT1   32768(R8)(R13*8)
+	PREFETCHT0   1024(R12)
 	VBROADCASTSD (R8)(R13*8), Z8
 	VFMADD231PD  (R12), Z8, Z0
 
@@ -37597,6 +38593,8 @@ loop61:
 	ANDL         R11, R13
 	POPCNTL      R13, R13
 	ADDL         12(R9), R13
+	PREFETCHT1   32768(R8)(R13*8)
+	PREFETCHT0   1024(R12)
 	VBROADCASTSD (R8)(R13*8), Z8
 	VMOVUPS.Z    (R12), K2, Z10
 	VFMADD231PD  Z10, Z8, Z0
@@ -39640,6 +40638,15 @@ loop6:
 	POPCNTL        R13, R13
 	ADDL           12(R9), R13
 	LEAQ           (R13)(R13*1), R13
+	PREFETCHT1     32768(R8)(R13*8)
+	PREFETCHT0     1024(R12)
+	PREFETCHT0     1088(R12)
+	PREFETCHT0     1152(R12)
+	PREFETCHT0     1216(R12)
+	PREFETCHT0     1280(R12)
+	PREFETCHT0     1344(R12)
+	PREFETCHT0     1408(R12)
+	PREFETCHT0     1472(R12)
 	VBROADCASTSD   (R8)(R13*8), Z8
 	VBROADCASTSD   8(R8)(R13*8), Z9
 	VMOVUPS        (R12), Z10
@@ -39804,6 +40811,11 @@ loop15:
 	POPCNTL        R13, R13
 	ADDL           12(R9), R13
 	LEAQ           (R13)(R13*1), R13
+	PREFETCHT1     32768(R8)(R13*8)
+	PREFETCHT0     1024(R12)
+	PREFETCHT0     1088(R12)
+	PREFETCHT0     1152(R12)
+	PREFETCHT0     1216(R12)
 	VBROADCASTSD   (R8)(R13*8), Z8
 	VBROADCASTSD   8(R8)(R13*8), Z9
 	VMOVUPS        (R12), Z10
@@ -39922,6 +40934,10 @@ loop25:
 	POPCNTL        R13, R13
 	ADDL           12(R9), R13
 	LEAQ           (R13)(R13*1), R13
+	PREFETCHT1     32768(R8)(R13*8)
+	PREFETCHT0     1024(R12)
+	PREFETCHT0     1088(R12)
+	PREFETCHT0     1152(R12)
 	VBROADCASTSD   (R8)(R13*8), Z8
 	VBROADCASTSD   8(R8)(R13*8), Z9
 	VMOVUPS        (R12), Z10
@@ -40023,6 +41039,9 @@ loop34:
 	POPCNTL        R13, R13
 	ADDL           12(R9), R13
 	LEAQ           (R13)(R13*1), R13
+	PREFETCHT1     32768(R8)(R13*8)
+	PREFETCHT0     1024(R12)
+	PREFETCHT0     1088(R12)
 	VBROADCASTSD   (R8)(R13*8), Z8
 	VBROADCASTSD   8(R8)(R13*8), Z9
 	VMOVUPS        (R12), Z10
@@ -40116,6 +41135,9 @@ loop44:
 	POPCNTL        R13, R13
 	ADDL           12(R9), R13
 	LEAQ           (R13)(R13*1), R13
+	PREFETCHT1     32768(R8)(R13*8)
+	PREFETCHT0     1024(R12)
+	PREFETCHT0     1088(R12)
 	VBROADCASTSD   (R8)(R13*8), Z8
 	VBROADCASTSD   8(R8)(R13*8), Z9
 	VMOVUPS        (R12), Z10
@@ -40204,6 +41226,8 @@ loop53:
 	POPCNTL        R13, R13
 	ADDL           12(R9), R13
 	LEAQ           (R13)(R13*1), R13
+	PREFETCHT1     32768(R8)(R13*8)
+	PREFETCHT0     1024(R12)
 	VBROADCASTSD   (R8)(R13*8), Z8
 	VBROADCASTSD   8(R8)(R13*8), Z9
 	VMOVUPS        (R12), Z10
@@ -40279,6 +41303,8 @@ loop61:
 	POPCNTL        R13, R13
 	ADDL           12(R9), R13
 	LEAQ           (R13)(R13*1), R13
+	PREFETCHT1     32768(R8)(R13*8)
+	PREFETCHT0     1024(R12)
 	VBROADCASTSD   (R8)(R13*8), Z8
 	VBROADCASTSD   8(R8)(R13*8), Z9
 	VMOVUPS.Z      (R12), K2, Z10

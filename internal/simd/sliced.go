@@ -15,7 +15,7 @@ import (
 const SliceRows = 32
 
 type head struct {
-	first, end uint32 // the slots, by rising offset
+	first, end uint32 // the slots
 	values     int64  // the position of the first value
 }
 

@@ -110,17 +110,25 @@ func (k kernel) dotRows(prefetch bool) {
 		LEAQ(at(m.end, 1-batch), batches)
 		while(e, batches, func() {
 			lookAhead(batch)
+			PREFETCHT0(indexed(m.val, e, k.value()).Offset(1024))
+			PREFETCHT0(indexed(m.idx, e, 4).Offset(512))
 			for sum := range sums {
 				take(vec(sum), sum*batch/sums, batch/sums)
 			}
 			ADDQ(U8(batch), e)
 		})
 		k.fold(sums, bytes)
-		while(e, m.end, func() {
+		end := newLabel("row")
+		for i := range batch - 1 {
+			CMPQ(e, m.end)
+			JEQ(end)
 			lookAhead(1)
 			take(0, 0, 1)
-			INCQ(e)
-		})
+			if i < batch-2 {
+				INCQ(e)
+			}
+		}
+		place(end)
 		k.scale(1, size)
 		k.write(m.y, 0, 1, size)
 		ADDQ(U8(size), m.y)

@@ -56,7 +56,7 @@ func (k kernel) slicedBlock() {
 	k.setTail(arg("width"))
 	y, origin, head, bit, top := copyOf(arg("y")), diagonalOf(), copyOf(arg("starts")), copyOf(U32(1)), newLabel("rows")
 	place(top)
-	k.blockRow(y, origin, func(x reg.Register, _ int, visit func(value, x Mem)) {
+	k.blockRow(y, origin, func(x reg.Register, bytes int, visit func(value, x Mem)) {
 		slot, end, values := k.openSlice(head)
 		before := GP64()
 		LEAQ(at(bit, -1), before)
@@ -67,7 +67,12 @@ func (k kernel) slicedBlock() {
 				MOVLQSX(at(slot, slotOffset), row)
 				IMULQ(arg("stride"), row)
 				ADDQ(x, row)
-				visit(k.valueAt(values, slot, before), at(row, 0))
+				value := k.valueAt(values, slot, before)
+				PREFETCHT1(value.Offset(32 << 10)) // a row jumps from slot to slot, which the processor does not foresee
+				for line := 0; line < bytes; line += 64 {
+					PREFETCHT0(at(row, line+1024))
+				}
+				visit(value, at(row, 0))
 			})
 			ADDQ(U8(slotSize), slot)
 		})
