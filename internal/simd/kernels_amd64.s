@@ -41,7 +41,7 @@ loop5:
 	PREFETCHT0  (AX)(R12*4)
 	MOVL        12(DX)(R11*4), R11
 	PREFETCHT0  (AX)(R11*4)
-	PREFETCHT0  1024(BX)(DI*2)
+	PREFETCHT0  256(BX)(DI*2)
 	PREFETCHT0  512(DX)(DI*4)
 	MOVL        (DX)(DI*4), R11
 	CMPQ        R11, SI
@@ -166,7 +166,7 @@ rows10:
 	JGE    skip11
 
 loop12:
-	PREFETCHT0  1024(BX)(DI*2)
+	PREFETCHT0  256(BX)(DI*2)
 	PREFETCHT0  512(DX)(DI*4)
 	MOVL        (DX)(DI*4), R11
 	CMPQ        R11, SI
@@ -1323,15 +1323,14 @@ TEXT ·slicedBlockFloat16Float32AVX2(SB), NOSPLIT, $0-161
 	MOVQ    a_first+40(FP), CX
 	IMULQ   a_stride+64(FP), CX
 	ADDQ    a_x+8(FP), CX
-	MOVQ    a_starts+16(FP), DX
-	MOVQ    $0x00000001, BX
+	MOVQ    $0x00000000, DX
 
 rows1:
-	MOVQ CX, SI
-	MOVQ a_width+56(FP), DI
+	MOVQ CX, BX
+	MOVQ a_width+56(FP), SI
 
 tile2:
-	CMPQ   DI, $0x00000100
+	CMPQ   SI, $0x00000080
 	JLT    skip4
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
@@ -1341,56 +1340,65 @@ tile2:
 	VXORPS X5, X5, X5
 	VXORPS X6, X6, X6
 	VXORPS X7, X7, X7
+	MOVQ   a_starts+16(FP), DI
 	MOVQ   a_val+32(FP), R8
-	MOVQ   8(DX), R9
+	MOVQ   8(DI), R9
 	LEAQ   (R8)(R9*2), R8
-	MOVL   (DX), R9
+	MOVL   (DI), R9
 	SHLQ   $0x04, R9
 	ADDQ   a_index+24(FP), R9
-	MOVL   4(DX), R10
-	SHLQ   $0x04, R10
-	ADDQ   a_index+24(FP), R10
-	LEAQ   -1(BX), R11
-	CMPQ   R9, R10
+	MOVL   4(DI), DI
+	SHLQ   $0x04, DI
+	ADDQ   a_index+24(FP), DI
+	LEAL   1(DX), R10
+	LEAL   (R10)(R10*1), R11
+	CMPQ   R9, DI
 	JGE    skip5
 
 loop6:
-	TESTL        BX, 4(R9)
-	JEQ          skip7
-	MOVLQSX      (R9), R12
-	IMULQ        a_stride+64(FP), R12
-	ADDQ         SI, R12
 	MOVL         8(R9), R13
-	ANDL         R11, R13
+	ANDL         DX, R13
 	POPCNTL      R13, R13
 	ADDL         12(R9), R13
+	MOVLQSX      (R9), R12
+	IMULQ        a_stride+64(FP), R12
+	ADDQ         BX, R12
 	PREFETCHT1   32768(R8)(R13*2)
-	PREFETCHT0   1024(R12)
-	PREFETCHT0   1088(R12)
-	PREFETCHT0   1152(R12)
-	PREFETCHT0   1216(R12)
-	MOVWLZX      (R8)(R13*2), R13
-	VMOVD        R13, X8
+	TESTL        R10, 4(R9)
+	JEQ          skip7
+	MOVWLZX      (R8)(R13*2), R14
+	VMOVD        R14, X8
 	VCVTPH2PS    X8, X8
 	VBROADCASTSS X8, Y8
 	VFMADD231PS  (R12), Y8, Y0
 	VFMADD231PS  32(R12), Y8, Y1
 	VFMADD231PS  64(R12), Y8, Y2
 	VFMADD231PS  96(R12), Y8, Y3
-	VFMADD231PS  128(R12), Y8, Y4
-	VFMADD231PS  160(R12), Y8, Y5
-	VFMADD231PS  192(R12), Y8, Y6
-	VFMADD231PS  224(R12), Y8, Y7
+	CMPL         8(R9), $0x01
+	SBBQ         $-1, R13
 
 skip7:
+	TESTL        R11, 4(R9)
+	JEQ          skip8
+	ADDQ         a_stride+64(FP), R12
+	MOVWLZX      (R8)(R13*2), R13
+	VMOVD        R13, X8
+	VCVTPH2PS    X8, X8
+	VBROADCASTSS X8, Y8
+	VFMADD231PS  (R12), Y8, Y4
+	VFMADD231PS  32(R12), Y8, Y5
+	VFMADD231PS  64(R12), Y8, Y6
+	VFMADD231PS  96(R12), Y8, Y7
+
+skip8:
 	ADDQ $0x10, R9
-	CMPQ R9, R10
+	CMPQ R9, DI
 	JLT  loop6
 
 skip5:
 	VBROADCASTSS   a_alpha32+144(FP), Y8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip9
+	JEQ            skip10
 	VBROADCASTSS   a_alphaImag32+148(FP), Y9
 	VSHUFPS        $0xb1, Y0, Y0, Y11
 	VMULPS         Y9, Y11, Y11
@@ -1416,9 +1424,9 @@ skip5:
 	VSHUFPS        $0xb1, Y7, Y7, Y11
 	VMULPS         Y9, Y11, Y11
 	VFMADDSUB213PS Y11, Y8, Y7
-	JMP            join8
+	JMP            join9
 
-skip9:
+skip10:
 	VMULPS Y8, Y0, Y0
 	VMULPS Y8, Y1, Y1
 	VMULPS Y8, Y2, Y2
@@ -1428,22 +1436,18 @@ skip9:
 	VMULPS Y8, Y6, Y6
 	VMULPS Y8, Y7, Y7
 
-join8:
+join9:
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip11
+	JEQ      skip12
 	VMOVNTPS Y0, (AX)
 	VMOVNTPS Y1, 32(AX)
 	VMOVNTPS Y2, 64(AX)
 	VMOVNTPS Y3, 96(AX)
-	VMOVNTPS Y4, 128(AX)
-	VMOVNTPS Y5, 160(AX)
-	VMOVNTPS Y6, 192(AX)
-	VMOVNTPS Y7, 224(AX)
-	JMP      join10
+	JMP      join11
 
-skip11:
+skip12:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip12
+	JEQ          skip13
 	VBROADCASTSS a_beta32+152(FP), Y8
 	VMOVUPS      (AX), Y10
 	VFMADD231PS  Y10, Y8, Y0
@@ -1453,83 +1457,123 @@ skip11:
 	VFMADD231PS  Y10, Y8, Y2
 	VMOVUPS      96(AX), Y10
 	VFMADD231PS  Y10, Y8, Y3
-	VMOVUPS      128(AX), Y10
-	VFMADD231PS  Y10, Y8, Y4
-	VMOVUPS      160(AX), Y10
-	VFMADD231PS  Y10, Y8, Y5
-	VMOVUPS      192(AX), Y10
-	VFMADD231PS  Y10, Y8, Y6
-	VMOVUPS      224(AX), Y10
-	VFMADD231PS  Y10, Y8, Y7
 
-skip12:
+skip13:
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 	VMOVUPS Y2, 64(AX)
 	VMOVUPS Y3, 96(AX)
-	VMOVUPS Y4, 128(AX)
-	VMOVUPS Y5, 160(AX)
-	VMOVUPS Y6, 192(AX)
-	VMOVUPS Y7, 224(AX)
 
-join10:
-	ADDQ $0x00000100, SI
-	ADDQ $0x00000100, AX
-	SUBQ $0x00000100, DI
+join11:
+	CMPQ     a_rows+48(FP), $0x01
+	JEQ      skip14
+	MOVQ     a_width+56(FP), DI
+	CMPQ     a_stream+96(FP), $0x00
+	JEQ      skip16
+	VMOVNTPS Y4, (AX)(DI*1)
+	VMOVNTPS Y5, 32(AX)(DI*1)
+	VMOVNTPS Y6, 64(AX)(DI*1)
+	VMOVNTPS Y7, 96(AX)(DI*1)
+	JMP      join15
+
+skip16:
+	CMPQ         a_adds+112(FP), $0x00
+	JEQ          skip17
+	VBROADCASTSS a_beta32+152(FP), Y8
+	VMOVUPS      (AX)(DI*1), Y10
+	VFMADD231PS  Y10, Y8, Y4
+	VMOVUPS      32(AX)(DI*1), Y10
+	VFMADD231PS  Y10, Y8, Y5
+	VMOVUPS      64(AX)(DI*1), Y10
+	VFMADD231PS  Y10, Y8, Y6
+	VMOVUPS      96(AX)(DI*1), Y10
+	VFMADD231PS  Y10, Y8, Y7
+
+skip17:
+	VMOVUPS Y4, (AX)(DI*1)
+	VMOVUPS Y5, 32(AX)(DI*1)
+	VMOVUPS Y6, 64(AX)(DI*1)
+	VMOVUPS Y7, 96(AX)(DI*1)
+
+join15:
+skip14:
+	ADDQ $0x00000080, BX
+	ADDQ $0x00000080, AX
+	SUBQ $0x00000080, SI
 	JNE  tile2
 	JMP  row3
 
 skip4:
-	CMPQ   DI, $0x00000080
-	JLT    skip13
+	CMPQ   SI, $0x00000040
+	JLT    skip18
+	LEAQ   -65(SI), DI
+	CMPQ   DI, $0x1f
+	JCC    skip19
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
 	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	MOVQ   a_starts+16(FP), DI
 	MOVQ   a_val+32(FP), R8
-	MOVQ   8(DX), R9
+	MOVQ   8(DI), R9
 	LEAQ   (R8)(R9*2), R8
-	MOVL   (DX), R9
+	MOVL   (DI), R9
 	SHLQ   $0x04, R9
 	ADDQ   a_index+24(FP), R9
-	MOVL   4(DX), R10
-	SHLQ   $0x04, R10
-	ADDQ   a_index+24(FP), R10
-	LEAQ   -1(BX), R11
-	CMPQ   R9, R10
-	JGE    skip14
+	MOVL   4(DI), DI
+	SHLQ   $0x04, DI
+	ADDQ   a_index+24(FP), DI
+	LEAL   1(DX), R10
+	LEAL   (R10)(R10*1), R11
+	CMPQ   R9, DI
+	JGE    skip20
 
-loop15:
-	TESTL        BX, 4(R9)
-	JEQ          skip16
-	MOVLQSX      (R9), R12
-	IMULQ        a_stride+64(FP), R12
-	ADDQ         SI, R12
+loop21:
 	MOVL         8(R9), R13
-	ANDL         R11, R13
+	ANDL         DX, R13
 	POPCNTL      R13, R13
 	ADDL         12(R9), R13
+	MOVLQSX      (R9), R12
+	IMULQ        a_stride+64(FP), R12
+	ADDQ         BX, R12
 	PREFETCHT1   32768(R8)(R13*2)
-	PREFETCHT0   1024(R12)
-	PREFETCHT0   1088(R12)
-	MOVWLZX      (R8)(R13*2), R13
-	VMOVD        R13, X8
+	TESTL        R10, 4(R9)
+	JEQ          skip22
+	MOVWLZX      (R8)(R13*2), R14
+	VMOVD        R14, X8
 	VCVTPH2PS    X8, X8
 	VBROADCASTSS X8, Y8
 	VFMADD231PS  (R12), Y8, Y0
 	VFMADD231PS  32(R12), Y8, Y1
-	VFMADD231PS  64(R12), Y8, Y2
-	VFMADD231PS  96(R12), Y8, Y3
+	VMASKMOVPS   64(R12), Y13, Y10
+	VFMADD231PS  Y10, Y8, Y2
+	CMPL         8(R9), $0x01
+	SBBQ         $-1, R13
 
-skip16:
+skip22:
+	TESTL        R11, 4(R9)
+	JEQ          skip23
+	ADDQ         a_stride+64(FP), R12
+	MOVWLZX      (R8)(R13*2), R13
+	VMOVD        R13, X8
+	VCVTPH2PS    X8, X8
+	VBROADCASTSS X8, Y8
+	VFMADD231PS  (R12), Y8, Y3
+	VFMADD231PS  32(R12), Y8, Y4
+	VMASKMOVPS   64(R12), Y13, Y10
+	VFMADD231PS  Y10, Y8, Y5
+
+skip23:
 	ADDQ $0x10, R9
-	CMPQ R9, R10
-	JLT  loop15
+	CMPQ R9, DI
+	JLT  loop21
 
-skip14:
+skip20:
 	VBROADCASTSS   a_alpha32+144(FP), Y8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip18
+	JEQ            skip25
 	VBROADCASTSS   a_alphaImag32+148(FP), Y9
 	VSHUFPS        $0xb1, Y0, Y0, Y11
 	VMULPS         Y9, Y11, Y11
@@ -1543,102 +1587,147 @@ skip14:
 	VSHUFPS        $0xb1, Y3, Y3, Y11
 	VMULPS         Y9, Y11, Y11
 	VFMADDSUB213PS Y11, Y8, Y3
-	JMP            join17
+	VSHUFPS        $0xb1, Y4, Y4, Y11
+	VMULPS         Y9, Y11, Y11
+	VFMADDSUB213PS Y11, Y8, Y4
+	VSHUFPS        $0xb1, Y5, Y5, Y11
+	VMULPS         Y9, Y11, Y11
+	VFMADDSUB213PS Y11, Y8, Y5
+	JMP            join24
 
-skip18:
+skip25:
 	VMULPS Y8, Y0, Y0
 	VMULPS Y8, Y1, Y1
 	VMULPS Y8, Y2, Y2
 	VMULPS Y8, Y3, Y3
+	VMULPS Y8, Y4, Y4
+	VMULPS Y8, Y5, Y5
 
-join17:
+join24:
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip20
+	JEQ      skip27
 	VMOVNTPS Y0, (AX)
 	VMOVNTPS Y1, 32(AX)
-	VMOVNTPS Y2, 64(AX)
-	VMOVNTPS Y3, 96(AX)
-	JMP      join19
+	JMP      join26
 
-skip20:
+skip27:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip21
+	JEQ          skip28
 	VBROADCASTSS a_beta32+152(FP), Y8
 	VMOVUPS      (AX), Y10
 	VFMADD231PS  Y10, Y8, Y0
 	VMOVUPS      32(AX), Y10
 	VFMADD231PS  Y10, Y8, Y1
-	VMOVUPS      64(AX), Y10
-	VFMADD231PS  Y10, Y8, Y2
-	VMOVUPS      96(AX), Y10
-	VFMADD231PS  Y10, Y8, Y3
 
-skip21:
+skip28:
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
-	VMOVUPS Y2, 64(AX)
-	VMOVUPS Y3, 96(AX)
 
-join19:
-	ADDQ $0x00000080, SI
-	ADDQ $0x00000080, AX
-	SUBQ $0x00000080, DI
-	JNE  tile2
+join26:
+	CMPQ         a_adds+112(FP), $0x00
+	JEQ          skip29
+	VBROADCASTSS a_beta32+152(FP), Y8
+	VMASKMOVPS   64(AX), Y13, Y10
+	VFMADD231PS  Y10, Y8, Y2
+
+skip29:
+	VMASKMOVPS Y2, Y13, 64(AX)
+	CMPQ       a_rows+48(FP), $0x01
+	JEQ        skip30
+	MOVQ       a_width+56(FP), BX
+	CMPQ       a_stream+96(FP), $0x00
+	JEQ        skip32
+	VMOVNTPS   Y3, (AX)(BX*1)
+	VMOVNTPS   Y4, 32(AX)(BX*1)
+	JMP        join31
+
+skip32:
+	CMPQ         a_adds+112(FP), $0x00
+	JEQ          skip33
+	VBROADCASTSS a_beta32+152(FP), Y8
+	VMOVUPS      (AX)(BX*1), Y10
+	VFMADD231PS  Y10, Y8, Y3
+	VMOVUPS      32(AX)(BX*1), Y10
+	VFMADD231PS  Y10, Y8, Y4
+
+skip33:
+	VMOVUPS Y3, (AX)(BX*1)
+	VMOVUPS Y4, 32(AX)(BX*1)
+
+join31:
+	CMPQ         a_adds+112(FP), $0x00
+	JEQ          skip34
+	VBROADCASTSS a_beta32+152(FP), Y8
+	VMASKMOVPS   64(AX)(BX*1), Y13, Y10
+	VFMADD231PS  Y10, Y8, Y5
+
+skip34:
+	VMASKMOVPS Y5, Y13, 64(AX)(BX*1)
+
+skip30:
+	ADDQ SI, AX
 	JMP  row3
 
-skip13:
-	CMPQ   DI, $0x00000040
-	JLT    skip22
-	LEAQ   -65(DI), R8
-	CMPQ   R8, $0x1f
-	JCC    skip23
+skip19:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	MOVQ   a_starts+16(FP), DI
 	MOVQ   a_val+32(FP), R8
-	MOVQ   8(DX), R9
+	MOVQ   8(DI), R9
 	LEAQ   (R8)(R9*2), R8
-	MOVL   (DX), R9
+	MOVL   (DI), R9
 	SHLQ   $0x04, R9
 	ADDQ   a_index+24(FP), R9
-	MOVL   4(DX), R10
-	SHLQ   $0x04, R10
-	ADDQ   a_index+24(FP), R10
-	LEAQ   -1(BX), R11
-	CMPQ   R9, R10
-	JGE    skip24
+	MOVL   4(DI), DI
+	SHLQ   $0x04, DI
+	ADDQ   a_index+24(FP), DI
+	LEAL   1(DX), R10
+	LEAL   (R10)(R10*1), R11
+	CMPQ   R9, DI
+	JGE    skip35
 
-loop25:
-	TESTL        BX, 4(R9)
-	JEQ          skip26
-	MOVLQSX      (R9), R12
-	IMULQ        a_stride+64(FP), R12
-	ADDQ         SI, R12
+loop36:
 	MOVL         8(R9), R13
-	ANDL         R11, R13
+	ANDL         DX, R13
 	POPCNTL      R13, R13
 	ADDL         12(R9), R13
+	MOVLQSX      (R9), R12
+	IMULQ        a_stride+64(FP), R12
+	ADDQ         BX, R12
 	PREFETCHT1   32768(R8)(R13*2)
-	PREFETCHT0   1024(R12)
-	PREFETCHT0   1088(R12)
-	MOVWLZX      (R8)(R13*2), R13
-	VMOVD        R13, X8
+	TESTL        R10, 4(R9)
+	JEQ          skip37
+	MOVWLZX      (R8)(R13*2), R14
+	VMOVD        R14, X8
 	VCVTPH2PS    X8, X8
 	VBROADCASTSS X8, Y8
 	VFMADD231PS  (R12), Y8, Y0
 	VFMADD231PS  32(R12), Y8, Y1
-	VMASKMOVPS   64(R12), Y13, Y10
-	VFMADD231PS  Y10, Y8, Y2
+	CMPL         8(R9), $0x01
+	SBBQ         $-1, R13
 
-skip26:
+skip37:
+	TESTL        R11, 4(R9)
+	JEQ          skip38
+	ADDQ         a_stride+64(FP), R12
+	MOVWLZX      (R8)(R13*2), R13
+	VMOVD        R13, X8
+	VCVTPH2PS    X8, X8
+	VBROADCASTSS X8, Y8
+	VFMADD231PS  (R12), Y8, Y2
+	VFMADD231PS  32(R12), Y8, Y3
+
+skip38:
 	ADDQ $0x10, R9
-	CMPQ R9, R10
-	JLT  loop25
+	CMPQ R9, DI
+	JLT  loop36
 
-skip24:
+skip35:
 	VBROADCASTSS   a_alpha32+144(FP), Y8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip28
+	JEQ            skip40
 	VBROADCASTSS   a_alphaImag32+148(FP), Y9
 	VSHUFPS        $0xb1, Y0, Y0, Y11
 	VMULPS         Y9, Y11, Y11
@@ -1649,179 +1738,135 @@ skip24:
 	VSHUFPS        $0xb1, Y2, Y2, Y11
 	VMULPS         Y9, Y11, Y11
 	VFMADDSUB213PS Y11, Y8, Y2
-	JMP            join27
+	VSHUFPS        $0xb1, Y3, Y3, Y11
+	VMULPS         Y9, Y11, Y11
+	VFMADDSUB213PS Y11, Y8, Y3
+	JMP            join39
 
-skip28:
+skip40:
 	VMULPS Y8, Y0, Y0
 	VMULPS Y8, Y1, Y1
 	VMULPS Y8, Y2, Y2
+	VMULPS Y8, Y3, Y3
 
-join27:
+join39:
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip30
+	JEQ      skip42
 	VMOVNTPS Y0, (AX)
 	VMOVNTPS Y1, 32(AX)
-	JMP      join29
+	JMP      join41
 
-skip30:
+skip42:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip31
+	JEQ          skip43
 	VBROADCASTSS a_beta32+152(FP), Y8
 	VMOVUPS      (AX), Y10
 	VFMADD231PS  Y10, Y8, Y0
 	VMOVUPS      32(AX), Y10
 	VFMADD231PS  Y10, Y8, Y1
 
-skip31:
+skip43:
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 
-join29:
+join41:
+	CMPQ     a_rows+48(FP), $0x01
+	JEQ      skip44
+	MOVQ     a_width+56(FP), DI
+	CMPQ     a_stream+96(FP), $0x00
+	JEQ      skip46
+	VMOVNTPS Y2, (AX)(DI*1)
+	VMOVNTPS Y3, 32(AX)(DI*1)
+	JMP      join45
+
+skip46:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip32
+	JEQ          skip47
 	VBROADCASTSS a_beta32+152(FP), Y8
-	VMASKMOVPS   64(AX), Y13, Y10
+	VMOVUPS      (AX)(DI*1), Y10
 	VFMADD231PS  Y10, Y8, Y2
+	VMOVUPS      32(AX)(DI*1), Y10
+	VFMADD231PS  Y10, Y8, Y3
 
-skip32:
-	VMASKMOVPS Y2, Y13, 64(AX)
-	ADDQ       DI, AX
-	JMP        row3
+skip47:
+	VMOVUPS Y2, (AX)(DI*1)
+	VMOVUPS Y3, 32(AX)(DI*1)
 
-skip23:
-	VXORPS X0, X0, X0
-	VXORPS X1, X1, X1
-	MOVQ   a_val+32(FP), R8
-	MOVQ   8(DX), R9
-	LEAQ   (R8)(R9*2), R8
-	MOVL   (DX), R9
-	SHLQ   $0x04, R9
-	ADDQ   a_index+24(FP), R9
-	MOVL   4(DX), R10
-	SHLQ   $0x04, R10
-	ADDQ   a_index+24(FP), R10
-	LEAQ   -1(BX), R11
-	CMPQ   R9, R10
-	JGE    skip33
-
-loop34:
-	TESTL        BX, 4(R9)
-	JEQ          skip35
-	MOVLQSX      (R9), R12
-	IMULQ        a_stride+64(FP), R12
-	ADDQ         SI, R12
-	MOVL         8(R9), R13
-	ANDL         R11, R13
-	POPCNTL      R13, R13
-	ADDL         12(R9), R13
-	PREFETCHT1   32768(R8)(R13*2)
-	PREFETCHT0   1024(R12)
-	MOVWLZX      (R8)(R13*2), R13
-	VMOVD        R13, X8
-	VCVTPH2PS    X8, X8
-	VBROADCASTSS X8, Y8
-	VFMADD231PS  (R12), Y8, Y0
-	VFMADD231PS  32(R12), Y8, Y1
-
-skip35:
-	ADDQ $0x10, R9
-	CMPQ R9, R10
-	JLT  loop34
-
-skip33:
-	VBROADCASTSS   a_alpha32+144(FP), Y8
-	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip37
-	VBROADCASTSS   a_alphaImag32+148(FP), Y9
-	VSHUFPS        $0xb1, Y0, Y0, Y11
-	VMULPS         Y9, Y11, Y11
-	VFMADDSUB213PS Y11, Y8, Y0
-	VSHUFPS        $0xb1, Y1, Y1, Y11
-	VMULPS         Y9, Y11, Y11
-	VFMADDSUB213PS Y11, Y8, Y1
-	JMP            join36
-
-skip37:
-	VMULPS Y8, Y0, Y0
-	VMULPS Y8, Y1, Y1
-
-join36:
-	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip39
-	VMOVNTPS Y0, (AX)
-	VMOVNTPS Y1, 32(AX)
-	JMP      join38
-
-skip39:
-	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip40
-	VBROADCASTSS a_beta32+152(FP), Y8
-	VMOVUPS      (AX), Y10
-	VFMADD231PS  Y10, Y8, Y0
-	VMOVUPS      32(AX), Y10
-	VFMADD231PS  Y10, Y8, Y1
-
-skip40:
-	VMOVUPS Y0, (AX)
-	VMOVUPS Y1, 32(AX)
-
-join38:
-	ADDQ $0x00000040, SI
+join45:
+skip44:
+	ADDQ $0x00000040, BX
 	ADDQ $0x00000040, AX
-	SUBQ $0x00000040, DI
+	SUBQ $0x00000040, SI
 	JNE  tile2
 	JMP  row3
 
-skip22:
-	CMPQ   DI, $0x00000020
-	JLT    skip41
-	LEAQ   -33(DI), R8
-	CMPQ   R8, $0x1f
-	JCC    skip42
+skip18:
+	CMPQ   SI, $0x00000020
+	JLT    skip48
+	LEAQ   -33(SI), DI
+	CMPQ   DI, $0x1f
+	JCC    skip49
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	MOVQ   a_starts+16(FP), DI
 	MOVQ   a_val+32(FP), R8
-	MOVQ   8(DX), R9
+	MOVQ   8(DI), R9
 	LEAQ   (R8)(R9*2), R8
-	MOVL   (DX), R9
+	MOVL   (DI), R9
 	SHLQ   $0x04, R9
 	ADDQ   a_index+24(FP), R9
-	MOVL   4(DX), R10
-	SHLQ   $0x04, R10
-	ADDQ   a_index+24(FP), R10
-	LEAQ   -1(BX), R11
-	CMPQ   R9, R10
-	JGE    skip43
+	MOVL   4(DI), DI
+	SHLQ   $0x04, DI
+	ADDQ   a_index+24(FP), DI
+	LEAL   1(DX), R10
+	LEAL   (R10)(R10*1), R11
+	CMPQ   R9, DI
+	JGE    skip50
 
-loop44:
-	TESTL        BX, 4(R9)
-	JEQ          skip45
-	MOVLQSX      (R9), R12
-	IMULQ        a_stride+64(FP), R12
-	ADDQ         SI, R12
+loop51:
 	MOVL         8(R9), R13
-	ANDL         R11, R13
+	ANDL         DX, R13
 	POPCNTL      R13, R13
 	ADDL         12(R9), R13
+	MOVLQSX      (R9), R12
+	IMULQ        a_stride+64(FP), R12
+	ADDQ         BX, R12
 	PREFETCHT1   32768(R8)(R13*2)
-	PREFETCHT0   1024(R12)
-	MOVWLZX      (R8)(R13*2), R13
-	VMOVD        R13, X8
+	TESTL        R10, 4(R9)
+	JEQ          skip52
+	MOVWLZX      (R8)(R13*2), R14
+	VMOVD        R14, X8
 	VCVTPH2PS    X8, X8
 	VBROADCASTSS X8, Y8
 	VFMADD231PS  (R12), Y8, Y0
 	VMASKMOVPS   32(R12), Y13, Y10
 	VFMADD231PS  Y10, Y8, Y1
+	CMPL         8(R9), $0x01
+	SBBQ         $-1, R13
 
-skip45:
+skip52:
+	TESTL        R11, 4(R9)
+	JEQ          skip53
+	ADDQ         a_stride+64(FP), R12
+	MOVWLZX      (R8)(R13*2), R13
+	VMOVD        R13, X8
+	VCVTPH2PS    X8, X8
+	VBROADCASTSS X8, Y8
+	VFMADD231PS  (R12), Y8, Y2
+	VMASKMOVPS   32(R12), Y13, Y10
+	VFMADD231PS  Y10, Y8, Y3
+
+skip53:
 	ADDQ $0x10, R9
-	CMPQ R9, R10
-	JLT  loop44
+	CMPQ R9, DI
+	JLT  loop51
 
-skip43:
+skip50:
 	VBROADCASTSS   a_alpha32+144(FP), Y8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip47
+	JEQ            skip55
 	VBROADCASTSS   a_alphaImag32+148(FP), Y9
 	VSHUFPS        $0xb1, Y0, Y0, Y11
 	VMULPS         Y9, Y11, Y11
@@ -1829,191 +1874,303 @@ skip43:
 	VSHUFPS        $0xb1, Y1, Y1, Y11
 	VMULPS         Y9, Y11, Y11
 	VFMADDSUB213PS Y11, Y8, Y1
-	JMP            join46
+	VSHUFPS        $0xb1, Y2, Y2, Y11
+	VMULPS         Y9, Y11, Y11
+	VFMADDSUB213PS Y11, Y8, Y2
+	VSHUFPS        $0xb1, Y3, Y3, Y11
+	VMULPS         Y9, Y11, Y11
+	VFMADDSUB213PS Y11, Y8, Y3
+	JMP            join54
 
-skip47:
+skip55:
 	VMULPS Y8, Y0, Y0
 	VMULPS Y8, Y1, Y1
+	VMULPS Y8, Y2, Y2
+	VMULPS Y8, Y3, Y3
 
-join46:
+join54:
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip49
+	JEQ      skip57
 	VMOVNTPS Y0, (AX)
-	JMP      join48
+	JMP      join56
 
-skip49:
+skip57:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip50
+	JEQ          skip58
 	VBROADCASTSS a_beta32+152(FP), Y8
 	VMOVUPS      (AX), Y10
 	VFMADD231PS  Y10, Y8, Y0
 
-skip50:
+skip58:
 	VMOVUPS Y0, (AX)
 
-join48:
+join56:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip51
+	JEQ          skip59
 	VBROADCASTSS a_beta32+152(FP), Y8
 	VMASKMOVPS   32(AX), Y13, Y10
 	VFMADD231PS  Y10, Y8, Y1
 
-skip51:
+skip59:
 	VMASKMOVPS Y1, Y13, 32(AX)
-	ADDQ       DI, AX
-	JMP        row3
+	CMPQ       a_rows+48(FP), $0x01
+	JEQ        skip60
+	MOVQ       a_width+56(FP), BX
+	CMPQ       a_stream+96(FP), $0x00
+	JEQ        skip62
+	VMOVNTPS   Y2, (AX)(BX*1)
+	JMP        join61
 
-skip42:
+skip62:
+	CMPQ         a_adds+112(FP), $0x00
+	JEQ          skip63
+	VBROADCASTSS a_beta32+152(FP), Y8
+	VMOVUPS      (AX)(BX*1), Y10
+	VFMADD231PS  Y10, Y8, Y2
+
+skip63:
+	VMOVUPS Y2, (AX)(BX*1)
+
+join61:
+	CMPQ         a_adds+112(FP), $0x00
+	JEQ          skip64
+	VBROADCASTSS a_beta32+152(FP), Y8
+	VMASKMOVPS   32(AX)(BX*1), Y13, Y10
+	VFMADD231PS  Y10, Y8, Y3
+
+skip64:
+	VMASKMOVPS Y3, Y13, 32(AX)(BX*1)
+
+skip60:
+	ADDQ SI, AX
+	JMP  row3
+
+skip49:
 	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	MOVQ   a_starts+16(FP), DI
 	MOVQ   a_val+32(FP), R8
-	MOVQ   8(DX), R9
+	MOVQ   8(DI), R9
 	LEAQ   (R8)(R9*2), R8
-	MOVL   (DX), R9
+	MOVL   (DI), R9
 	SHLQ   $0x04, R9
 	ADDQ   a_index+24(FP), R9
-	MOVL   4(DX), R10
-	SHLQ   $0x04, R10
-	ADDQ   a_index+24(FP), R10
-	LEAQ   -1(BX), R11
-	CMPQ   R9, R10
-	JGE    skip52
+	MOVL   4(DI), DI
+	SHLQ   $0x04, DI
+	ADDQ   a_index+24(FP), DI
+	LEAL   1(DX), R10
+	LEAL   (R10)(R10*1), R11
+	CMPQ   R9, DI
+	JGE    skip65
 
-loop53:
-	TESTL        BX, 4(R9)
-	JEQ          skip54
-	MOVLQSX      (R9), R12
-	IMULQ        a_stride+64(FP), R12
-	ADDQ         SI, R12
+loop66:
 	MOVL         8(R9), R13
-	ANDL         R11, R13
+	ANDL         DX, R13
 	POPCNTL      R13, R13
 	ADDL         12(R9), R13
+	MOVLQSX      (R9), R12
+	IMULQ        a_stride+64(FP), R12
+	ADDQ         BX, R12
 	PREFETCHT1   32768(R8)(R13*2)
-	PREFETCHT0   1024(R12)
+	TESTL        R10, 4(R9)
+	JEQ          skip67
+	MOVWLZX      (R8)(R13*2), R14
+	VMOVD        R14, X8
+	VCVTPH2PS    X8, X8
+	VBROADCASTSS X8, Y8
+	VFMADD231PS  (R12), Y8, Y0
+	CMPL         8(R9), $0x01
+	SBBQ         $-1, R13
+
+skip67:
+	TESTL        R11, 4(R9)
+	JEQ          skip68
+	ADDQ         a_stride+64(FP), R12
 	MOVWLZX      (R8)(R13*2), R13
 	VMOVD        R13, X8
 	VCVTPH2PS    X8, X8
 	VBROADCASTSS X8, Y8
-	VFMADD231PS  (R12), Y8, Y0
+	VFMADD231PS  (R12), Y8, Y1
 
-skip54:
+skip68:
 	ADDQ $0x10, R9
-	CMPQ R9, R10
-	JLT  loop53
+	CMPQ R9, DI
+	JLT  loop66
 
-skip52:
+skip65:
 	VBROADCASTSS   a_alpha32+144(FP), Y8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip56
+	JEQ            skip70
 	VBROADCASTSS   a_alphaImag32+148(FP), Y9
 	VSHUFPS        $0xb1, Y0, Y0, Y11
 	VMULPS         Y9, Y11, Y11
 	VFMADDSUB213PS Y11, Y8, Y0
-	JMP            join55
+	VSHUFPS        $0xb1, Y1, Y1, Y11
+	VMULPS         Y9, Y11, Y11
+	VFMADDSUB213PS Y11, Y8, Y1
+	JMP            join69
 
-skip56:
+skip70:
 	VMULPS Y8, Y0, Y0
+	VMULPS Y8, Y1, Y1
 
-join55:
+join69:
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip58
+	JEQ      skip72
 	VMOVNTPS Y0, (AX)
-	JMP      join57
+	JMP      join71
 
-skip58:
+skip72:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip59
+	JEQ          skip73
 	VBROADCASTSS a_beta32+152(FP), Y8
 	VMOVUPS      (AX), Y10
 	VFMADD231PS  Y10, Y8, Y0
 
-skip59:
+skip73:
 	VMOVUPS Y0, (AX)
 
-join57:
-	ADDQ $0x00000020, SI
+join71:
+	CMPQ     a_rows+48(FP), $0x01
+	JEQ      skip74
+	MOVQ     a_width+56(FP), DI
+	CMPQ     a_stream+96(FP), $0x00
+	JEQ      skip76
+	VMOVNTPS Y1, (AX)(DI*1)
+	JMP      join75
+
+skip76:
+	CMPQ         a_adds+112(FP), $0x00
+	JEQ          skip77
+	VBROADCASTSS a_beta32+152(FP), Y8
+	VMOVUPS      (AX)(DI*1), Y10
+	VFMADD231PS  Y10, Y8, Y1
+
+skip77:
+	VMOVUPS Y1, (AX)(DI*1)
+
+join75:
+skip74:
+	ADDQ $0x00000020, BX
 	ADDQ $0x00000020, AX
-	SUBQ $0x00000020, DI
+	SUBQ $0x00000020, SI
 	JNE  tile2
 	JMP  row3
 
-skip41:
+skip48:
 	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	MOVQ   a_starts+16(FP), DI
 	MOVQ   a_val+32(FP), R8
-	MOVQ   8(DX), R9
+	MOVQ   8(DI), R9
 	LEAQ   (R8)(R9*2), R8
-	MOVL   (DX), R9
+	MOVL   (DI), R9
 	SHLQ   $0x04, R9
 	ADDQ   a_index+24(FP), R9
-	MOVL   4(DX), R10
-	SHLQ   $0x04, R10
-	ADDQ   a_index+24(FP), R10
-	LEAQ   -1(BX), R11
-	CMPQ   R9, R10
-	JGE    skip60
+	MOVL   4(DI), DI
+	SHLQ   $0x04, DI
+	ADDQ   a_index+24(FP), DI
+	LEAL   1(DX), R10
+	LEAL   (R10)(R10*1), R11
+	CMPQ   R9, DI
+	JGE    skip78
 
-loop61:
-	TESTL        BX, 4(R9)
-	JEQ          skip62
-	MOVLQSX      (R9), R12
-	IMULQ        a_stride+64(FP), R12
-	ADDQ         SI, R12
+loop79:
 	MOVL         8(R9), R13
-	ANDL         R11, R13
+	ANDL         DX, R13
 	POPCNTL      R13, R13
 	ADDL         12(R9), R13
+	MOVLQSX      (R9), R12
+	IMULQ        a_stride+64(FP), R12
+	ADDQ         BX, R12
 	PREFETCHT1   32768(R8)(R13*2)
-	PREFETCHT0   1024(R12)
+	TESTL        R10, 4(R9)
+	JEQ          skip80
+	MOVWLZX      (R8)(R13*2), R14
+	VMOVD        R14, X8
+	VCVTPH2PS    X8, X8
+	VBROADCASTSS X8, Y8
+	VMASKMOVPS   (R12), Y13, Y10
+	VFMADD231PS  Y10, Y8, Y0
+	CMPL         8(R9), $0x01
+	SBBQ         $-1, R13
+
+skip80:
+	TESTL        R11, 4(R9)
+	JEQ          skip81
+	ADDQ         a_stride+64(FP), R12
 	MOVWLZX      (R8)(R13*2), R13
 	VMOVD        R13, X8
 	VCVTPH2PS    X8, X8
 	VBROADCASTSS X8, Y8
 	VMASKMOVPS   (R12), Y13, Y10
-	VFMADD231PS  Y10, Y8, Y0
+	VFMADD231PS  Y10, Y8, Y1
 
-skip62:
+skip81:
 	ADDQ $0x10, R9
-	CMPQ R9, R10
-	JLT  loop61
+	CMPQ R9, DI
+	JLT  loop79
 
-skip60:
+skip78:
 	VBROADCASTSS   a_alpha32+144(FP), Y8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip64
+	JEQ            skip83
 	VBROADCASTSS   a_alphaImag32+148(FP), Y9
 	VSHUFPS        $0xb1, Y0, Y0, Y11
 	VMULPS         Y9, Y11, Y11
 	VFMADDSUB213PS Y11, Y8, Y0
-	JMP            join63
+	VSHUFPS        $0xb1, Y1, Y1, Y11
+	VMULPS         Y9, Y11, Y11
+	VFMADDSUB213PS Y11, Y8, Y1
+	JMP            join82
 
-skip64:
+skip83:
 	VMULPS Y8, Y0, Y0
+	VMULPS Y8, Y1, Y1
 
-join63:
+join82:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip65
+	JEQ          skip84
 	VBROADCASTSS a_beta32+152(FP), Y8
 	VMASKMOVPS   (AX), Y13, Y10
 	VFMADD231PS  Y10, Y8, Y0
 
-skip65:
-	VMASKMOVPS Y0, Y13, (AX)
-	ADDQ       DI, AX
+skip84:
+	VMASKMOVPS   Y0, Y13, (AX)
+	CMPQ         a_rows+48(FP), $0x01
+	JEQ          skip85
+	MOVQ         a_width+56(FP), BX
+	CMPQ         a_adds+112(FP), $0x00
+	JEQ          skip86
+	VBROADCASTSS a_beta32+152(FP), Y8
+	VMASKMOVPS   (AX)(BX*1), Y13, Y10
+	VFMADD231PS  Y10, Y8, Y1
+
+skip86:
+	VMASKMOVPS Y1, Y13, (AX)(BX*1)
+
+skip85:
+	ADDQ SI, AX
 
 row3:
+	ADDQ a_width+56(FP), AX
 	ADDQ a_stride+64(FP), CX
-	ROLL $0x01, BX
-	JCC  skip66
-	ADDQ $0x10, DX
+	ADDQ a_stride+64(FP), CX
+	LEAL 1(DX)(DX*1), DX
+	LEAL 1(DX)(DX*1), DX
+	CMPL DX, $-1
+	JNE  skip87
+	XORL DX, DX
+	ADDQ $0x10, a_starts+16(FP)
 
-skip66:
-	DECQ a_rows+48(FP)
-	JNE  rows1
+skip87:
+	SUBQ $0x02, a_rows+48(FP)
+	JGT  rows1
 	CMPQ a_stream+96(FP), $0x00
-	JEQ  skip67
+	JEQ  skip88
 	SFENCE
 
-skip67:
+skip88:
 	MOVB $0x01, AL
 	MOVB AL, ret+160(FP)
 	VZEROUPPER
@@ -2057,7 +2214,7 @@ loop5:
 	PREFETCHT0  (AX)(R12*8)
 	MOVL        12(DX)(R11*4), R11
 	PREFETCHT0  (AX)(R11*8)
-	PREFETCHT0  1024(BX)(DI*2)
+	PREFETCHT0  256(BX)(DI*2)
 	PREFETCHT0  512(DX)(DI*4)
 	MOVL        (DX)(DI*4), R11
 	CMPQ        R11, SI
@@ -2187,7 +2344,7 @@ rows10:
 	JGE    skip11
 
 loop12:
-	PREFETCHT0  1024(BX)(DI*2)
+	PREFETCHT0  256(BX)(DI*2)
 	PREFETCHT0  512(DX)(DI*4)
 	MOVL        (DX)(DI*4), R11
 	CMPQ        R11, SI
@@ -2932,7 +3089,7 @@ loop5:
 	PREFETCHT0  (AX)(R12*8)
 	MOVL        12(DX)(R11*4), R11
 	PREFETCHT0  (AX)(R11*8)
-	PREFETCHT0  1024(BX)(DI*2)
+	PREFETCHT0  256(BX)(DI*2)
 	PREFETCHT0  512(DX)(DI*4)
 	MOVL        (DX)(DI*4), R11
 	CMPQ        R11, SI
@@ -3062,7 +3219,7 @@ rows10:
 	JGE    skip11
 
 loop12:
-	PREFETCHT0  1024(BX)(DI*2)
+	PREFETCHT0  256(BX)(DI*2)
 	PREFETCHT0  512(DX)(DI*4)
 	MOVL        (DX)(DI*4), R11
 	CMPQ        R11, SI
@@ -4454,15 +4611,14 @@ TEXT ·slicedBlockFloat16Float64AVX2(SB), NOSPLIT, $0-161
 	MOVQ    a_first+40(FP), CX
 	IMULQ   a_stride+64(FP), CX
 	ADDQ    a_x+8(FP), CX
-	MOVQ    a_starts+16(FP), DX
-	MOVQ    $0x00000001, BX
+	MOVQ    $0x00000000, DX
 
 rows1:
-	MOVQ CX, SI
-	MOVQ a_width+56(FP), DI
+	MOVQ CX, BX
+	MOVQ a_width+56(FP), SI
 
 tile2:
-	CMPQ   DI, $0x00000100
+	CMPQ   SI, $0x00000080
 	JLT    skip4
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
@@ -4472,36 +4628,34 @@ tile2:
 	VXORPS X5, X5, X5
 	VXORPS X6, X6, X6
 	VXORPS X7, X7, X7
+	MOVQ   a_starts+16(FP), DI
 	MOVQ   a_val+32(FP), R8
-	MOVQ   8(DX), R9
+	MOVQ   8(DI), R9
 	LEAQ   (R8)(R9*2), R8
-	MOVL   (DX), R9
+	MOVL   (DI), R9
 	SHLQ   $0x04, R9
 	ADDQ   a_index+24(FP), R9
-	MOVL   4(DX), R10
-	SHLQ   $0x04, R10
-	ADDQ   a_index+24(FP), R10
-	LEAQ   -1(BX), R11
-	CMPQ   R9, R10
+	MOVL   4(DI), DI
+	SHLQ   $0x04, DI
+	ADDQ   a_index+24(FP), DI
+	LEAL   1(DX), R10
+	LEAL   (R10)(R10*1), R11
+	CMPQ   R9, DI
 	JGE    skip5
 
 loop6:
-	TESTL        BX, 4(R9)
-	JEQ          skip7
-	MOVLQSX      (R9), R12
-	IMULQ        a_stride+64(FP), R12
-	ADDQ         SI, R12
 	MOVL         8(R9), R13
-	ANDL         R11, R13
+	ANDL         DX, R13
 	POPCNTL      R13, R13
 	ADDL         12(R9), R13
+	MOVLQSX      (R9), R12
+	IMULQ        a_stride+64(FP), R12
+	ADDQ         BX, R12
 	PREFETCHT1   32768(R8)(R13*2)
-	PREFETCHT0   1024(R12)
-	PREFETCHT0   1088(R12)
-	PREFETCHT0   1152(R12)
-	PREFETCHT0   1216(R12)
-	MOVWLZX      (R8)(R13*2), R13
-	VMOVD        R13, X8
+	TESTL        R10, 4(R9)
+	JEQ          skip7
+	MOVWLZX      (R8)(R13*2), R14
+	VMOVD        R14, X8
 	VCVTPH2PS    X8, X8
 	VCVTPS2PD    X8, X8
 	VBROADCASTSD X8, Y8
@@ -4509,20 +4663,32 @@ loop6:
 	VFMADD231PD  32(R12), Y8, Y1
 	VFMADD231PD  64(R12), Y8, Y2
 	VFMADD231PD  96(R12), Y8, Y3
-	VFMADD231PD  128(R12), Y8, Y4
-	VFMADD231PD  160(R12), Y8, Y5
-	VFMADD231PD  192(R12), Y8, Y6
-	VFMADD231PD  224(R12), Y8, Y7
+	CMPL         8(R9), $0x01
+	SBBQ         $-1, R13
 
 skip7:
+	TESTL        R11, 4(R9)
+	JEQ          skip8
+	ADDQ         a_stride+64(FP), R12
+	MOVWLZX      (R8)(R13*2), R13
+	VMOVD        R13, X8
+	VCVTPH2PS    X8, X8
+	VCVTPS2PD    X8, X8
+	VBROADCASTSD X8, Y8
+	VFMADD231PD  (R12), Y8, Y4
+	VFMADD231PD  32(R12), Y8, Y5
+	VFMADD231PD  64(R12), Y8, Y6
+	VFMADD231PD  96(R12), Y8, Y7
+
+skip8:
 	ADDQ $0x10, R9
-	CMPQ R9, R10
+	CMPQ R9, DI
 	JLT  loop6
 
 skip5:
 	VBROADCASTSD   a_alpha64+120(FP), Y8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip9
+	JEQ            skip10
 	VBROADCASTSD   a_alphaImag64+128(FP), Y9
 	VSHUFPS        $0x4e, Y0, Y0, Y11
 	VMULPD         Y9, Y11, Y11
@@ -4548,9 +4714,9 @@ skip5:
 	VSHUFPS        $0x4e, Y7, Y7, Y11
 	VMULPD         Y9, Y11, Y11
 	VFMADDSUB213PD Y11, Y8, Y7
-	JMP            join8
+	JMP            join9
 
-skip9:
+skip10:
 	VMULPD Y8, Y0, Y0
 	VMULPD Y8, Y1, Y1
 	VMULPD Y8, Y2, Y2
@@ -4560,22 +4726,18 @@ skip9:
 	VMULPD Y8, Y6, Y6
 	VMULPD Y8, Y7, Y7
 
-join8:
+join9:
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip11
+	JEQ      skip12
 	VMOVNTPS Y0, (AX)
 	VMOVNTPS Y1, 32(AX)
 	VMOVNTPS Y2, 64(AX)
 	VMOVNTPS Y3, 96(AX)
-	VMOVNTPS Y4, 128(AX)
-	VMOVNTPS Y5, 160(AX)
-	VMOVNTPS Y6, 192(AX)
-	VMOVNTPS Y7, 224(AX)
-	JMP      join10
+	JMP      join11
 
-skip11:
+skip12:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip12
+	JEQ          skip13
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMOVUPS      (AX), Y10
 	VFMADD231PD  Y10, Y8, Y0
@@ -4585,84 +4747,125 @@ skip11:
 	VFMADD231PD  Y10, Y8, Y2
 	VMOVUPS      96(AX), Y10
 	VFMADD231PD  Y10, Y8, Y3
-	VMOVUPS      128(AX), Y10
-	VFMADD231PD  Y10, Y8, Y4
-	VMOVUPS      160(AX), Y10
-	VFMADD231PD  Y10, Y8, Y5
-	VMOVUPS      192(AX), Y10
-	VFMADD231PD  Y10, Y8, Y6
-	VMOVUPS      224(AX), Y10
-	VFMADD231PD  Y10, Y8, Y7
 
-skip12:
+skip13:
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 	VMOVUPS Y2, 64(AX)
 	VMOVUPS Y3, 96(AX)
-	VMOVUPS Y4, 128(AX)
-	VMOVUPS Y5, 160(AX)
-	VMOVUPS Y6, 192(AX)
-	VMOVUPS Y7, 224(AX)
 
-join10:
-	ADDQ $0x00000100, SI
-	ADDQ $0x00000100, AX
-	SUBQ $0x00000100, DI
+join11:
+	CMPQ     a_rows+48(FP), $0x01
+	JEQ      skip14
+	MOVQ     a_width+56(FP), DI
+	CMPQ     a_stream+96(FP), $0x00
+	JEQ      skip16
+	VMOVNTPS Y4, (AX)(DI*1)
+	VMOVNTPS Y5, 32(AX)(DI*1)
+	VMOVNTPS Y6, 64(AX)(DI*1)
+	VMOVNTPS Y7, 96(AX)(DI*1)
+	JMP      join15
+
+skip16:
+	CMPQ         a_adds+112(FP), $0x00
+	JEQ          skip17
+	VBROADCASTSD a_beta64+136(FP), Y8
+	VMOVUPS      (AX)(DI*1), Y10
+	VFMADD231PD  Y10, Y8, Y4
+	VMOVUPS      32(AX)(DI*1), Y10
+	VFMADD231PD  Y10, Y8, Y5
+	VMOVUPS      64(AX)(DI*1), Y10
+	VFMADD231PD  Y10, Y8, Y6
+	VMOVUPS      96(AX)(DI*1), Y10
+	VFMADD231PD  Y10, Y8, Y7
+
+skip17:
+	VMOVUPS Y4, (AX)(DI*1)
+	VMOVUPS Y5, 32(AX)(DI*1)
+	VMOVUPS Y6, 64(AX)(DI*1)
+	VMOVUPS Y7, 96(AX)(DI*1)
+
+join15:
+skip14:
+	ADDQ $0x00000080, BX
+	ADDQ $0x00000080, AX
+	SUBQ $0x00000080, SI
 	JNE  tile2
 	JMP  row3
 
 skip4:
-	CMPQ   DI, $0x00000080
-	JLT    skip13
+	CMPQ   SI, $0x00000040
+	JLT    skip18
+	LEAQ   -65(SI), DI
+	CMPQ   DI, $0x1f
+	JCC    skip19
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
 	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	MOVQ   a_starts+16(FP), DI
 	MOVQ   a_val+32(FP), R8
-	MOVQ   8(DX), R9
+	MOVQ   8(DI), R9
 	LEAQ   (R8)(R9*2), R8
-	MOVL   (DX), R9
+	MOVL   (DI), R9
 	SHLQ   $0x04, R9
 	ADDQ   a_index+24(FP), R9
-	MOVL   4(DX), R10
-	SHLQ   $0x04, R10
-	ADDQ   a_index+24(FP), R10
-	LEAQ   -1(BX), R11
-	CMPQ   R9, R10
-	JGE    skip14
+	MOVL   4(DI), DI
+	SHLQ   $0x04, DI
+	ADDQ   a_index+24(FP), DI
+	LEAL   1(DX), R10
+	LEAL   (R10)(R10*1), R11
+	CMPQ   R9, DI
+	JGE    skip20
 
-loop15:
-	TESTL        BX, 4(R9)
-	JEQ          skip16
-	MOVLQSX      (R9), R12
-	IMULQ        a_stride+64(FP), R12
-	ADDQ         SI, R12
+loop21:
 	MOVL         8(R9), R13
-	ANDL         R11, R13
+	ANDL         DX, R13
 	POPCNTL      R13, R13
 	ADDL         12(R9), R13
+	MOVLQSX      (R9), R12
+	IMULQ        a_stride+64(FP), R12
+	ADDQ         BX, R12
 	PREFETCHT1   32768(R8)(R13*2)
-	PREFETCHT0   1024(R12)
-	PREFETCHT0   1088(R12)
-	MOVWLZX      (R8)(R13*2), R13
-	VMOVD        R13, X8
+	TESTL        R10, 4(R9)
+	JEQ          skip22
+	MOVWLZX      (R8)(R13*2), R14
+	VMOVD        R14, X8
 	VCVTPH2PS    X8, X8
 	VCVTPS2PD    X8, X8
 	VBROADCASTSD X8, Y8
 	VFMADD231PD  (R12), Y8, Y0
 	VFMADD231PD  32(R12), Y8, Y1
-	VFMADD231PD  64(R12), Y8, Y2
-	VFMADD231PD  96(R12), Y8, Y3
+	VMASKMOVPS   64(R12), Y13, Y10
+	VFMADD231PD  Y10, Y8, Y2
+	CMPL         8(R9), $0x01
+	SBBQ         $-1, R13
 
-skip16:
+skip22:
+	TESTL        R11, 4(R9)
+	JEQ          skip23
+	ADDQ         a_stride+64(FP), R12
+	MOVWLZX      (R8)(R13*2), R13
+	VMOVD        R13, X8
+	VCVTPH2PS    X8, X8
+	VCVTPS2PD    X8, X8
+	VBROADCASTSD X8, Y8
+	VFMADD231PD  (R12), Y8, Y3
+	VFMADD231PD  32(R12), Y8, Y4
+	VMASKMOVPS   64(R12), Y13, Y10
+	VFMADD231PD  Y10, Y8, Y5
+
+skip23:
 	ADDQ $0x10, R9
-	CMPQ R9, R10
-	JLT  loop15
+	CMPQ R9, DI
+	JLT  loop21
 
-skip14:
+skip20:
 	VBROADCASTSD   a_alpha64+120(FP), Y8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip18
+	JEQ            skip25
 	VBROADCASTSD   a_alphaImag64+128(FP), Y9
 	VSHUFPS        $0x4e, Y0, Y0, Y11
 	VMULPD         Y9, Y11, Y11
@@ -4676,103 +4879,149 @@ skip14:
 	VSHUFPS        $0x4e, Y3, Y3, Y11
 	VMULPD         Y9, Y11, Y11
 	VFMADDSUB213PD Y11, Y8, Y3
-	JMP            join17
+	VSHUFPS        $0x4e, Y4, Y4, Y11
+	VMULPD         Y9, Y11, Y11
+	VFMADDSUB213PD Y11, Y8, Y4
+	VSHUFPS        $0x4e, Y5, Y5, Y11
+	VMULPD         Y9, Y11, Y11
+	VFMADDSUB213PD Y11, Y8, Y5
+	JMP            join24
 
-skip18:
+skip25:
 	VMULPD Y8, Y0, Y0
 	VMULPD Y8, Y1, Y1
 	VMULPD Y8, Y2, Y2
 	VMULPD Y8, Y3, Y3
+	VMULPD Y8, Y4, Y4
+	VMULPD Y8, Y5, Y5
 
-join17:
+join24:
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip20
+	JEQ      skip27
 	VMOVNTPS Y0, (AX)
 	VMOVNTPS Y1, 32(AX)
-	VMOVNTPS Y2, 64(AX)
-	VMOVNTPS Y3, 96(AX)
-	JMP      join19
+	JMP      join26
 
-skip20:
+skip27:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip21
+	JEQ          skip28
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMOVUPS      (AX), Y10
 	VFMADD231PD  Y10, Y8, Y0
 	VMOVUPS      32(AX), Y10
 	VFMADD231PD  Y10, Y8, Y1
-	VMOVUPS      64(AX), Y10
-	VFMADD231PD  Y10, Y8, Y2
-	VMOVUPS      96(AX), Y10
-	VFMADD231PD  Y10, Y8, Y3
 
-skip21:
+skip28:
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
-	VMOVUPS Y2, 64(AX)
-	VMOVUPS Y3, 96(AX)
 
-join19:
-	ADDQ $0x00000080, SI
-	ADDQ $0x00000080, AX
-	SUBQ $0x00000080, DI
-	JNE  tile2
+join26:
+	CMPQ         a_adds+112(FP), $0x00
+	JEQ          skip29
+	VBROADCASTSD a_beta64+136(FP), Y8
+	VMASKMOVPS   64(AX), Y13, Y10
+	VFMADD231PD  Y10, Y8, Y2
+
+skip29:
+	VMASKMOVPS Y2, Y13, 64(AX)
+	CMPQ       a_rows+48(FP), $0x01
+	JEQ        skip30
+	MOVQ       a_width+56(FP), BX
+	CMPQ       a_stream+96(FP), $0x00
+	JEQ        skip32
+	VMOVNTPS   Y3, (AX)(BX*1)
+	VMOVNTPS   Y4, 32(AX)(BX*1)
+	JMP        join31
+
+skip32:
+	CMPQ         a_adds+112(FP), $0x00
+	JEQ          skip33
+	VBROADCASTSD a_beta64+136(FP), Y8
+	VMOVUPS      (AX)(BX*1), Y10
+	VFMADD231PD  Y10, Y8, Y3
+	VMOVUPS      32(AX)(BX*1), Y10
+	VFMADD231PD  Y10, Y8, Y4
+
+skip33:
+	VMOVUPS Y3, (AX)(BX*1)
+	VMOVUPS Y4, 32(AX)(BX*1)
+
+join31:
+	CMPQ         a_adds+112(FP), $0x00
+	JEQ          skip34
+	VBROADCASTSD a_beta64+136(FP), Y8
+	VMASKMOVPS   64(AX)(BX*1), Y13, Y10
+	VFMADD231PD  Y10, Y8, Y5
+
+skip34:
+	VMASKMOVPS Y5, Y13, 64(AX)(BX*1)
+
+skip30:
+	ADDQ SI, AX
 	JMP  row3
 
-skip13:
-	CMPQ   DI, $0x00000040
-	JLT    skip22
-	LEAQ   -65(DI), R8
-	CMPQ   R8, $0x1f
-	JCC    skip23
+skip19:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	MOVQ   a_starts+16(FP), DI
 	MOVQ   a_val+32(FP), R8
-	MOVQ   8(DX), R9
+	MOVQ   8(DI), R9
 	LEAQ   (R8)(R9*2), R8
-	MOVL   (DX), R9
+	MOVL   (DI), R9
 	SHLQ   $0x04, R9
 	ADDQ   a_index+24(FP), R9
-	MOVL   4(DX), R10
-	SHLQ   $0x04, R10
-	ADDQ   a_index+24(FP), R10
-	LEAQ   -1(BX), R11
-	CMPQ   R9, R10
-	JGE    skip24
+	MOVL   4(DI), DI
+	SHLQ   $0x04, DI
+	ADDQ   a_index+24(FP), DI
+	LEAL   1(DX), R10
+	LEAL   (R10)(R10*1), R11
+	CMPQ   R9, DI
+	JGE    skip35
 
-loop25:
-	TESTL        BX, 4(R9)
-	JEQ          skip26
-	MOVLQSX      (R9), R12
-	IMULQ        a_stride+64(FP), R12
-	ADDQ         SI, R12
+loop36:
 	MOVL         8(R9), R13
-	ANDL         R11, R13
+	ANDL         DX, R13
 	POPCNTL      R13, R13
 	ADDL         12(R9), R13
+	MOVLQSX      (R9), R12
+	IMULQ        a_stride+64(FP), R12
+	ADDQ         BX, R12
 	PREFETCHT1   32768(R8)(R13*2)
-	PREFETCHT0   1024(R12)
-	PREFETCHT0   1088(R12)
-	MOVWLZX      (R8)(R13*2), R13
-	VMOVD        R13, X8
+	TESTL        R10, 4(R9)
+	JEQ          skip37
+	MOVWLZX      (R8)(R13*2), R14
+	VMOVD        R14, X8
 	VCVTPH2PS    X8, X8
 	VCVTPS2PD    X8, X8
 	VBROADCASTSD X8, Y8
 	VFMADD231PD  (R12), Y8, Y0
 	VFMADD231PD  32(R12), Y8, Y1
-	VMASKMOVPS   64(R12), Y13, Y10
-	VFMADD231PD  Y10, Y8, Y2
+	CMPL         8(R9), $0x01
+	SBBQ         $-1, R13
 
-skip26:
+skip37:
+	TESTL        R11, 4(R9)
+	JEQ          skip38
+	ADDQ         a_stride+64(FP), R12
+	MOVWLZX      (R8)(R13*2), R13
+	VMOVD        R13, X8
+	VCVTPH2PS    X8, X8
+	VCVTPS2PD    X8, X8
+	VBROADCASTSD X8, Y8
+	VFMADD231PD  (R12), Y8, Y2
+	VFMADD231PD  32(R12), Y8, Y3
+
+skip38:
 	ADDQ $0x10, R9
-	CMPQ R9, R10
-	JLT  loop25
+	CMPQ R9, DI
+	JLT  loop36
 
-skip24:
+skip35:
 	VBROADCASTSD   a_alpha64+120(FP), Y8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip28
+	JEQ            skip40
 	VBROADCASTSD   a_alphaImag64+128(FP), Y9
 	VSHUFPS        $0x4e, Y0, Y0, Y11
 	VMULPD         Y9, Y11, Y11
@@ -4783,181 +5032,137 @@ skip24:
 	VSHUFPS        $0x4e, Y2, Y2, Y11
 	VMULPD         Y9, Y11, Y11
 	VFMADDSUB213PD Y11, Y8, Y2
-	JMP            join27
+	VSHUFPS        $0x4e, Y3, Y3, Y11
+	VMULPD         Y9, Y11, Y11
+	VFMADDSUB213PD Y11, Y8, Y3
+	JMP            join39
 
-skip28:
+skip40:
 	VMULPD Y8, Y0, Y0
 	VMULPD Y8, Y1, Y1
 	VMULPD Y8, Y2, Y2
+	VMULPD Y8, Y3, Y3
 
-join27:
+join39:
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip30
+	JEQ      skip42
 	VMOVNTPS Y0, (AX)
 	VMOVNTPS Y1, 32(AX)
-	JMP      join29
+	JMP      join41
 
-skip30:
+skip42:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip31
+	JEQ          skip43
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMOVUPS      (AX), Y10
 	VFMADD231PD  Y10, Y8, Y0
 	VMOVUPS      32(AX), Y10
 	VFMADD231PD  Y10, Y8, Y1
 
-skip31:
+skip43:
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 
-join29:
+join41:
+	CMPQ     a_rows+48(FP), $0x01
+	JEQ      skip44
+	MOVQ     a_width+56(FP), DI
+	CMPQ     a_stream+96(FP), $0x00
+	JEQ      skip46
+	VMOVNTPS Y2, (AX)(DI*1)
+	VMOVNTPS Y3, 32(AX)(DI*1)
+	JMP      join45
+
+skip46:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip32
+	JEQ          skip47
 	VBROADCASTSD a_beta64+136(FP), Y8
-	VMASKMOVPS   64(AX), Y13, Y10
+	VMOVUPS      (AX)(DI*1), Y10
 	VFMADD231PD  Y10, Y8, Y2
+	VMOVUPS      32(AX)(DI*1), Y10
+	VFMADD231PD  Y10, Y8, Y3
 
-skip32:
-	VMASKMOVPS Y2, Y13, 64(AX)
-	ADDQ       DI, AX
-	JMP        row3
+skip47:
+	VMOVUPS Y2, (AX)(DI*1)
+	VMOVUPS Y3, 32(AX)(DI*1)
 
-skip23:
-	VXORPS X0, X0, X0
-	VXORPS X1, X1, X1
-	MOVQ   a_val+32(FP), R8
-	MOVQ   8(DX), R9
-	LEAQ   (R8)(R9*2), R8
-	MOVL   (DX), R9
-	SHLQ   $0x04, R9
-	ADDQ   a_index+24(FP), R9
-	MOVL   4(DX), R10
-	SHLQ   $0x04, R10
-	ADDQ   a_index+24(FP), R10
-	LEAQ   -1(BX), R11
-	CMPQ   R9, R10
-	JGE    skip33
-
-loop34:
-	TESTL        BX, 4(R9)
-	JEQ          skip35
-	MOVLQSX      (R9), R12
-	IMULQ        a_stride+64(FP), R12
-	ADDQ         SI, R12
-	MOVL         8(R9), R13
-	ANDL         R11, R13
-	POPCNTL      R13, R13
-	ADDL         12(R9), R13
-	PREFETCHT1   32768(R8)(R13*2)
-	PREFETCHT0   1024(R12)
-	MOVWLZX      (R8)(R13*2), R13
-	VMOVD        R13, X8
-	VCVTPH2PS    X8, X8
-	VCVTPS2PD    X8, X8
-	VBROADCASTSD X8, Y8
-	VFMADD231PD  (R12), Y8, Y0
-	VFMADD231PD  32(R12), Y8, Y1
-
-skip35:
-	ADDQ $0x10, R9
-	CMPQ R9, R10
-	JLT  loop34
-
-skip33:
-	VBROADCASTSD   a_alpha64+120(FP), Y8
-	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip37
-	VBROADCASTSD   a_alphaImag64+128(FP), Y9
-	VSHUFPS        $0x4e, Y0, Y0, Y11
-	VMULPD         Y9, Y11, Y11
-	VFMADDSUB213PD Y11, Y8, Y0
-	VSHUFPS        $0x4e, Y1, Y1, Y11
-	VMULPD         Y9, Y11, Y11
-	VFMADDSUB213PD Y11, Y8, Y1
-	JMP            join36
-
-skip37:
-	VMULPD Y8, Y0, Y0
-	VMULPD Y8, Y1, Y1
-
-join36:
-	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip39
-	VMOVNTPS Y0, (AX)
-	VMOVNTPS Y1, 32(AX)
-	JMP      join38
-
-skip39:
-	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip40
-	VBROADCASTSD a_beta64+136(FP), Y8
-	VMOVUPS      (AX), Y10
-	VFMADD231PD  Y10, Y8, Y0
-	VMOVUPS      32(AX), Y10
-	VFMADD231PD  Y10, Y8, Y1
-
-skip40:
-	VMOVUPS Y0, (AX)
-	VMOVUPS Y1, 32(AX)
-
-join38:
-	ADDQ $0x00000040, SI
+join45:
+skip44:
+	ADDQ $0x00000040, BX
 	ADDQ $0x00000040, AX
-	SUBQ $0x00000040, DI
+	SUBQ $0x00000040, SI
 	JNE  tile2
 	JMP  row3
 
-skip22:
-	CMPQ   DI, $0x00000020
-	JLT    skip41
-	LEAQ   -33(DI), R8
-	CMPQ   R8, $0x1f
-	JCC    skip42
+skip18:
+	CMPQ   SI, $0x00000020
+	JLT    skip48
+	LEAQ   -33(SI), DI
+	CMPQ   DI, $0x1f
+	JCC    skip49
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	MOVQ   a_starts+16(FP), DI
 	MOVQ   a_val+32(FP), R8
-	MOVQ   8(DX), R9
+	MOVQ   8(DI), R9
 	LEAQ   (R8)(R9*2), R8
-	MOVL   (DX), R9
+	MOVL   (DI), R9
 	SHLQ   $0x04, R9
 	ADDQ   a_index+24(FP), R9
-	MOVL   4(DX), R10
-	SHLQ   $0x04, R10
-	ADDQ   a_index+24(FP), R10
-	LEAQ   -1(BX), R11
-	CMPQ   R9, R10
-	JGE    skip43
+	MOVL   4(DI), DI
+	SHLQ   $0x04, DI
+	ADDQ   a_index+24(FP), DI
+	LEAL   1(DX), R10
+	LEAL   (R10)(R10*1), R11
+	CMPQ   R9, DI
+	JGE    skip50
 
-loop44:
-	TESTL        BX, 4(R9)
-	JEQ          skip45
-	MOVLQSX      (R9), R12
-	IMULQ        a_stride+64(FP), R12
-	ADDQ         SI, R12
+loop51:
 	MOVL         8(R9), R13
-	ANDL         R11, R13
+	ANDL         DX, R13
 	POPCNTL      R13, R13
 	ADDL         12(R9), R13
+	MOVLQSX      (R9), R12
+	IMULQ        a_stride+64(FP), R12
+	ADDQ         BX, R12
 	PREFETCHT1   32768(R8)(R13*2)
-	PREFETCHT0   1024(R12)
-	MOVWLZX      (R8)(R13*2), R13
-	VMOVD        R13, X8
+	TESTL        R10, 4(R9)
+	JEQ          skip52
+	MOVWLZX      (R8)(R13*2), R14
+	VMOVD        R14, X8
 	VCVTPH2PS    X8, X8
 	VCVTPS2PD    X8, X8
 	VBROADCASTSD X8, Y8
 	VFMADD231PD  (R12), Y8, Y0
 	VMASKMOVPS   32(R12), Y13, Y10
 	VFMADD231PD  Y10, Y8, Y1
+	CMPL         8(R9), $0x01
+	SBBQ         $-1, R13
 
-skip45:
+skip52:
+	TESTL        R11, 4(R9)
+	JEQ          skip53
+	ADDQ         a_stride+64(FP), R12
+	MOVWLZX      (R8)(R13*2), R13
+	VMOVD        R13, X8
+	VCVTPH2PS    X8, X8
+	VCVTPS2PD    X8, X8
+	VBROADCASTSD X8, Y8
+	VFMADD231PD  (R12), Y8, Y2
+	VMASKMOVPS   32(R12), Y13, Y10
+	VFMADD231PD  Y10, Y8, Y3
+
+skip53:
 	ADDQ $0x10, R9
-	CMPQ R9, R10
-	JLT  loop44
+	CMPQ R9, DI
+	JLT  loop51
 
-skip43:
+skip50:
 	VBROADCASTSD   a_alpha64+120(FP), Y8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip47
+	JEQ            skip55
 	VBROADCASTSD   a_alphaImag64+128(FP), Y9
 	VSHUFPS        $0x4e, Y0, Y0, Y11
 	VMULPD         Y9, Y11, Y11
@@ -4965,193 +5170,307 @@ skip43:
 	VSHUFPS        $0x4e, Y1, Y1, Y11
 	VMULPD         Y9, Y11, Y11
 	VFMADDSUB213PD Y11, Y8, Y1
-	JMP            join46
+	VSHUFPS        $0x4e, Y2, Y2, Y11
+	VMULPD         Y9, Y11, Y11
+	VFMADDSUB213PD Y11, Y8, Y2
+	VSHUFPS        $0x4e, Y3, Y3, Y11
+	VMULPD         Y9, Y11, Y11
+	VFMADDSUB213PD Y11, Y8, Y3
+	JMP            join54
 
-skip47:
+skip55:
 	VMULPD Y8, Y0, Y0
 	VMULPD Y8, Y1, Y1
+	VMULPD Y8, Y2, Y2
+	VMULPD Y8, Y3, Y3
 
-join46:
+join54:
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip49
+	JEQ      skip57
 	VMOVNTPS Y0, (AX)
-	JMP      join48
+	JMP      join56
 
-skip49:
+skip57:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip50
+	JEQ          skip58
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMOVUPS      (AX), Y10
 	VFMADD231PD  Y10, Y8, Y0
 
-skip50:
+skip58:
 	VMOVUPS Y0, (AX)
 
-join48:
+join56:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip51
+	JEQ          skip59
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMASKMOVPS   32(AX), Y13, Y10
 	VFMADD231PD  Y10, Y8, Y1
 
-skip51:
+skip59:
 	VMASKMOVPS Y1, Y13, 32(AX)
-	ADDQ       DI, AX
-	JMP        row3
+	CMPQ       a_rows+48(FP), $0x01
+	JEQ        skip60
+	MOVQ       a_width+56(FP), BX
+	CMPQ       a_stream+96(FP), $0x00
+	JEQ        skip62
+	VMOVNTPS   Y2, (AX)(BX*1)
+	JMP        join61
 
-skip42:
+skip62:
+	CMPQ         a_adds+112(FP), $0x00
+	JEQ          skip63
+	VBROADCASTSD a_beta64+136(FP), Y8
+	VMOVUPS      (AX)(BX*1), Y10
+	VFMADD231PD  Y10, Y8, Y2
+
+skip63:
+	VMOVUPS Y2, (AX)(BX*1)
+
+join61:
+	CMPQ         a_adds+112(FP), $0x00
+	JEQ          skip64
+	VBROADCASTSD a_beta64+136(FP), Y8
+	VMASKMOVPS   32(AX)(BX*1), Y13, Y10
+	VFMADD231PD  Y10, Y8, Y3
+
+skip64:
+	VMASKMOVPS Y3, Y13, 32(AX)(BX*1)
+
+skip60:
+	ADDQ SI, AX
+	JMP  row3
+
+skip49:
 	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	MOVQ   a_starts+16(FP), DI
 	MOVQ   a_val+32(FP), R8
-	MOVQ   8(DX), R9
+	MOVQ   8(DI), R9
 	LEAQ   (R8)(R9*2), R8
-	MOVL   (DX), R9
+	MOVL   (DI), R9
 	SHLQ   $0x04, R9
 	ADDQ   a_index+24(FP), R9
-	MOVL   4(DX), R10
-	SHLQ   $0x04, R10
-	ADDQ   a_index+24(FP), R10
-	LEAQ   -1(BX), R11
-	CMPQ   R9, R10
-	JGE    skip52
+	MOVL   4(DI), DI
+	SHLQ   $0x04, DI
+	ADDQ   a_index+24(FP), DI
+	LEAL   1(DX), R10
+	LEAL   (R10)(R10*1), R11
+	CMPQ   R9, DI
+	JGE    skip65
 
-loop53:
-	TESTL        BX, 4(R9)
-	JEQ          skip54
-	MOVLQSX      (R9), R12
-	IMULQ        a_stride+64(FP), R12
-	ADDQ         SI, R12
+loop66:
 	MOVL         8(R9), R13
-	ANDL         R11, R13
+	ANDL         DX, R13
 	POPCNTL      R13, R13
 	ADDL         12(R9), R13
+	MOVLQSX      (R9), R12
+	IMULQ        a_stride+64(FP), R12
+	ADDQ         BX, R12
 	PREFETCHT1   32768(R8)(R13*2)
-	PREFETCHT0   1024(R12)
+	TESTL        R10, 4(R9)
+	JEQ          skip67
+	MOVWLZX      (R8)(R13*2), R14
+	VMOVD        R14, X8
+	VCVTPH2PS    X8, X8
+	VCVTPS2PD    X8, X8
+	VBROADCASTSD X8, Y8
+	VFMADD231PD  (R12), Y8, Y0
+	CMPL         8(R9), $0x01
+	SBBQ         $-1, R13
+
+skip67:
+	TESTL        R11, 4(R9)
+	JEQ          skip68
+	ADDQ         a_stride+64(FP), R12
 	MOVWLZX      (R8)(R13*2), R13
 	VMOVD        R13, X8
 	VCVTPH2PS    X8, X8
 	VCVTPS2PD    X8, X8
 	VBROADCASTSD X8, Y8
-	VFMADD231PD  (R12), Y8, Y0
+	VFMADD231PD  (R12), Y8, Y1
 
-skip54:
+skip68:
 	ADDQ $0x10, R9
-	CMPQ R9, R10
-	JLT  loop53
+	CMPQ R9, DI
+	JLT  loop66
 
-skip52:
+skip65:
 	VBROADCASTSD   a_alpha64+120(FP), Y8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip56
+	JEQ            skip70
 	VBROADCASTSD   a_alphaImag64+128(FP), Y9
 	VSHUFPS        $0x4e, Y0, Y0, Y11
 	VMULPD         Y9, Y11, Y11
 	VFMADDSUB213PD Y11, Y8, Y0
-	JMP            join55
+	VSHUFPS        $0x4e, Y1, Y1, Y11
+	VMULPD         Y9, Y11, Y11
+	VFMADDSUB213PD Y11, Y8, Y1
+	JMP            join69
 
-skip56:
+skip70:
 	VMULPD Y8, Y0, Y0
+	VMULPD Y8, Y1, Y1
 
-join55:
+join69:
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip58
+	JEQ      skip72
 	VMOVNTPS Y0, (AX)
-	JMP      join57
+	JMP      join71
 
-skip58:
+skip72:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip59
+	JEQ          skip73
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMOVUPS      (AX), Y10
 	VFMADD231PD  Y10, Y8, Y0
 
-skip59:
+skip73:
 	VMOVUPS Y0, (AX)
 
-join57:
-	ADDQ $0x00000020, SI
+join71:
+	CMPQ     a_rows+48(FP), $0x01
+	JEQ      skip74
+	MOVQ     a_width+56(FP), DI
+	CMPQ     a_stream+96(FP), $0x00
+	JEQ      skip76
+	VMOVNTPS Y1, (AX)(DI*1)
+	JMP      join75
+
+skip76:
+	CMPQ         a_adds+112(FP), $0x00
+	JEQ          skip77
+	VBROADCASTSD a_beta64+136(FP), Y8
+	VMOVUPS      (AX)(DI*1), Y10
+	VFMADD231PD  Y10, Y8, Y1
+
+skip77:
+	VMOVUPS Y1, (AX)(DI*1)
+
+join75:
+skip74:
+	ADDQ $0x00000020, BX
 	ADDQ $0x00000020, AX
-	SUBQ $0x00000020, DI
+	SUBQ $0x00000020, SI
 	JNE  tile2
 	JMP  row3
 
-skip41:
+skip48:
 	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	MOVQ   a_starts+16(FP), DI
 	MOVQ   a_val+32(FP), R8
-	MOVQ   8(DX), R9
+	MOVQ   8(DI), R9
 	LEAQ   (R8)(R9*2), R8
-	MOVL   (DX), R9
+	MOVL   (DI), R9
 	SHLQ   $0x04, R9
 	ADDQ   a_index+24(FP), R9
-	MOVL   4(DX), R10
-	SHLQ   $0x04, R10
-	ADDQ   a_index+24(FP), R10
-	LEAQ   -1(BX), R11
-	CMPQ   R9, R10
-	JGE    skip60
+	MOVL   4(DI), DI
+	SHLQ   $0x04, DI
+	ADDQ   a_index+24(FP), DI
+	LEAL   1(DX), R10
+	LEAL   (R10)(R10*1), R11
+	CMPQ   R9, DI
+	JGE    skip78
 
-loop61:
-	TESTL        BX, 4(R9)
-	JEQ          skip62
-	MOVLQSX      (R9), R12
-	IMULQ        a_stride+64(FP), R12
-	ADDQ         SI, R12
+loop79:
 	MOVL         8(R9), R13
-	ANDL         R11, R13
+	ANDL         DX, R13
 	POPCNTL      R13, R13
 	ADDL         12(R9), R13
+	MOVLQSX      (R9), R12
+	IMULQ        a_stride+64(FP), R12
+	ADDQ         BX, R12
 	PREFETCHT1   32768(R8)(R13*2)
-	PREFETCHT0   1024(R12)
+	TESTL        R10, 4(R9)
+	JEQ          skip80
+	MOVWLZX      (R8)(R13*2), R14
+	VMOVD        R14, X8
+	VCVTPH2PS    X8, X8
+	VCVTPS2PD    X8, X8
+	VBROADCASTSD X8, Y8
+	VMASKMOVPS   (R12), Y13, Y10
+	VFMADD231PD  Y10, Y8, Y0
+	CMPL         8(R9), $0x01
+	SBBQ         $-1, R13
+
+skip80:
+	TESTL        R11, 4(R9)
+	JEQ          skip81
+	ADDQ         a_stride+64(FP), R12
 	MOVWLZX      (R8)(R13*2), R13
 	VMOVD        R13, X8
 	VCVTPH2PS    X8, X8
 	VCVTPS2PD    X8, X8
 	VBROADCASTSD X8, Y8
 	VMASKMOVPS   (R12), Y13, Y10
-	VFMADD231PD  Y10, Y8, Y0
+	VFMADD231PD  Y10, Y8, Y1
 
-skip62:
+skip81:
 	ADDQ $0x10, R9
-	CMPQ R9, R10
-	JLT  loop61
+	CMPQ R9, DI
+	JLT  loop79
 
-skip60:
+skip78:
 	VBROADCASTSD   a_alpha64+120(FP), Y8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip64
+	JEQ            skip83
 	VBROADCASTSD   a_alphaImag64+128(FP), Y9
 	VSHUFPS        $0x4e, Y0, Y0, Y11
 	VMULPD         Y9, Y11, Y11
 	VFMADDSUB213PD Y11, Y8, Y0
-	JMP            join63
+	VSHUFPS        $0x4e, Y1, Y1, Y11
+	VMULPD         Y9, Y11, Y11
+	VFMADDSUB213PD Y11, Y8, Y1
+	JMP            join82
 
-skip64:
+skip83:
 	VMULPD Y8, Y0, Y0
+	VMULPD Y8, Y1, Y1
 
-join63:
+join82:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip65
+	JEQ          skip84
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMASKMOVPS   (AX), Y13, Y10
 	VFMADD231PD  Y10, Y8, Y0
 
-skip65:
-	VMASKMOVPS Y0, Y13, (AX)
-	ADDQ       DI, AX
+skip84:
+	VMASKMOVPS   Y0, Y13, (AX)
+	CMPQ         a_rows+48(FP), $0x01
+	JEQ          skip85
+	MOVQ         a_width+56(FP), BX
+	CMPQ         a_adds+112(FP), $0x00
+	JEQ          skip86
+	VBROADCASTSD a_beta64+136(FP), Y8
+	VMASKMOVPS   (AX)(BX*1), Y13, Y10
+	VFMADD231PD  Y10, Y8, Y1
+
+skip86:
+	VMASKMOVPS Y1, Y13, (AX)(BX*1)
+
+skip85:
+	ADDQ SI, AX
 
 row3:
+	ADDQ a_width+56(FP), AX
 	ADDQ a_stride+64(FP), CX
-	ROLL $0x01, BX
-	JCC  skip66
-	ADDQ $0x10, DX
+	ADDQ a_stride+64(FP), CX
+	LEAL 1(DX)(DX*1), DX
+	LEAL 1(DX)(DX*1), DX
+	CMPL DX, $-1
+	JNE  skip87
+	XORL DX, DX
+	ADDQ $0x10, a_starts+16(FP)
 
-skip66:
-	DECQ a_rows+48(FP)
-	JNE  rows1
+skip87:
+	SUBQ $0x02, a_rows+48(FP)
+	JGT  rows1
 	CMPQ a_stream+96(FP), $0x00
-	JEQ  skip67
+	JEQ  skip88
 	SFENCE
 
-skip67:
+skip88:
 	MOVB $0x01, AL
 	MOVB AL, ret+160(FP)
 	VZEROUPPER
@@ -5200,7 +5519,7 @@ loop5:
 	MOVL        12(DX)(R11*4), R11
 	LEAQ        (R11)(R11*1), R11
 	PREFETCHT0  (AX)(R11*8)
-	PREFETCHT0  1024(BX)(DI*2)
+	PREFETCHT0  256(BX)(DI*2)
 	PREFETCHT0  512(DX)(DI*4)
 	MOVL        (DX)(DI*4), R11
 	CMPQ        R11, SI
@@ -5350,7 +5669,7 @@ rows10:
 	JGE    skip11
 
 loop12:
-	PREFETCHT0  1024(BX)(DI*2)
+	PREFETCHT0  256(BX)(DI*2)
 	PREFETCHT0  512(DX)(DI*4)
 	MOVL        (DX)(DI*4), R11
 	CMPQ        R11, SI
@@ -6497,7 +6816,7 @@ loop5:
 	PREFETCHT0  (AX)(R12*4)
 	MOVL        12(DX)(R11*4), R11
 	PREFETCHT0  (AX)(R11*4)
-	PREFETCHT0  1024(BX)(DI*4)
+	PREFETCHT0  512(BX)(DI*4)
 	PREFETCHT0  512(DX)(DI*4)
 	MOVL        (DX)(DI*4), R11
 	CMPQ        R11, SI
@@ -6615,7 +6934,7 @@ rows10:
 	JGE    skip11
 
 loop12:
-	PREFETCHT0  1024(BX)(DI*4)
+	PREFETCHT0  512(BX)(DI*4)
 	PREFETCHT0  512(DX)(DI*4)
 	MOVL        (DX)(DI*4), R11
 	CMPQ        R11, SI
@@ -7727,15 +8046,14 @@ TEXT ·slicedBlockFloat32Float32AVX2(SB), NOSPLIT, $0-161
 	MOVQ    a_first+40(FP), CX
 	IMULQ   a_stride+64(FP), CX
 	ADDQ    a_x+8(FP), CX
-	MOVQ    a_starts+16(FP), DX
-	MOVQ    $0x00000001, BX
+	MOVQ    $0x00000000, DX
 
 rows1:
-	MOVQ CX, SI
-	MOVQ a_width+56(FP), DI
+	MOVQ CX, BX
+	MOVQ a_width+56(FP), SI
 
 tile2:
-	CMPQ   DI, $0x00000100
+	CMPQ   SI, $0x00000080
 	JLT    skip4
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
@@ -7745,53 +8063,59 @@ tile2:
 	VXORPS X5, X5, X5
 	VXORPS X6, X6, X6
 	VXORPS X7, X7, X7
+	MOVQ   a_starts+16(FP), DI
 	MOVQ   a_val+32(FP), R8
-	MOVQ   8(DX), R9
+	MOVQ   8(DI), R9
 	LEAQ   (R8)(R9*4), R8
-	MOVL   (DX), R9
+	MOVL   (DI), R9
 	SHLQ   $0x04, R9
 	ADDQ   a_index+24(FP), R9
-	MOVL   4(DX), R10
-	SHLQ   $0x04, R10
-	ADDQ   a_index+24(FP), R10
-	LEAQ   -1(BX), R11
-	CMPQ   R9, R10
+	MOVL   4(DI), DI
+	SHLQ   $0x04, DI
+	ADDQ   a_index+24(FP), DI
+	LEAL   1(DX), R10
+	LEAL   (R10)(R10*1), R11
+	CMPQ   R9, DI
 	JGE    skip5
 
 loop6:
-	TESTL        BX, 4(R9)
-	JEQ          skip7
-	MOVLQSX      (R9), R12
-	IMULQ        a_stride+64(FP), R12
-	ADDQ         SI, R12
 	MOVL         8(R9), R13
-	ANDL         R11, R13
+	ANDL         DX, R13
 	POPCNTL      R13, R13
 	ADDL         12(R9), R13
+	MOVLQSX      (R9), R12
+	IMULQ        a_stride+64(FP), R12
+	ADDQ         BX, R12
 	PREFETCHT1   32768(R8)(R13*4)
-	PREFETCHT0   1024(R12)
-	PREFETCHT0   1088(R12)
-	PREFETCHT0   1152(R12)
-	PREFETCHT0   1216(R12)
+	TESTL        R10, 4(R9)
+	JEQ          skip7
 	VBROADCASTSS (R8)(R13*4), Y8
 	VFMADD231PS  (R12), Y8, Y0
 	VFMADD231PS  32(R12), Y8, Y1
 	VFMADD231PS  64(R12), Y8, Y2
 	VFMADD231PS  96(R12), Y8, Y3
-	VFMADD231PS  128(R12), Y8, Y4
-	VFMADD231PS  160(R12), Y8, Y5
-	VFMADD231PS  192(R12), Y8, Y6
-	VFMADD231PS  224(R12), Y8, Y7
+	CMPL         8(R9), $0x01
+	SBBQ         $-1, R13
 
 skip7:
+	TESTL        R11, 4(R9)
+	JEQ          skip8
+	ADDQ         a_stride+64(FP), R12
+	VBROADCASTSS (R8)(R13*4), Y8
+	VFMADD231PS  (R12), Y8, Y4
+	VFMADD231PS  32(R12), Y8, Y5
+	VFMADD231PS  64(R12), Y8, Y6
+	VFMADD231PS  96(R12), Y8, Y7
+
+skip8:
 	ADDQ $0x10, R9
-	CMPQ R9, R10
+	CMPQ R9, DI
 	JLT  loop6
 
 skip5:
 	VBROADCASTSS   a_alpha32+144(FP), Y8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip9
+	JEQ            skip10
 	VBROADCASTSS   a_alphaImag32+148(FP), Y9
 	VSHUFPS        $0xb1, Y0, Y0, Y11
 	VMULPS         Y9, Y11, Y11
@@ -7817,9 +8141,9 @@ skip5:
 	VSHUFPS        $0xb1, Y7, Y7, Y11
 	VMULPS         Y9, Y11, Y11
 	VFMADDSUB213PS Y11, Y8, Y7
-	JMP            join8
+	JMP            join9
 
-skip9:
+skip10:
 	VMULPS Y8, Y0, Y0
 	VMULPS Y8, Y1, Y1
 	VMULPS Y8, Y2, Y2
@@ -7829,22 +8153,18 @@ skip9:
 	VMULPS Y8, Y6, Y6
 	VMULPS Y8, Y7, Y7
 
-join8:
+join9:
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip11
+	JEQ      skip12
 	VMOVNTPS Y0, (AX)
 	VMOVNTPS Y1, 32(AX)
 	VMOVNTPS Y2, 64(AX)
 	VMOVNTPS Y3, 96(AX)
-	VMOVNTPS Y4, 128(AX)
-	VMOVNTPS Y5, 160(AX)
-	VMOVNTPS Y6, 192(AX)
-	VMOVNTPS Y7, 224(AX)
-	JMP      join10
+	JMP      join11
 
-skip11:
+skip12:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip12
+	JEQ          skip13
 	VBROADCASTSS a_beta32+152(FP), Y8
 	VMOVUPS      (AX), Y10
 	VFMADD231PS  Y10, Y8, Y0
@@ -7854,80 +8174,117 @@ skip11:
 	VFMADD231PS  Y10, Y8, Y2
 	VMOVUPS      96(AX), Y10
 	VFMADD231PS  Y10, Y8, Y3
-	VMOVUPS      128(AX), Y10
-	VFMADD231PS  Y10, Y8, Y4
-	VMOVUPS      160(AX), Y10
-	VFMADD231PS  Y10, Y8, Y5
-	VMOVUPS      192(AX), Y10
-	VFMADD231PS  Y10, Y8, Y6
-	VMOVUPS      224(AX), Y10
-	VFMADD231PS  Y10, Y8, Y7
 
-skip12:
+skip13:
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 	VMOVUPS Y2, 64(AX)
 	VMOVUPS Y3, 96(AX)
-	VMOVUPS Y4, 128(AX)
-	VMOVUPS Y5, 160(AX)
-	VMOVUPS Y6, 192(AX)
-	VMOVUPS Y7, 224(AX)
 
-join10:
-	ADDQ $0x00000100, SI
-	ADDQ $0x00000100, AX
-	SUBQ $0x00000100, DI
+join11:
+	CMPQ     a_rows+48(FP), $0x01
+	JEQ      skip14
+	MOVQ     a_width+56(FP), DI
+	CMPQ     a_stream+96(FP), $0x00
+	JEQ      skip16
+	VMOVNTPS Y4, (AX)(DI*1)
+	VMOVNTPS Y5, 32(AX)(DI*1)
+	VMOVNTPS Y6, 64(AX)(DI*1)
+	VMOVNTPS Y7, 96(AX)(DI*1)
+	JMP      join15
+
+skip16:
+	CMPQ         a_adds+112(FP), $0x00
+	JEQ          skip17
+	VBROADCASTSS a_beta32+152(FP), Y8
+	VMOVUPS      (AX)(DI*1), Y10
+	VFMADD231PS  Y10, Y8, Y4
+	VMOVUPS      32(AX)(DI*1), Y10
+	VFMADD231PS  Y10, Y8, Y5
+	VMOVUPS      64(AX)(DI*1), Y10
+	VFMADD231PS  Y10, Y8, Y6
+	VMOVUPS      96(AX)(DI*1), Y10
+	VFMADD231PS  Y10, Y8, Y7
+
+skip17:
+	VMOVUPS Y4, (AX)(DI*1)
+	VMOVUPS Y5, 32(AX)(DI*1)
+	VMOVUPS Y6, 64(AX)(DI*1)
+	VMOVUPS Y7, 96(AX)(DI*1)
+
+join15:
+skip14:
+	ADDQ $0x00000080, BX
+	ADDQ $0x00000080, AX
+	SUBQ $0x00000080, SI
 	JNE  tile2
 	JMP  row3
 
 skip4:
-	CMPQ   DI, $0x00000080
-	JLT    skip13
+	CMPQ   SI, $0x00000040
+	JLT    skip18
+	LEAQ   -65(SI), DI
+	CMPQ   DI, $0x1f
+	JCC    skip19
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
 	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	MOVQ   a_starts+16(FP), DI
 	MOVQ   a_val+32(FP), R8
-	MOVQ   8(DX), R9
+	MOVQ   8(DI), R9
 	LEAQ   (R8)(R9*4), R8
-	MOVL   (DX), R9
+	MOVL   (DI), R9
 	SHLQ   $0x04, R9
 	ADDQ   a_index+24(FP), R9
-	MOVL   4(DX), R10
-	SHLQ   $0x04, R10
-	ADDQ   a_index+24(FP), R10
-	LEAQ   -1(BX), R11
-	CMPQ   R9, R10
-	JGE    skip14
+	MOVL   4(DI), DI
+	SHLQ   $0x04, DI
+	ADDQ   a_index+24(FP), DI
+	LEAL   1(DX), R10
+	LEAL   (R10)(R10*1), R11
+	CMPQ   R9, DI
+	JGE    skip20
 
-loop15:
-	TESTL        BX, 4(R9)
-	JEQ          skip16
-	MOVLQSX      (R9), R12
-	IMULQ        a_stride+64(FP), R12
-	ADDQ         SI, R12
+loop21:
 	MOVL         8(R9), R13
-	ANDL         R11, R13
+	ANDL         DX, R13
 	POPCNTL      R13, R13
 	ADDL         12(R9), R13
+	MOVLQSX      (R9), R12
+	IMULQ        a_stride+64(FP), R12
+	ADDQ         BX, R12
 	PREFETCHT1   32768(R8)(R13*4)
-	PREFETCHT0   1024(R12)
-	PREFETCHT0   1088(R12)
+	TESTL        R10, 4(R9)
+	JEQ          skip22
 	VBROADCASTSS (R8)(R13*4), Y8
 	VFMADD231PS  (R12), Y8, Y0
 	VFMADD231PS  32(R12), Y8, Y1
-	VFMADD231PS  64(R12), Y8, Y2
-	VFMADD231PS  96(R12), Y8, Y3
+	VMASKMOVPS   64(R12), Y13, Y10
+	VFMADD231PS  Y10, Y8, Y2
+	CMPL         8(R9), $0x01
+	SBBQ         $-1, R13
 
-skip16:
+skip22:
+	TESTL        R11, 4(R9)
+	JEQ          skip23
+	ADDQ         a_stride+64(FP), R12
+	VBROADCASTSS (R8)(R13*4), Y8
+	VFMADD231PS  (R12), Y8, Y3
+	VFMADD231PS  32(R12), Y8, Y4
+	VMASKMOVPS   64(R12), Y13, Y10
+	VFMADD231PS  Y10, Y8, Y5
+
+skip23:
 	ADDQ $0x10, R9
-	CMPQ R9, R10
-	JLT  loop15
+	CMPQ R9, DI
+	JLT  loop21
 
-skip14:
+skip20:
 	VBROADCASTSS   a_alpha32+144(FP), Y8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip18
+	JEQ            skip25
 	VBROADCASTSS   a_alphaImag32+148(FP), Y9
 	VSHUFPS        $0xb1, Y0, Y0, Y11
 	VMULPS         Y9, Y11, Y11
@@ -7941,99 +8298,141 @@ skip14:
 	VSHUFPS        $0xb1, Y3, Y3, Y11
 	VMULPS         Y9, Y11, Y11
 	VFMADDSUB213PS Y11, Y8, Y3
-	JMP            join17
+	VSHUFPS        $0xb1, Y4, Y4, Y11
+	VMULPS         Y9, Y11, Y11
+	VFMADDSUB213PS Y11, Y8, Y4
+	VSHUFPS        $0xb1, Y5, Y5, Y11
+	VMULPS         Y9, Y11, Y11
+	VFMADDSUB213PS Y11, Y8, Y5
+	JMP            join24
 
-skip18:
+skip25:
 	VMULPS Y8, Y0, Y0
 	VMULPS Y8, Y1, Y1
 	VMULPS Y8, Y2, Y2
 	VMULPS Y8, Y3, Y3
+	VMULPS Y8, Y4, Y4
+	VMULPS Y8, Y5, Y5
 
-join17:
+join24:
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip20
+	JEQ      skip27
 	VMOVNTPS Y0, (AX)
 	VMOVNTPS Y1, 32(AX)
-	VMOVNTPS Y2, 64(AX)
-	VMOVNTPS Y3, 96(AX)
-	JMP      join19
+	JMP      join26
 
-skip20:
+skip27:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip21
+	JEQ          skip28
 	VBROADCASTSS a_beta32+152(FP), Y8
 	VMOVUPS      (AX), Y10
 	VFMADD231PS  Y10, Y8, Y0
 	VMOVUPS      32(AX), Y10
 	VFMADD231PS  Y10, Y8, Y1
-	VMOVUPS      64(AX), Y10
-	VFMADD231PS  Y10, Y8, Y2
-	VMOVUPS      96(AX), Y10
-	VFMADD231PS  Y10, Y8, Y3
 
-skip21:
+skip28:
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
-	VMOVUPS Y2, 64(AX)
-	VMOVUPS Y3, 96(AX)
 
-join19:
-	ADDQ $0x00000080, SI
-	ADDQ $0x00000080, AX
-	SUBQ $0x00000080, DI
-	JNE  tile2
+join26:
+	CMPQ         a_adds+112(FP), $0x00
+	JEQ          skip29
+	VBROADCASTSS a_beta32+152(FP), Y8
+	VMASKMOVPS   64(AX), Y13, Y10
+	VFMADD231PS  Y10, Y8, Y2
+
+skip29:
+	VMASKMOVPS Y2, Y13, 64(AX)
+	CMPQ       a_rows+48(FP), $0x01
+	JEQ        skip30
+	MOVQ       a_width+56(FP), BX
+	CMPQ       a_stream+96(FP), $0x00
+	JEQ        skip32
+	VMOVNTPS   Y3, (AX)(BX*1)
+	VMOVNTPS   Y4, 32(AX)(BX*1)
+	JMP        join31
+
+skip32:
+	CMPQ         a_adds+112(FP), $0x00
+	JEQ          skip33
+	VBROADCASTSS a_beta32+152(FP), Y8
+	VMOVUPS      (AX)(BX*1), Y10
+	VFMADD231PS  Y10, Y8, Y3
+	VMOVUPS      32(AX)(BX*1), Y10
+	VFMADD231PS  Y10, Y8, Y4
+
+skip33:
+	VMOVUPS Y3, (AX)(BX*1)
+	VMOVUPS Y4, 32(AX)(BX*1)
+
+join31:
+	CMPQ         a_adds+112(FP), $0x00
+	JEQ          skip34
+	VBROADCASTSS a_beta32+152(FP), Y8
+	VMASKMOVPS   64(AX)(BX*1), Y13, Y10
+	VFMADD231PS  Y10, Y8, Y5
+
+skip34:
+	VMASKMOVPS Y5, Y13, 64(AX)(BX*1)
+
+skip30:
+	ADDQ SI, AX
 	JMP  row3
 
-skip13:
-	CMPQ   DI, $0x00000040
-	JLT    skip22
-	LEAQ   -65(DI), R8
-	CMPQ   R8, $0x1f
-	JCC    skip23
+skip19:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	MOVQ   a_starts+16(FP), DI
 	MOVQ   a_val+32(FP), R8
-	MOVQ   8(DX), R9
+	MOVQ   8(DI), R9
 	LEAQ   (R8)(R9*4), R8
-	MOVL   (DX), R9
+	MOVL   (DI), R9
 	SHLQ   $0x04, R9
 	ADDQ   a_index+24(FP), R9
-	MOVL   4(DX), R10
-	SHLQ   $0x04, R10
-	ADDQ   a_index+24(FP), R10
-	LEAQ   -1(BX), R11
-	CMPQ   R9, R10
-	JGE    skip24
+	MOVL   4(DI), DI
+	SHLQ   $0x04, DI
+	ADDQ   a_index+24(FP), DI
+	LEAL   1(DX), R10
+	LEAL   (R10)(R10*1), R11
+	CMPQ   R9, DI
+	JGE    skip35
 
-loop25:
-	TESTL        BX, 4(R9)
-	JEQ          skip26
-	MOVLQSX      (R9), R12
-	IMULQ        a_stride+64(FP), R12
-	ADDQ         SI, R12
+loop36:
 	MOVL         8(R9), R13
-	ANDL         R11, R13
+	ANDL         DX, R13
 	POPCNTL      R13, R13
 	ADDL         12(R9), R13
+	MOVLQSX      (R9), R12
+	IMULQ        a_stride+64(FP), R12
+	ADDQ         BX, R12
 	PREFETCHT1   32768(R8)(R13*4)
-	PREFETCHT0   1024(R12)
-	PREFETCHT0   1088(R12)
+	TESTL        R10, 4(R9)
+	JEQ          skip37
 	VBROADCASTSS (R8)(R13*4), Y8
 	VFMADD231PS  (R12), Y8, Y0
 	VFMADD231PS  32(R12), Y8, Y1
-	VMASKMOVPS   64(R12), Y13, Y10
-	VFMADD231PS  Y10, Y8, Y2
+	CMPL         8(R9), $0x01
+	SBBQ         $-1, R13
 
-skip26:
+skip37:
+	TESTL        R11, 4(R9)
+	JEQ          skip38
+	ADDQ         a_stride+64(FP), R12
+	VBROADCASTSS (R8)(R13*4), Y8
+	VFMADD231PS  (R12), Y8, Y2
+	VFMADD231PS  32(R12), Y8, Y3
+
+skip38:
 	ADDQ $0x10, R9
-	CMPQ R9, R10
-	JLT  loop25
+	CMPQ R9, DI
+	JLT  loop36
 
-skip24:
+skip35:
 	VBROADCASTSS   a_alpha32+144(FP), Y8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip28
+	JEQ            skip40
 	VBROADCASTSS   a_alphaImag32+148(FP), Y9
 	VSHUFPS        $0xb1, Y0, Y0, Y11
 	VMULPS         Y9, Y11, Y11
@@ -8044,173 +8443,129 @@ skip24:
 	VSHUFPS        $0xb1, Y2, Y2, Y11
 	VMULPS         Y9, Y11, Y11
 	VFMADDSUB213PS Y11, Y8, Y2
-	JMP            join27
+	VSHUFPS        $0xb1, Y3, Y3, Y11
+	VMULPS         Y9, Y11, Y11
+	VFMADDSUB213PS Y11, Y8, Y3
+	JMP            join39
 
-skip28:
+skip40:
 	VMULPS Y8, Y0, Y0
 	VMULPS Y8, Y1, Y1
 	VMULPS Y8, Y2, Y2
+	VMULPS Y8, Y3, Y3
 
-join27:
+join39:
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip30
+	JEQ      skip42
 	VMOVNTPS Y0, (AX)
 	VMOVNTPS Y1, 32(AX)
-	JMP      join29
+	JMP      join41
 
-skip30:
+skip42:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip31
+	JEQ          skip43
 	VBROADCASTSS a_beta32+152(FP), Y8
 	VMOVUPS      (AX), Y10
 	VFMADD231PS  Y10, Y8, Y0
 	VMOVUPS      32(AX), Y10
 	VFMADD231PS  Y10, Y8, Y1
 
-skip31:
+skip43:
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 
-join29:
+join41:
+	CMPQ     a_rows+48(FP), $0x01
+	JEQ      skip44
+	MOVQ     a_width+56(FP), DI
+	CMPQ     a_stream+96(FP), $0x00
+	JEQ      skip46
+	VMOVNTPS Y2, (AX)(DI*1)
+	VMOVNTPS Y3, 32(AX)(DI*1)
+	JMP      join45
+
+skip46:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip32
+	JEQ          skip47
 	VBROADCASTSS a_beta32+152(FP), Y8
-	VMASKMOVPS   64(AX), Y13, Y10
+	VMOVUPS      (AX)(DI*1), Y10
 	VFMADD231PS  Y10, Y8, Y2
+	VMOVUPS      32(AX)(DI*1), Y10
+	VFMADD231PS  Y10, Y8, Y3
 
-skip32:
-	VMASKMOVPS Y2, Y13, 64(AX)
-	ADDQ       DI, AX
-	JMP        row3
+skip47:
+	VMOVUPS Y2, (AX)(DI*1)
+	VMOVUPS Y3, 32(AX)(DI*1)
 
-skip23:
-	VXORPS X0, X0, X0
-	VXORPS X1, X1, X1
-	MOVQ   a_val+32(FP), R8
-	MOVQ   8(DX), R9
-	LEAQ   (R8)(R9*4), R8
-	MOVL   (DX), R9
-	SHLQ   $0x04, R9
-	ADDQ   a_index+24(FP), R9
-	MOVL   4(DX), R10
-	SHLQ   $0x04, R10
-	ADDQ   a_index+24(FP), R10
-	LEAQ   -1(BX), R11
-	CMPQ   R9, R10
-	JGE    skip33
-
-loop34:
-	TESTL        BX, 4(R9)
-	JEQ          skip35
-	MOVLQSX      (R9), R12
-	IMULQ        a_stride+64(FP), R12
-	ADDQ         SI, R12
-	MOVL         8(R9), R13
-	ANDL         R11, R13
-	POPCNTL      R13, R13
-	ADDL         12(R9), R13
-	PREFETCHT1   32768(R8)(R13*4)
-	PREFETCHT0   1024(R12)
-	VBROADCASTSS (R8)(R13*4), Y8
-	VFMADD231PS  (R12), Y8, Y0
-	VFMADD231PS  32(R12), Y8, Y1
-
-skip35:
-	ADDQ $0x10, R9
-	CMPQ R9, R10
-	JLT  loop34
-
-skip33:
-	VBROADCASTSS   a_alpha32+144(FP), Y8
-	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip37
-	VBROADCASTSS   a_alphaImag32+148(FP), Y9
-	VSHUFPS        $0xb1, Y0, Y0, Y11
-	VMULPS         Y9, Y11, Y11
-	VFMADDSUB213PS Y11, Y8, Y0
-	VSHUFPS        $0xb1, Y1, Y1, Y11
-	VMULPS         Y9, Y11, Y11
-	VFMADDSUB213PS Y11, Y8, Y1
-	JMP            join36
-
-skip37:
-	VMULPS Y8, Y0, Y0
-	VMULPS Y8, Y1, Y1
-
-join36:
-	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip39
-	VMOVNTPS Y0, (AX)
-	VMOVNTPS Y1, 32(AX)
-	JMP      join38
-
-skip39:
-	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip40
-	VBROADCASTSS a_beta32+152(FP), Y8
-	VMOVUPS      (AX), Y10
-	VFMADD231PS  Y10, Y8, Y0
-	VMOVUPS      32(AX), Y10
-	VFMADD231PS  Y10, Y8, Y1
-
-skip40:
-	VMOVUPS Y0, (AX)
-	VMOVUPS Y1, 32(AX)
-
-join38:
-	ADDQ $0x00000040, SI
+join45:
+skip44:
+	ADDQ $0x00000040, BX
 	ADDQ $0x00000040, AX
-	SUBQ $0x00000040, DI
+	SUBQ $0x00000040, SI
 	JNE  tile2
 	JMP  row3
 
-skip22:
-	CMPQ   DI, $0x00000020
-	JLT    skip41
-	LEAQ   -33(DI), R8
-	CMPQ   R8, $0x1f
-	JCC    skip42
+skip18:
+	CMPQ   SI, $0x00000020
+	JLT    skip48
+	LEAQ   -33(SI), DI
+	CMPQ   DI, $0x1f
+	JCC    skip49
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	MOVQ   a_starts+16(FP), DI
 	MOVQ   a_val+32(FP), R8
-	MOVQ   8(DX), R9
+	MOVQ   8(DI), R9
 	LEAQ   (R8)(R9*4), R8
-	MOVL   (DX), R9
+	MOVL   (DI), R9
 	SHLQ   $0x04, R9
 	ADDQ   a_index+24(FP), R9
-	MOVL   4(DX), R10
-	SHLQ   $0x04, R10
-	ADDQ   a_index+24(FP), R10
-	LEAQ   -1(BX), R11
-	CMPQ   R9, R10
-	JGE    skip43
+	MOVL   4(DI), DI
+	SHLQ   $0x04, DI
+	ADDQ   a_index+24(FP), DI
+	LEAL   1(DX), R10
+	LEAL   (R10)(R10*1), R11
+	CMPQ   R9, DI
+	JGE    skip50
 
-loop44:
-	TESTL        BX, 4(R9)
-	JEQ          skip45
-	MOVLQSX      (R9), R12
-	IMULQ        a_stride+64(FP), R12
-	ADDQ         SI, R12
+loop51:
 	MOVL         8(R9), R13
-	ANDL         R11, R13
+	ANDL         DX, R13
 	POPCNTL      R13, R13
 	ADDL         12(R9), R13
+	MOVLQSX      (R9), R12
+	IMULQ        a_stride+64(FP), R12
+	ADDQ         BX, R12
 	PREFETCHT1   32768(R8)(R13*4)
-	PREFETCHT0   1024(R12)
+	TESTL        R10, 4(R9)
+	JEQ          skip52
 	VBROADCASTSS (R8)(R13*4), Y8
 	VFMADD231PS  (R12), Y8, Y0
 	VMASKMOVPS   32(R12), Y13, Y10
 	VFMADD231PS  Y10, Y8, Y1
+	CMPL         8(R9), $0x01
+	SBBQ         $-1, R13
 
-skip45:
+skip52:
+	TESTL        R11, 4(R9)
+	JEQ          skip53
+	ADDQ         a_stride+64(FP), R12
+	VBROADCASTSS (R8)(R13*4), Y8
+	VFMADD231PS  (R12), Y8, Y2
+	VMASKMOVPS   32(R12), Y13, Y10
+	VFMADD231PS  Y10, Y8, Y3
+
+skip53:
 	ADDQ $0x10, R9
-	CMPQ R9, R10
-	JLT  loop44
+	CMPQ R9, DI
+	JLT  loop51
 
-skip43:
+skip50:
 	VBROADCASTSS   a_alpha32+144(FP), Y8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip47
+	JEQ            skip55
 	VBROADCASTSS   a_alphaImag32+148(FP), Y9
 	VSHUFPS        $0xb1, Y0, Y0, Y11
 	VMULPS         Y9, Y11, Y11
@@ -8218,185 +8573,291 @@ skip43:
 	VSHUFPS        $0xb1, Y1, Y1, Y11
 	VMULPS         Y9, Y11, Y11
 	VFMADDSUB213PS Y11, Y8, Y1
-	JMP            join46
+	VSHUFPS        $0xb1, Y2, Y2, Y11
+	VMULPS         Y9, Y11, Y11
+	VFMADDSUB213PS Y11, Y8, Y2
+	VSHUFPS        $0xb1, Y3, Y3, Y11
+	VMULPS         Y9, Y11, Y11
+	VFMADDSUB213PS Y11, Y8, Y3
+	JMP            join54
 
-skip47:
+skip55:
 	VMULPS Y8, Y0, Y0
 	VMULPS Y8, Y1, Y1
+	VMULPS Y8, Y2, Y2
+	VMULPS Y8, Y3, Y3
 
-join46:
+join54:
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip49
+	JEQ      skip57
 	VMOVNTPS Y0, (AX)
-	JMP      join48
+	JMP      join56
 
-skip49:
+skip57:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip50
+	JEQ          skip58
 	VBROADCASTSS a_beta32+152(FP), Y8
 	VMOVUPS      (AX), Y10
 	VFMADD231PS  Y10, Y8, Y0
 
-skip50:
+skip58:
 	VMOVUPS Y0, (AX)
 
-join48:
+join56:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip51
+	JEQ          skip59
 	VBROADCASTSS a_beta32+152(FP), Y8
 	VMASKMOVPS   32(AX), Y13, Y10
 	VFMADD231PS  Y10, Y8, Y1
 
-skip51:
+skip59:
 	VMASKMOVPS Y1, Y13, 32(AX)
-	ADDQ       DI, AX
-	JMP        row3
+	CMPQ       a_rows+48(FP), $0x01
+	JEQ        skip60
+	MOVQ       a_width+56(FP), BX
+	CMPQ       a_stream+96(FP), $0x00
+	JEQ        skip62
+	VMOVNTPS   Y2, (AX)(BX*1)
+	JMP        join61
 
-skip42:
+skip62:
+	CMPQ         a_adds+112(FP), $0x00
+	JEQ          skip63
+	VBROADCASTSS a_beta32+152(FP), Y8
+	VMOVUPS      (AX)(BX*1), Y10
+	VFMADD231PS  Y10, Y8, Y2
+
+skip63:
+	VMOVUPS Y2, (AX)(BX*1)
+
+join61:
+	CMPQ         a_adds+112(FP), $0x00
+	JEQ          skip64
+	VBROADCASTSS a_beta32+152(FP), Y8
+	VMASKMOVPS   32(AX)(BX*1), Y13, Y10
+	VFMADD231PS  Y10, Y8, Y3
+
+skip64:
+	VMASKMOVPS Y3, Y13, 32(AX)(BX*1)
+
+skip60:
+	ADDQ SI, AX
+	JMP  row3
+
+skip49:
 	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	MOVQ   a_starts+16(FP), DI
 	MOVQ   a_val+32(FP), R8
-	MOVQ   8(DX), R9
+	MOVQ   8(DI), R9
 	LEAQ   (R8)(R9*4), R8
-	MOVL   (DX), R9
+	MOVL   (DI), R9
 	SHLQ   $0x04, R9
 	ADDQ   a_index+24(FP), R9
-	MOVL   4(DX), R10
-	SHLQ   $0x04, R10
-	ADDQ   a_index+24(FP), R10
-	LEAQ   -1(BX), R11
-	CMPQ   R9, R10
-	JGE    skip52
+	MOVL   4(DI), DI
+	SHLQ   $0x04, DI
+	ADDQ   a_index+24(FP), DI
+	LEAL   1(DX), R10
+	LEAL   (R10)(R10*1), R11
+	CMPQ   R9, DI
+	JGE    skip65
 
-loop53:
-	TESTL        BX, 4(R9)
-	JEQ          skip54
-	MOVLQSX      (R9), R12
-	IMULQ        a_stride+64(FP), R12
-	ADDQ         SI, R12
+loop66:
 	MOVL         8(R9), R13
-	ANDL         R11, R13
+	ANDL         DX, R13
 	POPCNTL      R13, R13
 	ADDL         12(R9), R13
+	MOVLQSX      (R9), R12
+	IMULQ        a_stride+64(FP), R12
+	ADDQ         BX, R12
 	PREFETCHT1   32768(R8)(R13*4)
-	PREFETCHT0   1024(R12)
+	TESTL        R10, 4(R9)
+	JEQ          skip67
 	VBROADCASTSS (R8)(R13*4), Y8
 	VFMADD231PS  (R12), Y8, Y0
+	CMPL         8(R9), $0x01
+	SBBQ         $-1, R13
 
-skip54:
+skip67:
+	TESTL        R11, 4(R9)
+	JEQ          skip68
+	ADDQ         a_stride+64(FP), R12
+	VBROADCASTSS (R8)(R13*4), Y8
+	VFMADD231PS  (R12), Y8, Y1
+
+skip68:
 	ADDQ $0x10, R9
-	CMPQ R9, R10
-	JLT  loop53
+	CMPQ R9, DI
+	JLT  loop66
 
-skip52:
+skip65:
 	VBROADCASTSS   a_alpha32+144(FP), Y8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip56
+	JEQ            skip70
 	VBROADCASTSS   a_alphaImag32+148(FP), Y9
 	VSHUFPS        $0xb1, Y0, Y0, Y11
 	VMULPS         Y9, Y11, Y11
 	VFMADDSUB213PS Y11, Y8, Y0
-	JMP            join55
+	VSHUFPS        $0xb1, Y1, Y1, Y11
+	VMULPS         Y9, Y11, Y11
+	VFMADDSUB213PS Y11, Y8, Y1
+	JMP            join69
 
-skip56:
+skip70:
 	VMULPS Y8, Y0, Y0
+	VMULPS Y8, Y1, Y1
 
-join55:
+join69:
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip58
+	JEQ      skip72
 	VMOVNTPS Y0, (AX)
-	JMP      join57
+	JMP      join71
 
-skip58:
+skip72:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip59
+	JEQ          skip73
 	VBROADCASTSS a_beta32+152(FP), Y8
 	VMOVUPS      (AX), Y10
 	VFMADD231PS  Y10, Y8, Y0
 
-skip59:
+skip73:
 	VMOVUPS Y0, (AX)
 
-join57:
-	ADDQ $0x00000020, SI
+join71:
+	CMPQ     a_rows+48(FP), $0x01
+	JEQ      skip74
+	MOVQ     a_width+56(FP), DI
+	CMPQ     a_stream+96(FP), $0x00
+	JEQ      skip76
+	VMOVNTPS Y1, (AX)(DI*1)
+	JMP      join75
+
+skip76:
+	CMPQ         a_adds+112(FP), $0x00
+	JEQ          skip77
+	VBROADCASTSS a_beta32+152(FP), Y8
+	VMOVUPS      (AX)(DI*1), Y10
+	VFMADD231PS  Y10, Y8, Y1
+
+skip77:
+	VMOVUPS Y1, (AX)(DI*1)
+
+join75:
+skip74:
+	ADDQ $0x00000020, BX
 	ADDQ $0x00000020, AX
-	SUBQ $0x00000020, DI
+	SUBQ $0x00000020, SI
 	JNE  tile2
 	JMP  row3
 
-skip41:
+skip48:
 	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	MOVQ   a_starts+16(FP), DI
 	MOVQ   a_val+32(FP), R8
-	MOVQ   8(DX), R9
+	MOVQ   8(DI), R9
 	LEAQ   (R8)(R9*4), R8
-	MOVL   (DX), R9
+	MOVL   (DI), R9
 	SHLQ   $0x04, R9
 	ADDQ   a_index+24(FP), R9
-	MOVL   4(DX), R10
-	SHLQ   $0x04, R10
-	ADDQ   a_index+24(FP), R10
-	LEAQ   -1(BX), R11
-	CMPQ   R9, R10
-	JGE    skip60
+	MOVL   4(DI), DI
+	SHLQ   $0x04, DI
+	ADDQ   a_index+24(FP), DI
+	LEAL   1(DX), R10
+	LEAL   (R10)(R10*1), R11
+	CMPQ   R9, DI
+	JGE    skip78
 
-loop61:
-	TESTL        BX, 4(R9)
-	JEQ          skip62
-	MOVLQSX      (R9), R12
-	IMULQ        a_stride+64(FP), R12
-	ADDQ         SI, R12
+loop79:
 	MOVL         8(R9), R13
-	ANDL         R11, R13
+	ANDL         DX, R13
 	POPCNTL      R13, R13
 	ADDL         12(R9), R13
+	MOVLQSX      (R9), R12
+	IMULQ        a_stride+64(FP), R12
+	ADDQ         BX, R12
 	PREFETCHT1   32768(R8)(R13*4)
-	PREFETCHT0   1024(R12)
+	TESTL        R10, 4(R9)
+	JEQ          skip80
 	VBROADCASTSS (R8)(R13*4), Y8
 	VMASKMOVPS   (R12), Y13, Y10
 	VFMADD231PS  Y10, Y8, Y0
+	CMPL         8(R9), $0x01
+	SBBQ         $-1, R13
 
-skip62:
+skip80:
+	TESTL        R11, 4(R9)
+	JEQ          skip81
+	ADDQ         a_stride+64(FP), R12
+	VBROADCASTSS (R8)(R13*4), Y8
+	VMASKMOVPS   (R12), Y13, Y10
+	VFMADD231PS  Y10, Y8, Y1
+
+skip81:
 	ADDQ $0x10, R9
-	CMPQ R9, R10
-	JLT  loop61
+	CMPQ R9, DI
+	JLT  loop79
 
-skip60:
+skip78:
 	VBROADCASTSS   a_alpha32+144(FP), Y8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip64
+	JEQ            skip83
 	VBROADCASTSS   a_alphaImag32+148(FP), Y9
 	VSHUFPS        $0xb1, Y0, Y0, Y11
 	VMULPS         Y9, Y11, Y11
 	VFMADDSUB213PS Y11, Y8, Y0
-	JMP            join63
+	VSHUFPS        $0xb1, Y1, Y1, Y11
+	VMULPS         Y9, Y11, Y11
+	VFMADDSUB213PS Y11, Y8, Y1
+	JMP            join82
 
-skip64:
+skip83:
 	VMULPS Y8, Y0, Y0
+	VMULPS Y8, Y1, Y1
 
-join63:
+join82:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip65
+	JEQ          skip84
 	VBROADCASTSS a_beta32+152(FP), Y8
 	VMASKMOVPS   (AX), Y13, Y10
 	VFMADD231PS  Y10, Y8, Y0
 
-skip65:
-	VMASKMOVPS Y0, Y13, (AX)
-	ADDQ       DI, AX
+skip84:
+	VMASKMOVPS   Y0, Y13, (AX)
+	CMPQ         a_rows+48(FP), $0x01
+	JEQ          skip85
+	MOVQ         a_width+56(FP), BX
+	CMPQ         a_adds+112(FP), $0x00
+	JEQ          skip86
+	VBROADCASTSS a_beta32+152(FP), Y8
+	VMASKMOVPS   (AX)(BX*1), Y13, Y10
+	VFMADD231PS  Y10, Y8, Y1
+
+skip86:
+	VMASKMOVPS Y1, Y13, (AX)(BX*1)
+
+skip85:
+	ADDQ SI, AX
 
 row3:
+	ADDQ a_width+56(FP), AX
 	ADDQ a_stride+64(FP), CX
-	ROLL $0x01, BX
-	JCC  skip66
-	ADDQ $0x10, DX
+	ADDQ a_stride+64(FP), CX
+	LEAL 1(DX)(DX*1), DX
+	LEAL 1(DX)(DX*1), DX
+	CMPL DX, $-1
+	JNE  skip87
+	XORL DX, DX
+	ADDQ $0x10, a_starts+16(FP)
 
-skip66:
-	DECQ a_rows+48(FP)
-	JNE  rows1
+skip87:
+	SUBQ $0x02, a_rows+48(FP)
+	JGT  rows1
 	CMPQ a_stream+96(FP), $0x00
-	JEQ  skip67
+	JEQ  skip88
 	SFENCE
 
-skip67:
+skip88:
 	MOVB $0x01, AL
 	MOVB AL, ret+160(FP)
 	VZEROUPPER
@@ -8440,7 +8901,7 @@ loop5:
 	PREFETCHT0  (AX)(R12*8)
 	MOVL        12(DX)(R11*4), R11
 	PREFETCHT0  (AX)(R11*8)
-	PREFETCHT0  1024(BX)(DI*4)
+	PREFETCHT0  512(BX)(DI*4)
 	PREFETCHT0  512(DX)(DI*4)
 	MOVL        (DX)(DI*4), R11
 	CMPQ        R11, SI
@@ -8563,7 +9024,7 @@ rows10:
 	JGE    skip11
 
 loop12:
-	PREFETCHT0  1024(BX)(DI*4)
+	PREFETCHT0  512(BX)(DI*4)
 	PREFETCHT0  512(DX)(DI*4)
 	MOVL        (DX)(DI*4), R11
 	CMPQ        R11, SI
@@ -10936,15 +11397,14 @@ TEXT ·slicedBlockComplex64Complex64AVX2(SB), NOSPLIT, $0-161
 	MOVQ    a_first+40(FP), CX
 	IMULQ   a_stride+64(FP), CX
 	ADDQ    a_x+8(FP), CX
-	MOVQ    a_starts+16(FP), DX
-	MOVQ    $0x00000001, BX
+	MOVQ    $0x00000000, DX
 
 rows1:
-	MOVQ CX, SI
-	MOVQ a_width+56(FP), DI
+	MOVQ CX, BX
+	MOVQ a_width+56(FP), SI
 
 tile2:
-	CMPQ   DI, $0x00000100
+	CMPQ   SI, $0x00000080
 	JLT    skip4
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
@@ -10954,34 +11414,32 @@ tile2:
 	VXORPS X5, X5, X5
 	VXORPS X6, X6, X6
 	VXORPS X7, X7, X7
+	MOVQ   a_starts+16(FP), DI
 	MOVQ   a_val+32(FP), R8
-	MOVQ   8(DX), R9
+	MOVQ   8(DI), R9
 	LEAQ   (R8)(R9*8), R8
-	MOVL   (DX), R9
+	MOVL   (DI), R9
 	SHLQ   $0x04, R9
 	ADDQ   a_index+24(FP), R9
-	MOVL   4(DX), R10
-	SHLQ   $0x04, R10
-	ADDQ   a_index+24(FP), R10
-	LEAQ   -1(BX), R11
-	CMPQ   R9, R10
+	MOVL   4(DI), DI
+	SHLQ   $0x04, DI
+	ADDQ   a_index+24(FP), DI
+	LEAL   1(DX), R10
+	LEAL   (R10)(R10*1), R11
+	CMPQ   R9, DI
 	JGE    skip5
 
 loop6:
-	TESTL          BX, 4(R9)
-	JEQ            skip7
-	MOVLQSX        (R9), R12
-	IMULQ          a_stride+64(FP), R12
-	ADDQ           SI, R12
 	MOVL           8(R9), R13
-	ANDL           R11, R13
+	ANDL           DX, R13
 	POPCNTL        R13, R13
 	ADDL           12(R9), R13
+	MOVLQSX        (R9), R12
+	IMULQ          a_stride+64(FP), R12
+	ADDQ           BX, R12
 	PREFETCHT1     32768(R8)(R13*8)
-	PREFETCHT0     1024(R12)
-	PREFETCHT0     1088(R12)
-	PREFETCHT0     1152(R12)
-	PREFETCHT0     1216(R12)
+	TESTL          R10, 4(R9)
+	JEQ            skip7
 	VBROADCASTSS   (R8)(R13*8), Y8
 	VBROADCASTSS   4(R8)(R13*8), Y9
 	VMOVUPS        (R12), Y10
@@ -11000,32 +11458,41 @@ loop6:
 	VSHUFPS        $0xb1, Y10, Y10, Y11
 	VFMADDSUB231PS Y11, Y9, Y3
 	VFMADDSUB231PS Y10, Y8, Y3
-	VMOVUPS        128(R12), Y10
+	CMPL           8(R9), $0x01
+	SBBQ           $-1, R13
+
+skip7:
+	TESTL          R11, 4(R9)
+	JEQ            skip8
+	ADDQ           a_stride+64(FP), R12
+	VBROADCASTSS   (R8)(R13*8), Y8
+	VBROADCASTSS   4(R8)(R13*8), Y9
+	VMOVUPS        (R12), Y10
 	VSHUFPS        $0xb1, Y10, Y10, Y11
 	VFMADDSUB231PS Y11, Y9, Y4
 	VFMADDSUB231PS Y10, Y8, Y4
-	VMOVUPS        160(R12), Y10
+	VMOVUPS        32(R12), Y10
 	VSHUFPS        $0xb1, Y10, Y10, Y11
 	VFMADDSUB231PS Y11, Y9, Y5
 	VFMADDSUB231PS Y10, Y8, Y5
-	VMOVUPS        192(R12), Y10
+	VMOVUPS        64(R12), Y10
 	VSHUFPS        $0xb1, Y10, Y10, Y11
 	VFMADDSUB231PS Y11, Y9, Y6
 	VFMADDSUB231PS Y10, Y8, Y6
-	VMOVUPS        224(R12), Y10
+	VMOVUPS        96(R12), Y10
 	VSHUFPS        $0xb1, Y10, Y10, Y11
 	VFMADDSUB231PS Y11, Y9, Y7
 	VFMADDSUB231PS Y10, Y8, Y7
 
-skip7:
+skip8:
 	ADDQ $0x10, R9
-	CMPQ R9, R10
+	CMPQ R9, DI
 	JLT  loop6
 
 skip5:
 	VBROADCASTSS   a_alpha32+144(FP), Y8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip9
+	JEQ            skip10
 	VBROADCASTSS   a_alphaImag32+148(FP), Y9
 	VSHUFPS        $0xb1, Y0, Y0, Y11
 	VMULPS         Y9, Y11, Y11
@@ -11051,9 +11518,9 @@ skip5:
 	VSHUFPS        $0xb1, Y7, Y7, Y11
 	VMULPS         Y9, Y11, Y11
 	VFMADDSUB213PS Y11, Y8, Y7
-	JMP            join8
+	JMP            join9
 
-skip9:
+skip10:
 	VMULPS Y8, Y0, Y0
 	VMULPS Y8, Y1, Y1
 	VMULPS Y8, Y2, Y2
@@ -11063,22 +11530,18 @@ skip9:
 	VMULPS Y8, Y6, Y6
 	VMULPS Y8, Y7, Y7
 
-join8:
+join9:
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip11
+	JEQ      skip12
 	VMOVNTPS Y0, (AX)
 	VMOVNTPS Y1, 32(AX)
 	VMOVNTPS Y2, 64(AX)
 	VMOVNTPS Y3, 96(AX)
-	VMOVNTPS Y4, 128(AX)
-	VMOVNTPS Y5, 160(AX)
-	VMOVNTPS Y6, 192(AX)
-	VMOVNTPS Y7, 224(AX)
-	JMP      join10
+	JMP      join11
 
-skip11:
+skip12:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip12
+	JEQ          skip13
 	VBROADCASTSS a_beta32+152(FP), Y8
 	VMOVUPS      (AX), Y10
 	VFMADD231PS  Y10, Y8, Y0
@@ -11088,184 +11551,90 @@ skip11:
 	VFMADD231PS  Y10, Y8, Y2
 	VMOVUPS      96(AX), Y10
 	VFMADD231PS  Y10, Y8, Y3
-	VMOVUPS      128(AX), Y10
-	VFMADD231PS  Y10, Y8, Y4
-	VMOVUPS      160(AX), Y10
-	VFMADD231PS  Y10, Y8, Y5
-	VMOVUPS      192(AX), Y10
-	VFMADD231PS  Y10, Y8, Y6
-	VMOVUPS      224(AX), Y10
-	VFMADD231PS  Y10, Y8, Y7
 
-skip12:
+skip13:
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 	VMOVUPS Y2, 64(AX)
 	VMOVUPS Y3, 96(AX)
-	VMOVUPS Y4, 128(AX)
-	VMOVUPS Y5, 160(AX)
-	VMOVUPS Y6, 192(AX)
-	VMOVUPS Y7, 224(AX)
 
-join10:
-	ADDQ $0x00000100, SI
-	ADDQ $0x00000100, AX
-	SUBQ $0x00000100, DI
+join11:
+	CMPQ     a_rows+48(FP), $0x01
+	JEQ      skip14
+	MOVQ     a_width+56(FP), DI
+	CMPQ     a_stream+96(FP), $0x00
+	JEQ      skip16
+	VMOVNTPS Y4, (AX)(DI*1)
+	VMOVNTPS Y5, 32(AX)(DI*1)
+	VMOVNTPS Y6, 64(AX)(DI*1)
+	VMOVNTPS Y7, 96(AX)(DI*1)
+	JMP      join15
+
+skip16:
+	CMPQ         a_adds+112(FP), $0x00
+	JEQ          skip17
+	VBROADCASTSS a_beta32+152(FP), Y8
+	VMOVUPS      (AX)(DI*1), Y10
+	VFMADD231PS  Y10, Y8, Y4
+	VMOVUPS      32(AX)(DI*1), Y10
+	VFMADD231PS  Y10, Y8, Y5
+	VMOVUPS      64(AX)(DI*1), Y10
+	VFMADD231PS  Y10, Y8, Y6
+	VMOVUPS      96(AX)(DI*1), Y10
+	VFMADD231PS  Y10, Y8, Y7
+
+skip17:
+	VMOVUPS Y4, (AX)(DI*1)
+	VMOVUPS Y5, 32(AX)(DI*1)
+	VMOVUPS Y6, 64(AX)(DI*1)
+	VMOVUPS Y7, 96(AX)(DI*1)
+
+join15:
+skip14:
+	ADDQ $0x00000080, BX
+	ADDQ $0x00000080, AX
+	SUBQ $0x00000080, SI
 	JNE  tile2
 	JMP  row3
 
 skip4:
-	CMPQ   DI, $0x00000080
-	JLT    skip13
+	CMPQ   SI, $0x00000040
+	JLT    skip18
+	LEAQ   -65(SI), DI
+	CMPQ   DI, $0x1f
+	JCC    skip19
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
 	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	MOVQ   a_starts+16(FP), DI
 	MOVQ   a_val+32(FP), R8
-	MOVQ   8(DX), R9
+	MOVQ   8(DI), R9
 	LEAQ   (R8)(R9*8), R8
-	MOVL   (DX), R9
+	MOVL   (DI), R9
 	SHLQ   $0x04, R9
 	ADDQ   a_index+24(FP), R9
-	MOVL   4(DX), R10
-	SHLQ   $0x04, R10
-	ADDQ   a_index+24(FP), R10
-	LEAQ   -1(BX), R11
-	CMPQ   R9, R10
-	JGE    skip14
+	MOVL   4(DI), DI
+	SHLQ   $0x04, DI
+	ADDQ   a_index+24(FP), DI
+	LEAL   1(DX), R10
+	LEAL   (R10)(R10*1), R11
+	CMPQ   R9, DI
+	JGE    skip20
 
-loop15:
-	TESTL          BX, 4(R9)
-	JEQ            skip16
-	MOVLQSX        (R9), R12
-	IMULQ          a_stride+64(FP), R12
-	ADDQ           SI, R12
+loop21:
 	MOVL           8(R9), R13
-	ANDL           R11, R13
+	ANDL           DX, R13
 	POPCNTL        R13, R13
 	ADDL           12(R9), R13
-	PREFETCHT1     32768(R8)(R13*8)
-	PREFETCHT0     1024(R12)
-	PREFETCHT0     1088(R12)
-	VBROADCASTSS   (R8)(R13*8), Y8
-	VBROADCASTSS   4(R8)(R13*8), Y9
-	VMOVUPS        (R12), Y10
-	VSHUFPS        $0xb1, Y10, Y10, Y11
-	VFMADDSUB231PS Y11, Y9, Y0
-	VFMADDSUB231PS Y10, Y8, Y0
-	VMOVUPS        32(R12), Y10
-	VSHUFPS        $0xb1, Y10, Y10, Y11
-	VFMADDSUB231PS Y11, Y9, Y1
-	VFMADDSUB231PS Y10, Y8, Y1
-	VMOVUPS        64(R12), Y10
-	VSHUFPS        $0xb1, Y10, Y10, Y11
-	VFMADDSUB231PS Y11, Y9, Y2
-	VFMADDSUB231PS Y10, Y8, Y2
-	VMOVUPS        96(R12), Y10
-	VSHUFPS        $0xb1, Y10, Y10, Y11
-	VFMADDSUB231PS Y11, Y9, Y3
-	VFMADDSUB231PS Y10, Y8, Y3
-
-skip16:
-	ADDQ $0x10, R9
-	CMPQ R9, R10
-	JLT  loop15
-
-skip14:
-	VBROADCASTSS   a_alpha32+144(FP), Y8
-	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip18
-	VBROADCASTSS   a_alphaImag32+148(FP), Y9
-	VSHUFPS        $0xb1, Y0, Y0, Y11
-	VMULPS         Y9, Y11, Y11
-	VFMADDSUB213PS Y11, Y8, Y0
-	VSHUFPS        $0xb1, Y1, Y1, Y11
-	VMULPS         Y9, Y11, Y11
-	VFMADDSUB213PS Y11, Y8, Y1
-	VSHUFPS        $0xb1, Y2, Y2, Y11
-	VMULPS         Y9, Y11, Y11
-	VFMADDSUB213PS Y11, Y8, Y2
-	VSHUFPS        $0xb1, Y3, Y3, Y11
-	VMULPS         Y9, Y11, Y11
-	VFMADDSUB213PS Y11, Y8, Y3
-	JMP            join17
-
-skip18:
-	VMULPS Y8, Y0, Y0
-	VMULPS Y8, Y1, Y1
-	VMULPS Y8, Y2, Y2
-	VMULPS Y8, Y3, Y3
-
-join17:
-	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip20
-	VMOVNTPS Y0, (AX)
-	VMOVNTPS Y1, 32(AX)
-	VMOVNTPS Y2, 64(AX)
-	VMOVNTPS Y3, 96(AX)
-	JMP      join19
-
-skip20:
-	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip21
-	VBROADCASTSS a_beta32+152(FP), Y8
-	VMOVUPS      (AX), Y10
-	VFMADD231PS  Y10, Y8, Y0
-	VMOVUPS      32(AX), Y10
-	VFMADD231PS  Y10, Y8, Y1
-	VMOVUPS      64(AX), Y10
-	VFMADD231PS  Y10, Y8, Y2
-	VMOVUPS      96(AX), Y10
-	VFMADD231PS  Y10, Y8, Y3
-
-skip21:
-	VMOVUPS Y0, (AX)
-	VMOVUPS Y1, 32(AX)
-	VMOVUPS Y2, 64(AX)
-	VMOVUPS Y3, 96(AX)
-
-join19:
-	ADDQ $0x00000080, SI
-	ADDQ $0x00000080, AX
-	SUBQ $0x00000080, DI
-	JNE  tile2
-	JMP  row3
-
-skip13:
-	CMPQ   DI, $0x00000040
-	JLT    skip22
-	LEAQ   -65(DI), R8
-	CMPQ   R8, $0x1f
-	JCC    skip23
-	VXORPS X0, X0, X0
-	VXORPS X1, X1, X1
-	VXORPS X2, X2, X2
-	MOVQ   a_val+32(FP), R8
-	MOVQ   8(DX), R9
-	LEAQ   (R8)(R9*8), R8
-	MOVL   (DX), R9
-	SHLQ   $0x04, R9
-	ADDQ   a_index+24(FP), R9
-	MOVL   4(DX), R10
-	SHLQ   $0x04, R10
-	ADDQ   a_index+24(FP), R10
-	LEAQ   -1(BX), R11
-	CMPQ   R9, R10
-	JGE    skip24
-
-loop25:
-	TESTL          BX, 4(R9)
-	JEQ            skip26
 	MOVLQSX        (R9), R12
 	IMULQ          a_stride+64(FP), R12
-	ADDQ           SI, R12
-	MOVL           8(R9), R13
-	ANDL           R11, R13
-	POPCNTL        R13, R13
-	ADDL           12(R9), R13
+	ADDQ           BX, R12
 	PREFETCHT1     32768(R8)(R13*8)
-	PREFETCHT0     1024(R12)
-	PREFETCHT0     1088(R12)
+	TESTL          R10, 4(R9)
+	JEQ            skip22
 	VBROADCASTSS   (R8)(R13*8), Y8
 	VBROADCASTSS   4(R8)(R13*8), Y9
 	VMOVUPS        (R12), Y10
@@ -11280,16 +11649,37 @@ loop25:
 	VSHUFPS        $0xb1, Y10, Y10, Y11
 	VFMADDSUB231PS Y11, Y9, Y2
 	VFMADDSUB231PS Y10, Y8, Y2
+	CMPL           8(R9), $0x01
+	SBBQ           $-1, R13
 
-skip26:
+skip22:
+	TESTL          R11, 4(R9)
+	JEQ            skip23
+	ADDQ           a_stride+64(FP), R12
+	VBROADCASTSS   (R8)(R13*8), Y8
+	VBROADCASTSS   4(R8)(R13*8), Y9
+	VMOVUPS        (R12), Y10
+	VSHUFPS        $0xb1, Y10, Y10, Y11
+	VFMADDSUB231PS Y11, Y9, Y3
+	VFMADDSUB231PS Y10, Y8, Y3
+	VMOVUPS        32(R12), Y10
+	VSHUFPS        $0xb1, Y10, Y10, Y11
+	VFMADDSUB231PS Y11, Y9, Y4
+	VFMADDSUB231PS Y10, Y8, Y4
+	VMASKMOVPS     64(R12), Y13, Y10
+	VSHUFPS        $0xb1, Y10, Y10, Y11
+	VFMADDSUB231PS Y11, Y9, Y5
+	VFMADDSUB231PS Y10, Y8, Y5
+
+skip23:
 	ADDQ $0x10, R9
-	CMPQ R9, R10
-	JLT  loop25
+	CMPQ R9, DI
+	JLT  loop21
 
-skip24:
+skip20:
 	VBROADCASTSS   a_alpha32+144(FP), Y8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip28
+	JEQ            skip25
 	VBROADCASTSS   a_alphaImag32+148(FP), Y9
 	VSHUFPS        $0xb1, Y0, Y0, Y11
 	VMULPS         Y9, Y11, Y11
@@ -11300,73 +11690,121 @@ skip24:
 	VSHUFPS        $0xb1, Y2, Y2, Y11
 	VMULPS         Y9, Y11, Y11
 	VFMADDSUB213PS Y11, Y8, Y2
-	JMP            join27
+	VSHUFPS        $0xb1, Y3, Y3, Y11
+	VMULPS         Y9, Y11, Y11
+	VFMADDSUB213PS Y11, Y8, Y3
+	VSHUFPS        $0xb1, Y4, Y4, Y11
+	VMULPS         Y9, Y11, Y11
+	VFMADDSUB213PS Y11, Y8, Y4
+	VSHUFPS        $0xb1, Y5, Y5, Y11
+	VMULPS         Y9, Y11, Y11
+	VFMADDSUB213PS Y11, Y8, Y5
+	JMP            join24
 
-skip28:
+skip25:
 	VMULPS Y8, Y0, Y0
 	VMULPS Y8, Y1, Y1
 	VMULPS Y8, Y2, Y2
+	VMULPS Y8, Y3, Y3
+	VMULPS Y8, Y4, Y4
+	VMULPS Y8, Y5, Y5
 
-join27:
+join24:
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip30
+	JEQ      skip27
 	VMOVNTPS Y0, (AX)
 	VMOVNTPS Y1, 32(AX)
-	JMP      join29
+	JMP      join26
 
-skip30:
+skip27:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip31
+	JEQ          skip28
 	VBROADCASTSS a_beta32+152(FP), Y8
 	VMOVUPS      (AX), Y10
 	VFMADD231PS  Y10, Y8, Y0
 	VMOVUPS      32(AX), Y10
 	VFMADD231PS  Y10, Y8, Y1
 
-skip31:
+skip28:
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 
-join29:
+join26:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip32
+	JEQ          skip29
 	VBROADCASTSS a_beta32+152(FP), Y8
 	VMASKMOVPS   64(AX), Y13, Y10
 	VFMADD231PS  Y10, Y8, Y2
 
-skip32:
+skip29:
 	VMASKMOVPS Y2, Y13, 64(AX)
-	ADDQ       DI, AX
-	JMP        row3
+	CMPQ       a_rows+48(FP), $0x01
+	JEQ        skip30
+	MOVQ       a_width+56(FP), BX
+	CMPQ       a_stream+96(FP), $0x00
+	JEQ        skip32
+	VMOVNTPS   Y3, (AX)(BX*1)
+	VMOVNTPS   Y4, 32(AX)(BX*1)
+	JMP        join31
 
-skip23:
+skip32:
+	CMPQ         a_adds+112(FP), $0x00
+	JEQ          skip33
+	VBROADCASTSS a_beta32+152(FP), Y8
+	VMOVUPS      (AX)(BX*1), Y10
+	VFMADD231PS  Y10, Y8, Y3
+	VMOVUPS      32(AX)(BX*1), Y10
+	VFMADD231PS  Y10, Y8, Y4
+
+skip33:
+	VMOVUPS Y3, (AX)(BX*1)
+	VMOVUPS Y4, 32(AX)(BX*1)
+
+join31:
+	CMPQ         a_adds+112(FP), $0x00
+	JEQ          skip34
+	VBROADCASTSS a_beta32+152(FP), Y8
+	VMASKMOVPS   64(AX)(BX*1), Y13, Y10
+	VFMADD231PS  Y10, Y8, Y5
+
+skip34:
+	VMASKMOVPS Y5, Y13, 64(AX)(BX*1)
+
+skip30:
+	ADDQ SI, AX
+	JMP  row3
+
+skip19:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	MOVQ   a_starts+16(FP), DI
 	MOVQ   a_val+32(FP), R8
-	MOVQ   8(DX), R9
+	MOVQ   8(DI), R9
 	LEAQ   (R8)(R9*8), R8
-	MOVL   (DX), R9
+	MOVL   (DI), R9
 	SHLQ   $0x04, R9
 	ADDQ   a_index+24(FP), R9
-	MOVL   4(DX), R10
-	SHLQ   $0x04, R10
-	ADDQ   a_index+24(FP), R10
-	LEAQ   -1(BX), R11
-	CMPQ   R9, R10
-	JGE    skip33
+	MOVL   4(DI), DI
+	SHLQ   $0x04, DI
+	ADDQ   a_index+24(FP), DI
+	LEAL   1(DX), R10
+	LEAL   (R10)(R10*1), R11
+	CMPQ   R9, DI
+	JGE    skip35
 
-loop34:
-	TESTL          BX, 4(R9)
-	JEQ            skip35
-	MOVLQSX        (R9), R12
-	IMULQ          a_stride+64(FP), R12
-	ADDQ           SI, R12
+loop36:
 	MOVL           8(R9), R13
-	ANDL           R11, R13
+	ANDL           DX, R13
 	POPCNTL        R13, R13
 	ADDL           12(R9), R13
+	MOVLQSX        (R9), R12
+	IMULQ          a_stride+64(FP), R12
+	ADDQ           BX, R12
 	PREFETCHT1     32768(R8)(R13*8)
-	PREFETCHT0     1024(R12)
+	TESTL          R10, 4(R9)
+	JEQ            skip37
 	VBROADCASTSS   (R8)(R13*8), Y8
 	VBROADCASTSS   4(R8)(R13*8), Y9
 	VMOVUPS        (R12), Y10
@@ -11377,16 +11815,33 @@ loop34:
 	VSHUFPS        $0xb1, Y10, Y10, Y11
 	VFMADDSUB231PS Y11, Y9, Y1
 	VFMADDSUB231PS Y10, Y8, Y1
+	CMPL           8(R9), $0x01
+	SBBQ           $-1, R13
+
+skip37:
+	TESTL          R11, 4(R9)
+	JEQ            skip38
+	ADDQ           a_stride+64(FP), R12
+	VBROADCASTSS   (R8)(R13*8), Y8
+	VBROADCASTSS   4(R8)(R13*8), Y9
+	VMOVUPS        (R12), Y10
+	VSHUFPS        $0xb1, Y10, Y10, Y11
+	VFMADDSUB231PS Y11, Y9, Y2
+	VFMADDSUB231PS Y10, Y8, Y2
+	VMOVUPS        32(R12), Y10
+	VSHUFPS        $0xb1, Y10, Y10, Y11
+	VFMADDSUB231PS Y11, Y9, Y3
+	VFMADDSUB231PS Y10, Y8, Y3
+
+skip38:
+	ADDQ $0x10, R9
+	CMPQ R9, DI
+	JLT  loop36
 
 skip35:
-	ADDQ $0x10, R9
-	CMPQ R9, R10
-	JLT  loop34
-
-skip33:
 	VBROADCASTSS   a_alpha32+144(FP), Y8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip37
+	JEQ            skip40
 	VBROADCASTSS   a_alphaImag32+148(FP), Y9
 	VSHUFPS        $0xb1, Y0, Y0, Y11
 	VMULPS         Y9, Y11, Y11
@@ -11394,72 +11849,107 @@ skip33:
 	VSHUFPS        $0xb1, Y1, Y1, Y11
 	VMULPS         Y9, Y11, Y11
 	VFMADDSUB213PS Y11, Y8, Y1
-	JMP            join36
+	VSHUFPS        $0xb1, Y2, Y2, Y11
+	VMULPS         Y9, Y11, Y11
+	VFMADDSUB213PS Y11, Y8, Y2
+	VSHUFPS        $0xb1, Y3, Y3, Y11
+	VMULPS         Y9, Y11, Y11
+	VFMADDSUB213PS Y11, Y8, Y3
+	JMP            join39
 
-skip37:
+skip40:
 	VMULPS Y8, Y0, Y0
 	VMULPS Y8, Y1, Y1
+	VMULPS Y8, Y2, Y2
+	VMULPS Y8, Y3, Y3
 
-join36:
+join39:
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip39
+	JEQ      skip42
 	VMOVNTPS Y0, (AX)
 	VMOVNTPS Y1, 32(AX)
-	JMP      join38
+	JMP      join41
 
-skip39:
+skip42:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip40
+	JEQ          skip43
 	VBROADCASTSS a_beta32+152(FP), Y8
 	VMOVUPS      (AX), Y10
 	VFMADD231PS  Y10, Y8, Y0
 	VMOVUPS      32(AX), Y10
 	VFMADD231PS  Y10, Y8, Y1
 
-skip40:
+skip43:
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 
-join38:
-	ADDQ $0x00000040, SI
+join41:
+	CMPQ     a_rows+48(FP), $0x01
+	JEQ      skip44
+	MOVQ     a_width+56(FP), DI
+	CMPQ     a_stream+96(FP), $0x00
+	JEQ      skip46
+	VMOVNTPS Y2, (AX)(DI*1)
+	VMOVNTPS Y3, 32(AX)(DI*1)
+	JMP      join45
+
+skip46:
+	CMPQ         a_adds+112(FP), $0x00
+	JEQ          skip47
+	VBROADCASTSS a_beta32+152(FP), Y8
+	VMOVUPS      (AX)(DI*1), Y10
+	VFMADD231PS  Y10, Y8, Y2
+	VMOVUPS      32(AX)(DI*1), Y10
+	VFMADD231PS  Y10, Y8, Y3
+
+skip47:
+	VMOVUPS Y2, (AX)(DI*1)
+	VMOVUPS Y3, 32(AX)(DI*1)
+
+join45:
+skip44:
+	ADDQ $0x00000040, BX
 	ADDQ $0x00000040, AX
-	SUBQ $0x00000040, DI
+	SUBQ $0x00000040, SI
 	JNE  tile2
 	JMP  row3
 
-skip22:
-	CMPQ   DI, $0x00000020
-	JLT    skip41
-	LEAQ   -33(DI), R8
-	CMPQ   R8, $0x1f
-	JCC    skip42
+skip18:
+	CMPQ   SI, $0x00000020
+	JLT    skip48
+	LEAQ   -33(SI), DI
+	CMPQ   DI, $0x1f
+	JCC    skip49
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	MOVQ   a_starts+16(FP), DI
 	MOVQ   a_val+32(FP), R8
-	MOVQ   8(DX), R9
+	MOVQ   8(DI), R9
 	LEAQ   (R8)(R9*8), R8
-	MOVL   (DX), R9
+	MOVL   (DI), R9
 	SHLQ   $0x04, R9
 	ADDQ   a_index+24(FP), R9
-	MOVL   4(DX), R10
-	SHLQ   $0x04, R10
-	ADDQ   a_index+24(FP), R10
-	LEAQ   -1(BX), R11
-	CMPQ   R9, R10
-	JGE    skip43
+	MOVL   4(DI), DI
+	SHLQ   $0x04, DI
+	ADDQ   a_index+24(FP), DI
+	LEAL   1(DX), R10
+	LEAL   (R10)(R10*1), R11
+	CMPQ   R9, DI
+	JGE    skip50
 
-loop44:
-	TESTL          BX, 4(R9)
-	JEQ            skip45
-	MOVLQSX        (R9), R12
-	IMULQ          a_stride+64(FP), R12
-	ADDQ           SI, R12
+loop51:
 	MOVL           8(R9), R13
-	ANDL           R11, R13
+	ANDL           DX, R13
 	POPCNTL        R13, R13
 	ADDL           12(R9), R13
+	MOVLQSX        (R9), R12
+	IMULQ          a_stride+64(FP), R12
+	ADDQ           BX, R12
 	PREFETCHT1     32768(R8)(R13*8)
-	PREFETCHT0     1024(R12)
+	TESTL          R10, 4(R9)
+	JEQ            skip52
 	VBROADCASTSS   (R8)(R13*8), Y8
 	VBROADCASTSS   4(R8)(R13*8), Y9
 	VMOVUPS        (R12), Y10
@@ -11470,16 +11960,33 @@ loop44:
 	VSHUFPS        $0xb1, Y10, Y10, Y11
 	VFMADDSUB231PS Y11, Y9, Y1
 	VFMADDSUB231PS Y10, Y8, Y1
+	CMPL           8(R9), $0x01
+	SBBQ           $-1, R13
 
-skip45:
+skip52:
+	TESTL          R11, 4(R9)
+	JEQ            skip53
+	ADDQ           a_stride+64(FP), R12
+	VBROADCASTSS   (R8)(R13*8), Y8
+	VBROADCASTSS   4(R8)(R13*8), Y9
+	VMOVUPS        (R12), Y10
+	VSHUFPS        $0xb1, Y10, Y10, Y11
+	VFMADDSUB231PS Y11, Y9, Y2
+	VFMADDSUB231PS Y10, Y8, Y2
+	VMASKMOVPS     32(R12), Y13, Y10
+	VSHUFPS        $0xb1, Y10, Y10, Y11
+	VFMADDSUB231PS Y11, Y9, Y3
+	VFMADDSUB231PS Y10, Y8, Y3
+
+skip53:
 	ADDQ $0x10, R9
-	CMPQ R9, R10
-	JLT  loop44
+	CMPQ R9, DI
+	JLT  loop51
 
-skip43:
+skip50:
 	VBROADCASTSS   a_alpha32+144(FP), Y8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip47
+	JEQ            skip55
 	VBROADCASTSS   a_alphaImag32+148(FP), Y9
 	VSHUFPS        $0xb1, Y0, Y0, Y11
 	VMULPS         Y9, Y11, Y11
@@ -11487,192 +11994,305 @@ skip43:
 	VSHUFPS        $0xb1, Y1, Y1, Y11
 	VMULPS         Y9, Y11, Y11
 	VFMADDSUB213PS Y11, Y8, Y1
-	JMP            join46
+	VSHUFPS        $0xb1, Y2, Y2, Y11
+	VMULPS         Y9, Y11, Y11
+	VFMADDSUB213PS Y11, Y8, Y2
+	VSHUFPS        $0xb1, Y3, Y3, Y11
+	VMULPS         Y9, Y11, Y11
+	VFMADDSUB213PS Y11, Y8, Y3
+	JMP            join54
 
-skip47:
+skip55:
 	VMULPS Y8, Y0, Y0
 	VMULPS Y8, Y1, Y1
+	VMULPS Y8, Y2, Y2
+	VMULPS Y8, Y3, Y3
 
-join46:
+join54:
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip49
+	JEQ      skip57
 	VMOVNTPS Y0, (AX)
-	JMP      join48
+	JMP      join56
 
-skip49:
+skip57:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip50
+	JEQ          skip58
 	VBROADCASTSS a_beta32+152(FP), Y8
 	VMOVUPS      (AX), Y10
 	VFMADD231PS  Y10, Y8, Y0
 
-skip50:
+skip58:
 	VMOVUPS Y0, (AX)
 
-join48:
+join56:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip51
+	JEQ          skip59
 	VBROADCASTSS a_beta32+152(FP), Y8
 	VMASKMOVPS   32(AX), Y13, Y10
 	VFMADD231PS  Y10, Y8, Y1
 
-skip51:
+skip59:
 	VMASKMOVPS Y1, Y13, 32(AX)
-	ADDQ       DI, AX
-	JMP        row3
+	CMPQ       a_rows+48(FP), $0x01
+	JEQ        skip60
+	MOVQ       a_width+56(FP), BX
+	CMPQ       a_stream+96(FP), $0x00
+	JEQ        skip62
+	VMOVNTPS   Y2, (AX)(BX*1)
+	JMP        join61
 
-skip42:
+skip62:
+	CMPQ         a_adds+112(FP), $0x00
+	JEQ          skip63
+	VBROADCASTSS a_beta32+152(FP), Y8
+	VMOVUPS      (AX)(BX*1), Y10
+	VFMADD231PS  Y10, Y8, Y2
+
+skip63:
+	VMOVUPS Y2, (AX)(BX*1)
+
+join61:
+	CMPQ         a_adds+112(FP), $0x00
+	JEQ          skip64
+	VBROADCASTSS a_beta32+152(FP), Y8
+	VMASKMOVPS   32(AX)(BX*1), Y13, Y10
+	VFMADD231PS  Y10, Y8, Y3
+
+skip64:
+	VMASKMOVPS Y3, Y13, 32(AX)(BX*1)
+
+skip60:
+	ADDQ SI, AX
+	JMP  row3
+
+skip49:
 	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	MOVQ   a_starts+16(FP), DI
 	MOVQ   a_val+32(FP), R8
-	MOVQ   8(DX), R9
+	MOVQ   8(DI), R9
 	LEAQ   (R8)(R9*8), R8
-	MOVL   (DX), R9
+	MOVL   (DI), R9
 	SHLQ   $0x04, R9
 	ADDQ   a_index+24(FP), R9
-	MOVL   4(DX), R10
-	SHLQ   $0x04, R10
-	ADDQ   a_index+24(FP), R10
-	LEAQ   -1(BX), R11
-	CMPQ   R9, R10
-	JGE    skip52
+	MOVL   4(DI), DI
+	SHLQ   $0x04, DI
+	ADDQ   a_index+24(FP), DI
+	LEAL   1(DX), R10
+	LEAL   (R10)(R10*1), R11
+	CMPQ   R9, DI
+	JGE    skip65
 
-loop53:
-	TESTL          BX, 4(R9)
-	JEQ            skip54
-	MOVLQSX        (R9), R12
-	IMULQ          a_stride+64(FP), R12
-	ADDQ           SI, R12
+loop66:
 	MOVL           8(R9), R13
-	ANDL           R11, R13
+	ANDL           DX, R13
 	POPCNTL        R13, R13
 	ADDL           12(R9), R13
+	MOVLQSX        (R9), R12
+	IMULQ          a_stride+64(FP), R12
+	ADDQ           BX, R12
 	PREFETCHT1     32768(R8)(R13*8)
-	PREFETCHT0     1024(R12)
+	TESTL          R10, 4(R9)
+	JEQ            skip67
 	VBROADCASTSS   (R8)(R13*8), Y8
 	VBROADCASTSS   4(R8)(R13*8), Y9
 	VMOVUPS        (R12), Y10
 	VSHUFPS        $0xb1, Y10, Y10, Y11
 	VFMADDSUB231PS Y11, Y9, Y0
 	VFMADDSUB231PS Y10, Y8, Y0
+	CMPL           8(R9), $0x01
+	SBBQ           $-1, R13
 
-skip54:
+skip67:
+	TESTL          R11, 4(R9)
+	JEQ            skip68
+	ADDQ           a_stride+64(FP), R12
+	VBROADCASTSS   (R8)(R13*8), Y8
+	VBROADCASTSS   4(R8)(R13*8), Y9
+	VMOVUPS        (R12), Y10
+	VSHUFPS        $0xb1, Y10, Y10, Y11
+	VFMADDSUB231PS Y11, Y9, Y1
+	VFMADDSUB231PS Y10, Y8, Y1
+
+skip68:
 	ADDQ $0x10, R9
-	CMPQ R9, R10
-	JLT  loop53
+	CMPQ R9, DI
+	JLT  loop66
 
-skip52:
+skip65:
 	VBROADCASTSS   a_alpha32+144(FP), Y8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip56
+	JEQ            skip70
 	VBROADCASTSS   a_alphaImag32+148(FP), Y9
 	VSHUFPS        $0xb1, Y0, Y0, Y11
 	VMULPS         Y9, Y11, Y11
 	VFMADDSUB213PS Y11, Y8, Y0
-	JMP            join55
+	VSHUFPS        $0xb1, Y1, Y1, Y11
+	VMULPS         Y9, Y11, Y11
+	VFMADDSUB213PS Y11, Y8, Y1
+	JMP            join69
 
-skip56:
+skip70:
 	VMULPS Y8, Y0, Y0
+	VMULPS Y8, Y1, Y1
 
-join55:
+join69:
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip58
+	JEQ      skip72
 	VMOVNTPS Y0, (AX)
-	JMP      join57
+	JMP      join71
 
-skip58:
+skip72:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip59
+	JEQ          skip73
 	VBROADCASTSS a_beta32+152(FP), Y8
 	VMOVUPS      (AX), Y10
 	VFMADD231PS  Y10, Y8, Y0
 
-skip59:
+skip73:
 	VMOVUPS Y0, (AX)
 
-join57:
-	ADDQ $0x00000020, SI
+join71:
+	CMPQ     a_rows+48(FP), $0x01
+	JEQ      skip74
+	MOVQ     a_width+56(FP), DI
+	CMPQ     a_stream+96(FP), $0x00
+	JEQ      skip76
+	VMOVNTPS Y1, (AX)(DI*1)
+	JMP      join75
+
+skip76:
+	CMPQ         a_adds+112(FP), $0x00
+	JEQ          skip77
+	VBROADCASTSS a_beta32+152(FP), Y8
+	VMOVUPS      (AX)(DI*1), Y10
+	VFMADD231PS  Y10, Y8, Y1
+
+skip77:
+	VMOVUPS Y1, (AX)(DI*1)
+
+join75:
+skip74:
+	ADDQ $0x00000020, BX
 	ADDQ $0x00000020, AX
-	SUBQ $0x00000020, DI
+	SUBQ $0x00000020, SI
 	JNE  tile2
 	JMP  row3
 
-skip41:
+skip48:
 	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	MOVQ   a_starts+16(FP), DI
 	MOVQ   a_val+32(FP), R8
-	MOVQ   8(DX), R9
+	MOVQ   8(DI), R9
 	LEAQ   (R8)(R9*8), R8
-	MOVL   (DX), R9
+	MOVL   (DI), R9
 	SHLQ   $0x04, R9
 	ADDQ   a_index+24(FP), R9
-	MOVL   4(DX), R10
-	SHLQ   $0x04, R10
-	ADDQ   a_index+24(FP), R10
-	LEAQ   -1(BX), R11
-	CMPQ   R9, R10
-	JGE    skip60
+	MOVL   4(DI), DI
+	SHLQ   $0x04, DI
+	ADDQ   a_index+24(FP), DI
+	LEAL   1(DX), R10
+	LEAL   (R10)(R10*1), R11
+	CMPQ   R9, DI
+	JGE    skip78
 
-loop61:
-	TESTL          BX, 4(R9)
-	JEQ            skip62
-	MOVLQSX        (R9), R12
-	IMULQ          a_stride+64(FP), R12
-	ADDQ           SI, R12
+loop79:
 	MOVL           8(R9), R13
-	ANDL           R11, R13
+	ANDL           DX, R13
 	POPCNTL        R13, R13
 	ADDL           12(R9), R13
+	MOVLQSX        (R9), R12
+	IMULQ          a_stride+64(FP), R12
+	ADDQ           BX, R12
 	PREFETCHT1     32768(R8)(R13*8)
-	PREFETCHT0     1024(R12)
+	TESTL          R10, 4(R9)
+	JEQ            skip80
 	VBROADCASTSS   (R8)(R13*8), Y8
 	VBROADCASTSS   4(R8)(R13*8), Y9
 	VMASKMOVPS     (R12), Y13, Y10
 	VSHUFPS        $0xb1, Y10, Y10, Y11
 	VFMADDSUB231PS Y11, Y9, Y0
 	VFMADDSUB231PS Y10, Y8, Y0
+	CMPL           8(R9), $0x01
+	SBBQ           $-1, R13
 
-skip62:
+skip80:
+	TESTL          R11, 4(R9)
+	JEQ            skip81
+	ADDQ           a_stride+64(FP), R12
+	VBROADCASTSS   (R8)(R13*8), Y8
+	VBROADCASTSS   4(R8)(R13*8), Y9
+	VMASKMOVPS     (R12), Y13, Y10
+	VSHUFPS        $0xb1, Y10, Y10, Y11
+	VFMADDSUB231PS Y11, Y9, Y1
+	VFMADDSUB231PS Y10, Y8, Y1
+
+skip81:
 	ADDQ $0x10, R9
-	CMPQ R9, R10
-	JLT  loop61
+	CMPQ R9, DI
+	JLT  loop79
 
-skip60:
+skip78:
 	VBROADCASTSS   a_alpha32+144(FP), Y8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip64
+	JEQ            skip83
 	VBROADCASTSS   a_alphaImag32+148(FP), Y9
 	VSHUFPS        $0xb1, Y0, Y0, Y11
 	VMULPS         Y9, Y11, Y11
 	VFMADDSUB213PS Y11, Y8, Y0
-	JMP            join63
+	VSHUFPS        $0xb1, Y1, Y1, Y11
+	VMULPS         Y9, Y11, Y11
+	VFMADDSUB213PS Y11, Y8, Y1
+	JMP            join82
 
-skip64:
+skip83:
 	VMULPS Y8, Y0, Y0
+	VMULPS Y8, Y1, Y1
 
-join63:
+join82:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip65
+	JEQ          skip84
 	VBROADCASTSS a_beta32+152(FP), Y8
 	VMASKMOVPS   (AX), Y13, Y10
 	VFMADD231PS  Y10, Y8, Y0
 
-skip65:
-	VMASKMOVPS Y0, Y13, (AX)
-	ADDQ       DI, AX
+skip84:
+	VMASKMOVPS   Y0, Y13, (AX)
+	CMPQ         a_rows+48(FP), $0x01
+	JEQ          skip85
+	MOVQ         a_width+56(FP), BX
+	CMPQ         a_adds+112(FP), $0x00
+	JEQ          skip86
+	VBROADCASTSS a_beta32+152(FP), Y8
+	VMASKMOVPS   (AX)(BX*1), Y13, Y10
+	VFMADD231PS  Y10, Y8, Y1
+
+skip86:
+	VMASKMOVPS Y1, Y13, (AX)(BX*1)
+
+skip85:
+	ADDQ SI, AX
 
 row3:
+	ADDQ a_width+56(FP), AX
 	ADDQ a_stride+64(FP), CX
-	ROLL $0x01, BX
-	JCC  skip66
-	ADDQ $0x10, DX
+	ADDQ a_stride+64(FP), CX
+	LEAL 1(DX)(DX*1), DX
+	LEAL 1(DX)(DX*1), DX
+	CMPL DX, $-1
+	JNE  skip87
+	XORL DX, DX
+	ADDQ $0x10, a_starts+16(FP)
 
-skip66:
-	DECQ a_rows+48(FP)
-	JNE  rows1
+skip87:
+	SUBQ $0x02, a_rows+48(FP)
+	JGT  rows1
 	CMPQ a_stream+96(FP), $0x00
-	JEQ  skip67
+	JEQ  skip88
 	SFENCE
 
-skip67:
+skip88:
 	MOVB $0x01, AL
 	MOVB AL, ret+160(FP)
 	VZEROUPPER
@@ -11715,7 +12335,7 @@ loop5:
 	PREFETCHT0  (AX)(R12*8)
 	MOVL        12(DX)(R11*4), R11
 	PREFETCHT0  (AX)(R11*8)
-	PREFETCHT0  1024(BX)(DI*4)
+	PREFETCHT0  512(BX)(DI*4)
 	PREFETCHT0  512(DX)(DI*4)
 	MOVL        (DX)(DI*4), R11
 	CMPQ        R11, SI
@@ -11838,7 +12458,7 @@ rows10:
 	JGE    skip11
 
 loop12:
-	PREFETCHT0  1024(BX)(DI*4)
+	PREFETCHT0  512(BX)(DI*4)
 	PREFETCHT0  512(DX)(DI*4)
 	MOVL        (DX)(DI*4), R11
 	CMPQ        R11, SI
@@ -13187,15 +13807,14 @@ TEXT ·slicedBlockFloat32Float64AVX2(SB), NOSPLIT, $0-161
 	MOVQ    a_first+40(FP), CX
 	IMULQ   a_stride+64(FP), CX
 	ADDQ    a_x+8(FP), CX
-	MOVQ    a_starts+16(FP), DX
-	MOVQ    $0x00000001, BX
+	MOVQ    $0x00000000, DX
 
 rows1:
-	MOVQ CX, SI
-	MOVQ a_width+56(FP), DI
+	MOVQ CX, BX
+	MOVQ a_width+56(FP), SI
 
 tile2:
-	CMPQ   DI, $0x00000100
+	CMPQ   SI, $0x00000080
 	JLT    skip4
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
@@ -13205,34 +13824,32 @@ tile2:
 	VXORPS X5, X5, X5
 	VXORPS X6, X6, X6
 	VXORPS X7, X7, X7
+	MOVQ   a_starts+16(FP), DI
 	MOVQ   a_val+32(FP), R8
-	MOVQ   8(DX), R9
+	MOVQ   8(DI), R9
 	LEAQ   (R8)(R9*4), R8
-	MOVL   (DX), R9
+	MOVL   (DI), R9
 	SHLQ   $0x04, R9
 	ADDQ   a_index+24(FP), R9
-	MOVL   4(DX), R10
-	SHLQ   $0x04, R10
-	ADDQ   a_index+24(FP), R10
-	LEAQ   -1(BX), R11
-	CMPQ   R9, R10
+	MOVL   4(DI), DI
+	SHLQ   $0x04, DI
+	ADDQ   a_index+24(FP), DI
+	LEAL   1(DX), R10
+	LEAL   (R10)(R10*1), R11
+	CMPQ   R9, DI
 	JGE    skip5
 
 loop6:
-	TESTL        BX, 4(R9)
-	JEQ          skip7
-	MOVLQSX      (R9), R12
-	IMULQ        a_stride+64(FP), R12
-	ADDQ         SI, R12
 	MOVL         8(R9), R13
-	ANDL         R11, R13
+	ANDL         DX, R13
 	POPCNTL      R13, R13
 	ADDL         12(R9), R13
+	MOVLQSX      (R9), R12
+	IMULQ        a_stride+64(FP), R12
+	ADDQ         BX, R12
 	PREFETCHT1   32768(R8)(R13*4)
-	PREFETCHT0   1024(R12)
-	PREFETCHT0   1088(R12)
-	PREFETCHT0   1152(R12)
-	PREFETCHT0   1216(R12)
+	TESTL        R10, 4(R9)
+	JEQ          skip7
 	VMOVSS       (R8)(R13*4), X8
 	VCVTPS2PD    X8, X8
 	VBROADCASTSD X8, Y8
@@ -13240,20 +13857,30 @@ loop6:
 	VFMADD231PD  32(R12), Y8, Y1
 	VFMADD231PD  64(R12), Y8, Y2
 	VFMADD231PD  96(R12), Y8, Y3
-	VFMADD231PD  128(R12), Y8, Y4
-	VFMADD231PD  160(R12), Y8, Y5
-	VFMADD231PD  192(R12), Y8, Y6
-	VFMADD231PD  224(R12), Y8, Y7
+	CMPL         8(R9), $0x01
+	SBBQ         $-1, R13
 
 skip7:
+	TESTL        R11, 4(R9)
+	JEQ          skip8
+	ADDQ         a_stride+64(FP), R12
+	VMOVSS       (R8)(R13*4), X8
+	VCVTPS2PD    X8, X8
+	VBROADCASTSD X8, Y8
+	VFMADD231PD  (R12), Y8, Y4
+	VFMADD231PD  32(R12), Y8, Y5
+	VFMADD231PD  64(R12), Y8, Y6
+	VFMADD231PD  96(R12), Y8, Y7
+
+skip8:
 	ADDQ $0x10, R9
-	CMPQ R9, R10
+	CMPQ R9, DI
 	JLT  loop6
 
 skip5:
 	VBROADCASTSD   a_alpha64+120(FP), Y8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip9
+	JEQ            skip10
 	VBROADCASTSD   a_alphaImag64+128(FP), Y9
 	VSHUFPS        $0x4e, Y0, Y0, Y11
 	VMULPD         Y9, Y11, Y11
@@ -13279,9 +13906,9 @@ skip5:
 	VSHUFPS        $0x4e, Y7, Y7, Y11
 	VMULPD         Y9, Y11, Y11
 	VFMADDSUB213PD Y11, Y8, Y7
-	JMP            join8
+	JMP            join9
 
-skip9:
+skip10:
 	VMULPD Y8, Y0, Y0
 	VMULPD Y8, Y1, Y1
 	VMULPD Y8, Y2, Y2
@@ -13291,22 +13918,18 @@ skip9:
 	VMULPD Y8, Y6, Y6
 	VMULPD Y8, Y7, Y7
 
-join8:
+join9:
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip11
+	JEQ      skip12
 	VMOVNTPS Y0, (AX)
 	VMOVNTPS Y1, 32(AX)
 	VMOVNTPS Y2, 64(AX)
 	VMOVNTPS Y3, 96(AX)
-	VMOVNTPS Y4, 128(AX)
-	VMOVNTPS Y5, 160(AX)
-	VMOVNTPS Y6, 192(AX)
-	VMOVNTPS Y7, 224(AX)
-	JMP      join10
+	JMP      join11
 
-skip11:
+skip12:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip12
+	JEQ          skip13
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMOVUPS      (AX), Y10
 	VFMADD231PD  Y10, Y8, Y0
@@ -13316,82 +13939,121 @@ skip11:
 	VFMADD231PD  Y10, Y8, Y2
 	VMOVUPS      96(AX), Y10
 	VFMADD231PD  Y10, Y8, Y3
-	VMOVUPS      128(AX), Y10
-	VFMADD231PD  Y10, Y8, Y4
-	VMOVUPS      160(AX), Y10
-	VFMADD231PD  Y10, Y8, Y5
-	VMOVUPS      192(AX), Y10
-	VFMADD231PD  Y10, Y8, Y6
-	VMOVUPS      224(AX), Y10
-	VFMADD231PD  Y10, Y8, Y7
 
-skip12:
+skip13:
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 	VMOVUPS Y2, 64(AX)
 	VMOVUPS Y3, 96(AX)
-	VMOVUPS Y4, 128(AX)
-	VMOVUPS Y5, 160(AX)
-	VMOVUPS Y6, 192(AX)
-	VMOVUPS Y7, 224(AX)
 
-join10:
-	ADDQ $0x00000100, SI
-	ADDQ $0x00000100, AX
-	SUBQ $0x00000100, DI
+join11:
+	CMPQ     a_rows+48(FP), $0x01
+	JEQ      skip14
+	MOVQ     a_width+56(FP), DI
+	CMPQ     a_stream+96(FP), $0x00
+	JEQ      skip16
+	VMOVNTPS Y4, (AX)(DI*1)
+	VMOVNTPS Y5, 32(AX)(DI*1)
+	VMOVNTPS Y6, 64(AX)(DI*1)
+	VMOVNTPS Y7, 96(AX)(DI*1)
+	JMP      join15
+
+skip16:
+	CMPQ         a_adds+112(FP), $0x00
+	JEQ          skip17
+	VBROADCASTSD a_beta64+136(FP), Y8
+	VMOVUPS      (AX)(DI*1), Y10
+	VFMADD231PD  Y10, Y8, Y4
+	VMOVUPS      32(AX)(DI*1), Y10
+	VFMADD231PD  Y10, Y8, Y5
+	VMOVUPS      64(AX)(DI*1), Y10
+	VFMADD231PD  Y10, Y8, Y6
+	VMOVUPS      96(AX)(DI*1), Y10
+	VFMADD231PD  Y10, Y8, Y7
+
+skip17:
+	VMOVUPS Y4, (AX)(DI*1)
+	VMOVUPS Y5, 32(AX)(DI*1)
+	VMOVUPS Y6, 64(AX)(DI*1)
+	VMOVUPS Y7, 96(AX)(DI*1)
+
+join15:
+skip14:
+	ADDQ $0x00000080, BX
+	ADDQ $0x00000080, AX
+	SUBQ $0x00000080, SI
 	JNE  tile2
 	JMP  row3
 
 skip4:
-	CMPQ   DI, $0x00000080
-	JLT    skip13
+	CMPQ   SI, $0x00000040
+	JLT    skip18
+	LEAQ   -65(SI), DI
+	CMPQ   DI, $0x1f
+	JCC    skip19
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
 	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	MOVQ   a_starts+16(FP), DI
 	MOVQ   a_val+32(FP), R8
-	MOVQ   8(DX), R9
+	MOVQ   8(DI), R9
 	LEAQ   (R8)(R9*4), R8
-	MOVL   (DX), R9
+	MOVL   (DI), R9
 	SHLQ   $0x04, R9
 	ADDQ   a_index+24(FP), R9
-	MOVL   4(DX), R10
-	SHLQ   $0x04, R10
-	ADDQ   a_index+24(FP), R10
-	LEAQ   -1(BX), R11
-	CMPQ   R9, R10
-	JGE    skip14
+	MOVL   4(DI), DI
+	SHLQ   $0x04, DI
+	ADDQ   a_index+24(FP), DI
+	LEAL   1(DX), R10
+	LEAL   (R10)(R10*1), R11
+	CMPQ   R9, DI
+	JGE    skip20
 
-loop15:
-	TESTL        BX, 4(R9)
-	JEQ          skip16
-	MOVLQSX      (R9), R12
-	IMULQ        a_stride+64(FP), R12
-	ADDQ         SI, R12
+loop21:
 	MOVL         8(R9), R13
-	ANDL         R11, R13
+	ANDL         DX, R13
 	POPCNTL      R13, R13
 	ADDL         12(R9), R13
+	MOVLQSX      (R9), R12
+	IMULQ        a_stride+64(FP), R12
+	ADDQ         BX, R12
 	PREFETCHT1   32768(R8)(R13*4)
-	PREFETCHT0   1024(R12)
-	PREFETCHT0   1088(R12)
+	TESTL        R10, 4(R9)
+	JEQ          skip22
 	VMOVSS       (R8)(R13*4), X8
 	VCVTPS2PD    X8, X8
 	VBROADCASTSD X8, Y8
 	VFMADD231PD  (R12), Y8, Y0
 	VFMADD231PD  32(R12), Y8, Y1
-	VFMADD231PD  64(R12), Y8, Y2
-	VFMADD231PD  96(R12), Y8, Y3
+	VMASKMOVPS   64(R12), Y13, Y10
+	VFMADD231PD  Y10, Y8, Y2
+	CMPL         8(R9), $0x01
+	SBBQ         $-1, R13
 
-skip16:
+skip22:
+	TESTL        R11, 4(R9)
+	JEQ          skip23
+	ADDQ         a_stride+64(FP), R12
+	VMOVSS       (R8)(R13*4), X8
+	VCVTPS2PD    X8, X8
+	VBROADCASTSD X8, Y8
+	VFMADD231PD  (R12), Y8, Y3
+	VFMADD231PD  32(R12), Y8, Y4
+	VMASKMOVPS   64(R12), Y13, Y10
+	VFMADD231PD  Y10, Y8, Y5
+
+skip23:
 	ADDQ $0x10, R9
-	CMPQ R9, R10
-	JLT  loop15
+	CMPQ R9, DI
+	JLT  loop21
 
-skip14:
+skip20:
 	VBROADCASTSD   a_alpha64+120(FP), Y8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip18
+	JEQ            skip25
 	VBROADCASTSD   a_alphaImag64+128(FP), Y9
 	VSHUFPS        $0x4e, Y0, Y0, Y11
 	VMULPD         Y9, Y11, Y11
@@ -13405,101 +14067,145 @@ skip14:
 	VSHUFPS        $0x4e, Y3, Y3, Y11
 	VMULPD         Y9, Y11, Y11
 	VFMADDSUB213PD Y11, Y8, Y3
-	JMP            join17
+	VSHUFPS        $0x4e, Y4, Y4, Y11
+	VMULPD         Y9, Y11, Y11
+	VFMADDSUB213PD Y11, Y8, Y4
+	VSHUFPS        $0x4e, Y5, Y5, Y11
+	VMULPD         Y9, Y11, Y11
+	VFMADDSUB213PD Y11, Y8, Y5
+	JMP            join24
 
-skip18:
+skip25:
 	VMULPD Y8, Y0, Y0
 	VMULPD Y8, Y1, Y1
 	VMULPD Y8, Y2, Y2
 	VMULPD Y8, Y3, Y3
+	VMULPD Y8, Y4, Y4
+	VMULPD Y8, Y5, Y5
 
-join17:
+join24:
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip20
+	JEQ      skip27
 	VMOVNTPS Y0, (AX)
 	VMOVNTPS Y1, 32(AX)
-	VMOVNTPS Y2, 64(AX)
-	VMOVNTPS Y3, 96(AX)
-	JMP      join19
+	JMP      join26
 
-skip20:
+skip27:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip21
+	JEQ          skip28
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMOVUPS      (AX), Y10
 	VFMADD231PD  Y10, Y8, Y0
 	VMOVUPS      32(AX), Y10
 	VFMADD231PD  Y10, Y8, Y1
-	VMOVUPS      64(AX), Y10
-	VFMADD231PD  Y10, Y8, Y2
-	VMOVUPS      96(AX), Y10
-	VFMADD231PD  Y10, Y8, Y3
 
-skip21:
+skip28:
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
-	VMOVUPS Y2, 64(AX)
-	VMOVUPS Y3, 96(AX)
 
-join19:
-	ADDQ $0x00000080, SI
-	ADDQ $0x00000080, AX
-	SUBQ $0x00000080, DI
-	JNE  tile2
+join26:
+	CMPQ         a_adds+112(FP), $0x00
+	JEQ          skip29
+	VBROADCASTSD a_beta64+136(FP), Y8
+	VMASKMOVPS   64(AX), Y13, Y10
+	VFMADD231PD  Y10, Y8, Y2
+
+skip29:
+	VMASKMOVPS Y2, Y13, 64(AX)
+	CMPQ       a_rows+48(FP), $0x01
+	JEQ        skip30
+	MOVQ       a_width+56(FP), BX
+	CMPQ       a_stream+96(FP), $0x00
+	JEQ        skip32
+	VMOVNTPS   Y3, (AX)(BX*1)
+	VMOVNTPS   Y4, 32(AX)(BX*1)
+	JMP        join31
+
+skip32:
+	CMPQ         a_adds+112(FP), $0x00
+	JEQ          skip33
+	VBROADCASTSD a_beta64+136(FP), Y8
+	VMOVUPS      (AX)(BX*1), Y10
+	VFMADD231PD  Y10, Y8, Y3
+	VMOVUPS      32(AX)(BX*1), Y10
+	VFMADD231PD  Y10, Y8, Y4
+
+skip33:
+	VMOVUPS Y3, (AX)(BX*1)
+	VMOVUPS Y4, 32(AX)(BX*1)
+
+join31:
+	CMPQ         a_adds+112(FP), $0x00
+	JEQ          skip34
+	VBROADCASTSD a_beta64+136(FP), Y8
+	VMASKMOVPS   64(AX)(BX*1), Y13, Y10
+	VFMADD231PD  Y10, Y8, Y5
+
+skip34:
+	VMASKMOVPS Y5, Y13, 64(AX)(BX*1)
+
+skip30:
+	ADDQ SI, AX
 	JMP  row3
 
-skip13:
-	CMPQ   DI, $0x00000040
-	JLT    skip22
-	LEAQ   -65(DI), R8
-	CMPQ   R8, $0x1f
-	JCC    skip23
+skip19:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	MOVQ   a_starts+16(FP), DI
 	MOVQ   a_val+32(FP), R8
-	MOVQ   8(DX), R9
+	MOVQ   8(DI), R9
 	LEAQ   (R8)(R9*4), R8
-	MOVL   (DX), R9
+	MOVL   (DI), R9
 	SHLQ   $0x04, R9
 	ADDQ   a_index+24(FP), R9
-	MOVL   4(DX), R10
-	SHLQ   $0x04, R10
-	ADDQ   a_index+24(FP), R10
-	LEAQ   -1(BX), R11
-	CMPQ   R9, R10
-	JGE    skip24
+	MOVL   4(DI), DI
+	SHLQ   $0x04, DI
+	ADDQ   a_index+24(FP), DI
+	LEAL   1(DX), R10
+	LEAL   (R10)(R10*1), R11
+	CMPQ   R9, DI
+	JGE    skip35
 
-loop25:
-	TESTL        BX, 4(R9)
-	JEQ          skip26
-	MOVLQSX      (R9), R12
-	IMULQ        a_stride+64(FP), R12
-	ADDQ         SI, R12
+loop36:
 	MOVL         8(R9), R13
-	ANDL         R11, R13
+	ANDL         DX, R13
 	POPCNTL      R13, R13
 	ADDL         12(R9), R13
+	MOVLQSX      (R9), R12
+	IMULQ        a_stride+64(FP), R12
+	ADDQ         BX, R12
 	PREFETCHT1   32768(R8)(R13*4)
-	PREFETCHT0   1024(R12)
-	PREFETCHT0   1088(R12)
+	TESTL        R10, 4(R9)
+	JEQ          skip37
 	VMOVSS       (R8)(R13*4), X8
 	VCVTPS2PD    X8, X8
 	VBROADCASTSD X8, Y8
 	VFMADD231PD  (R12), Y8, Y0
 	VFMADD231PD  32(R12), Y8, Y1
-	VMASKMOVPS   64(R12), Y13, Y10
-	VFMADD231PD  Y10, Y8, Y2
+	CMPL         8(R9), $0x01
+	SBBQ         $-1, R13
 
-skip26:
+skip37:
+	TESTL        R11, 4(R9)
+	JEQ          skip38
+	ADDQ         a_stride+64(FP), R12
+	VMOVSS       (R8)(R13*4), X8
+	VCVTPS2PD    X8, X8
+	VBROADCASTSD X8, Y8
+	VFMADD231PD  (R12), Y8, Y2
+	VFMADD231PD  32(R12), Y8, Y3
+
+skip38:
 	ADDQ $0x10, R9
-	CMPQ R9, R10
-	JLT  loop25
+	CMPQ R9, DI
+	JLT  loop36
 
-skip24:
+skip35:
 	VBROADCASTSD   a_alpha64+120(FP), Y8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip28
+	JEQ            skip40
 	VBROADCASTSD   a_alphaImag64+128(FP), Y9
 	VSHUFPS        $0x4e, Y0, Y0, Y11
 	VMULPD         Y9, Y11, Y11
@@ -13510,177 +14216,133 @@ skip24:
 	VSHUFPS        $0x4e, Y2, Y2, Y11
 	VMULPD         Y9, Y11, Y11
 	VFMADDSUB213PD Y11, Y8, Y2
-	JMP            join27
+	VSHUFPS        $0x4e, Y3, Y3, Y11
+	VMULPD         Y9, Y11, Y11
+	VFMADDSUB213PD Y11, Y8, Y3
+	JMP            join39
 
-skip28:
+skip40:
 	VMULPD Y8, Y0, Y0
 	VMULPD Y8, Y1, Y1
 	VMULPD Y8, Y2, Y2
+	VMULPD Y8, Y3, Y3
 
-join27:
+join39:
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip30
+	JEQ      skip42
 	VMOVNTPS Y0, (AX)
 	VMOVNTPS Y1, 32(AX)
-	JMP      join29
+	JMP      join41
 
-skip30:
+skip42:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip31
+	JEQ          skip43
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMOVUPS      (AX), Y10
 	VFMADD231PD  Y10, Y8, Y0
 	VMOVUPS      32(AX), Y10
 	VFMADD231PD  Y10, Y8, Y1
 
-skip31:
+skip43:
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 
-join29:
+join41:
+	CMPQ     a_rows+48(FP), $0x01
+	JEQ      skip44
+	MOVQ     a_width+56(FP), DI
+	CMPQ     a_stream+96(FP), $0x00
+	JEQ      skip46
+	VMOVNTPS Y2, (AX)(DI*1)
+	VMOVNTPS Y3, 32(AX)(DI*1)
+	JMP      join45
+
+skip46:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip32
+	JEQ          skip47
 	VBROADCASTSD a_beta64+136(FP), Y8
-	VMASKMOVPS   64(AX), Y13, Y10
+	VMOVUPS      (AX)(DI*1), Y10
 	VFMADD231PD  Y10, Y8, Y2
+	VMOVUPS      32(AX)(DI*1), Y10
+	VFMADD231PD  Y10, Y8, Y3
 
-skip32:
-	VMASKMOVPS Y2, Y13, 64(AX)
-	ADDQ       DI, AX
-	JMP        row3
+skip47:
+	VMOVUPS Y2, (AX)(DI*1)
+	VMOVUPS Y3, 32(AX)(DI*1)
 
-skip23:
-	VXORPS X0, X0, X0
-	VXORPS X1, X1, X1
-	MOVQ   a_val+32(FP), R8
-	MOVQ   8(DX), R9
-	LEAQ   (R8)(R9*4), R8
-	MOVL   (DX), R9
-	SHLQ   $0x04, R9
-	ADDQ   a_index+24(FP), R9
-	MOVL   4(DX), R10
-	SHLQ   $0x04, R10
-	ADDQ   a_index+24(FP), R10
-	LEAQ   -1(BX), R11
-	CMPQ   R9, R10
-	JGE    skip33
-
-loop34:
-	TESTL        BX, 4(R9)
-	JEQ          skip35
-	MOVLQSX      (R9), R12
-	IMULQ        a_stride+64(FP), R12
-	ADDQ         SI, R12
-	MOVL         8(R9), R13
-	ANDL         R11, R13
-	POPCNTL      R13, R13
-	ADDL         12(R9), R13
-	PREFETCHT1   32768(R8)(R13*4)
-	PREFETCHT0   1024(R12)
-	VMOVSS       (R8)(R13*4), X8
-	VCVTPS2PD    X8, X8
-	VBROADCASTSD X8, Y8
-	VFMADD231PD  (R12), Y8, Y0
-	VFMADD231PD  32(R12), Y8, Y1
-
-skip35:
-	ADDQ $0x10, R9
-	CMPQ R9, R10
-	JLT  loop34
-
-skip33:
-	VBROADCASTSD   a_alpha64+120(FP), Y8
-	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip37
-	VBROADCASTSD   a_alphaImag64+128(FP), Y9
-	VSHUFPS        $0x4e, Y0, Y0, Y11
-	VMULPD         Y9, Y11, Y11
-	VFMADDSUB213PD Y11, Y8, Y0
-	VSHUFPS        $0x4e, Y1, Y1, Y11
-	VMULPD         Y9, Y11, Y11
-	VFMADDSUB213PD Y11, Y8, Y1
-	JMP            join36
-
-skip37:
-	VMULPD Y8, Y0, Y0
-	VMULPD Y8, Y1, Y1
-
-join36:
-	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip39
-	VMOVNTPS Y0, (AX)
-	VMOVNTPS Y1, 32(AX)
-	JMP      join38
-
-skip39:
-	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip40
-	VBROADCASTSD a_beta64+136(FP), Y8
-	VMOVUPS      (AX), Y10
-	VFMADD231PD  Y10, Y8, Y0
-	VMOVUPS      32(AX), Y10
-	VFMADD231PD  Y10, Y8, Y1
-
-skip40:
-	VMOVUPS Y0, (AX)
-	VMOVUPS Y1, 32(AX)
-
-join38:
-	ADDQ $0x00000040, SI
+join45:
+skip44:
+	ADDQ $0x00000040, BX
 	ADDQ $0x00000040, AX
-	SUBQ $0x00000040, DI
+	SUBQ $0x00000040, SI
 	JNE  tile2
 	JMP  row3
 
-skip22:
-	CMPQ   DI, $0x00000020
-	JLT    skip41
-	LEAQ   -33(DI), R8
-	CMPQ   R8, $0x1f
-	JCC    skip42
+skip18:
+	CMPQ   SI, $0x00000020
+	JLT    skip48
+	LEAQ   -33(SI), DI
+	CMPQ   DI, $0x1f
+	JCC    skip49
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	MOVQ   a_starts+16(FP), DI
 	MOVQ   a_val+32(FP), R8
-	MOVQ   8(DX), R9
+	MOVQ   8(DI), R9
 	LEAQ   (R8)(R9*4), R8
-	MOVL   (DX), R9
+	MOVL   (DI), R9
 	SHLQ   $0x04, R9
 	ADDQ   a_index+24(FP), R9
-	MOVL   4(DX), R10
-	SHLQ   $0x04, R10
-	ADDQ   a_index+24(FP), R10
-	LEAQ   -1(BX), R11
-	CMPQ   R9, R10
-	JGE    skip43
+	MOVL   4(DI), DI
+	SHLQ   $0x04, DI
+	ADDQ   a_index+24(FP), DI
+	LEAL   1(DX), R10
+	LEAL   (R10)(R10*1), R11
+	CMPQ   R9, DI
+	JGE    skip50
 
-loop44:
-	TESTL        BX, 4(R9)
-	JEQ          skip45
-	MOVLQSX      (R9), R12
-	IMULQ        a_stride+64(FP), R12
-	ADDQ         SI, R12
+loop51:
 	MOVL         8(R9), R13
-	ANDL         R11, R13
+	ANDL         DX, R13
 	POPCNTL      R13, R13
 	ADDL         12(R9), R13
+	MOVLQSX      (R9), R12
+	IMULQ        a_stride+64(FP), R12
+	ADDQ         BX, R12
 	PREFETCHT1   32768(R8)(R13*4)
-	PREFETCHT0   1024(R12)
+	TESTL        R10, 4(R9)
+	JEQ          skip52
 	VMOVSS       (R8)(R13*4), X8
 	VCVTPS2PD    X8, X8
 	VBROADCASTSD X8, Y8
 	VFMADD231PD  (R12), Y8, Y0
 	VMASKMOVPS   32(R12), Y13, Y10
 	VFMADD231PD  Y10, Y8, Y1
+	CMPL         8(R9), $0x01
+	SBBQ         $-1, R13
 
-skip45:
+skip52:
+	TESTL        R11, 4(R9)
+	JEQ          skip53
+	ADDQ         a_stride+64(FP), R12
+	VMOVSS       (R8)(R13*4), X8
+	VCVTPS2PD    X8, X8
+	VBROADCASTSD X8, Y8
+	VFMADD231PD  (R12), Y8, Y2
+	VMASKMOVPS   32(R12), Y13, Y10
+	VFMADD231PD  Y10, Y8, Y3
+
+skip53:
 	ADDQ $0x10, R9
-	CMPQ R9, R10
-	JLT  loop44
+	CMPQ R9, DI
+	JLT  loop51
 
-skip43:
+skip50:
 	VBROADCASTSD   a_alpha64+120(FP), Y8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip47
+	JEQ            skip55
 	VBROADCASTSD   a_alphaImag64+128(FP), Y9
 	VSHUFPS        $0x4e, Y0, Y0, Y11
 	VMULPD         Y9, Y11, Y11
@@ -13688,189 +14350,299 @@ skip43:
 	VSHUFPS        $0x4e, Y1, Y1, Y11
 	VMULPD         Y9, Y11, Y11
 	VFMADDSUB213PD Y11, Y8, Y1
-	JMP            join46
+	VSHUFPS        $0x4e, Y2, Y2, Y11
+	VMULPD         Y9, Y11, Y11
+	VFMADDSUB213PD Y11, Y8, Y2
+	VSHUFPS        $0x4e, Y3, Y3, Y11
+	VMULPD         Y9, Y11, Y11
+	VFMADDSUB213PD Y11, Y8, Y3
+	JMP            join54
 
-skip47:
+skip55:
 	VMULPD Y8, Y0, Y0
 	VMULPD Y8, Y1, Y1
+	VMULPD Y8, Y2, Y2
+	VMULPD Y8, Y3, Y3
 
-join46:
+join54:
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip49
+	JEQ      skip57
 	VMOVNTPS Y0, (AX)
-	JMP      join48
+	JMP      join56
 
-skip49:
+skip57:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip50
+	JEQ          skip58
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMOVUPS      (AX), Y10
 	VFMADD231PD  Y10, Y8, Y0
 
-skip50:
+skip58:
 	VMOVUPS Y0, (AX)
 
-join48:
+join56:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip51
+	JEQ          skip59
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMASKMOVPS   32(AX), Y13, Y10
 	VFMADD231PD  Y10, Y8, Y1
 
-skip51:
+skip59:
 	VMASKMOVPS Y1, Y13, 32(AX)
-	ADDQ       DI, AX
-	JMP        row3
+	CMPQ       a_rows+48(FP), $0x01
+	JEQ        skip60
+	MOVQ       a_width+56(FP), BX
+	CMPQ       a_stream+96(FP), $0x00
+	JEQ        skip62
+	VMOVNTPS   Y2, (AX)(BX*1)
+	JMP        join61
 
-skip42:
+skip62:
+	CMPQ         a_adds+112(FP), $0x00
+	JEQ          skip63
+	VBROADCASTSD a_beta64+136(FP), Y8
+	VMOVUPS      (AX)(BX*1), Y10
+	VFMADD231PD  Y10, Y8, Y2
+
+skip63:
+	VMOVUPS Y2, (AX)(BX*1)
+
+join61:
+	CMPQ         a_adds+112(FP), $0x00
+	JEQ          skip64
+	VBROADCASTSD a_beta64+136(FP), Y8
+	VMASKMOVPS   32(AX)(BX*1), Y13, Y10
+	VFMADD231PD  Y10, Y8, Y3
+
+skip64:
+	VMASKMOVPS Y3, Y13, 32(AX)(BX*1)
+
+skip60:
+	ADDQ SI, AX
+	JMP  row3
+
+skip49:
 	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	MOVQ   a_starts+16(FP), DI
 	MOVQ   a_val+32(FP), R8
-	MOVQ   8(DX), R9
+	MOVQ   8(DI), R9
 	LEAQ   (R8)(R9*4), R8
-	MOVL   (DX), R9
+	MOVL   (DI), R9
 	SHLQ   $0x04, R9
 	ADDQ   a_index+24(FP), R9
-	MOVL   4(DX), R10
-	SHLQ   $0x04, R10
-	ADDQ   a_index+24(FP), R10
-	LEAQ   -1(BX), R11
-	CMPQ   R9, R10
-	JGE    skip52
+	MOVL   4(DI), DI
+	SHLQ   $0x04, DI
+	ADDQ   a_index+24(FP), DI
+	LEAL   1(DX), R10
+	LEAL   (R10)(R10*1), R11
+	CMPQ   R9, DI
+	JGE    skip65
 
-loop53:
-	TESTL        BX, 4(R9)
-	JEQ          skip54
-	MOVLQSX      (R9), R12
-	IMULQ        a_stride+64(FP), R12
-	ADDQ         SI, R12
+loop66:
 	MOVL         8(R9), R13
-	ANDL         R11, R13
+	ANDL         DX, R13
 	POPCNTL      R13, R13
 	ADDL         12(R9), R13
+	MOVLQSX      (R9), R12
+	IMULQ        a_stride+64(FP), R12
+	ADDQ         BX, R12
 	PREFETCHT1   32768(R8)(R13*4)
-	PREFETCHT0   1024(R12)
+	TESTL        R10, 4(R9)
+	JEQ          skip67
 	VMOVSS       (R8)(R13*4), X8
 	VCVTPS2PD    X8, X8
 	VBROADCASTSD X8, Y8
 	VFMADD231PD  (R12), Y8, Y0
+	CMPL         8(R9), $0x01
+	SBBQ         $-1, R13
 
-skip54:
+skip67:
+	TESTL        R11, 4(R9)
+	JEQ          skip68
+	ADDQ         a_stride+64(FP), R12
+	VMOVSS       (R8)(R13*4), X8
+	VCVTPS2PD    X8, X8
+	VBROADCASTSD X8, Y8
+	VFMADD231PD  (R12), Y8, Y1
+
+skip68:
 	ADDQ $0x10, R9
-	CMPQ R9, R10
-	JLT  loop53
+	CMPQ R9, DI
+	JLT  loop66
 
-skip52:
+skip65:
 	VBROADCASTSD   a_alpha64+120(FP), Y8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip56
+	JEQ            skip70
 	VBROADCASTSD   a_alphaImag64+128(FP), Y9
 	VSHUFPS        $0x4e, Y0, Y0, Y11
 	VMULPD         Y9, Y11, Y11
 	VFMADDSUB213PD Y11, Y8, Y0
-	JMP            join55
+	VSHUFPS        $0x4e, Y1, Y1, Y11
+	VMULPD         Y9, Y11, Y11
+	VFMADDSUB213PD Y11, Y8, Y1
+	JMP            join69
 
-skip56:
+skip70:
 	VMULPD Y8, Y0, Y0
+	VMULPD Y8, Y1, Y1
 
-join55:
+join69:
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip58
+	JEQ      skip72
 	VMOVNTPS Y0, (AX)
-	JMP      join57
+	JMP      join71
 
-skip58:
+skip72:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip59
+	JEQ          skip73
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMOVUPS      (AX), Y10
 	VFMADD231PD  Y10, Y8, Y0
 
-skip59:
+skip73:
 	VMOVUPS Y0, (AX)
 
-join57:
-	ADDQ $0x00000020, SI
+join71:
+	CMPQ     a_rows+48(FP), $0x01
+	JEQ      skip74
+	MOVQ     a_width+56(FP), DI
+	CMPQ     a_stream+96(FP), $0x00
+	JEQ      skip76
+	VMOVNTPS Y1, (AX)(DI*1)
+	JMP      join75
+
+skip76:
+	CMPQ         a_adds+112(FP), $0x00
+	JEQ          skip77
+	VBROADCASTSD a_beta64+136(FP), Y8
+	VMOVUPS      (AX)(DI*1), Y10
+	VFMADD231PD  Y10, Y8, Y1
+
+skip77:
+	VMOVUPS Y1, (AX)(DI*1)
+
+join75:
+skip74:
+	ADDQ $0x00000020, BX
 	ADDQ $0x00000020, AX
-	SUBQ $0x00000020, DI
+	SUBQ $0x00000020, SI
 	JNE  tile2
 	JMP  row3
 
-skip41:
+skip48:
 	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	MOVQ   a_starts+16(FP), DI
 	MOVQ   a_val+32(FP), R8
-	MOVQ   8(DX), R9
+	MOVQ   8(DI), R9
 	LEAQ   (R8)(R9*4), R8
-	MOVL   (DX), R9
+	MOVL   (DI), R9
 	SHLQ   $0x04, R9
 	ADDQ   a_index+24(FP), R9
-	MOVL   4(DX), R10
-	SHLQ   $0x04, R10
-	ADDQ   a_index+24(FP), R10
-	LEAQ   -1(BX), R11
-	CMPQ   R9, R10
-	JGE    skip60
+	MOVL   4(DI), DI
+	SHLQ   $0x04, DI
+	ADDQ   a_index+24(FP), DI
+	LEAL   1(DX), R10
+	LEAL   (R10)(R10*1), R11
+	CMPQ   R9, DI
+	JGE    skip78
 
-loop61:
-	TESTL        BX, 4(R9)
-	JEQ          skip62
-	MOVLQSX      (R9), R12
-	IMULQ        a_stride+64(FP), R12
-	ADDQ         SI, R12
+loop79:
 	MOVL         8(R9), R13
-	ANDL         R11, R13
+	ANDL         DX, R13
 	POPCNTL      R13, R13
 	ADDL         12(R9), R13
+	MOVLQSX      (R9), R12
+	IMULQ        a_stride+64(FP), R12
+	ADDQ         BX, R12
 	PREFETCHT1   32768(R8)(R13*4)
-	PREFETCHT0   1024(R12)
+	TESTL        R10, 4(R9)
+	JEQ          skip80
 	VMOVSS       (R8)(R13*4), X8
 	VCVTPS2PD    X8, X8
 	VBROADCASTSD X8, Y8
 	VMASKMOVPS   (R12), Y13, Y10
 	VFMADD231PD  Y10, Y8, Y0
+	CMPL         8(R9), $0x01
+	SBBQ         $-1, R13
 
-skip62:
+skip80:
+	TESTL        R11, 4(R9)
+	JEQ          skip81
+	ADDQ         a_stride+64(FP), R12
+	VMOVSS       (R8)(R13*4), X8
+	VCVTPS2PD    X8, X8
+	VBROADCASTSD X8, Y8
+	VMASKMOVPS   (R12), Y13, Y10
+	VFMADD231PD  Y10, Y8, Y1
+
+skip81:
 	ADDQ $0x10, R9
-	CMPQ R9, R10
-	JLT  loop61
+	CMPQ R9, DI
+	JLT  loop79
 
-skip60:
+skip78:
 	VBROADCASTSD   a_alpha64+120(FP), Y8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip64
+	JEQ            skip83
 	VBROADCASTSD   a_alphaImag64+128(FP), Y9
 	VSHUFPS        $0x4e, Y0, Y0, Y11
 	VMULPD         Y9, Y11, Y11
 	VFMADDSUB213PD Y11, Y8, Y0
-	JMP            join63
+	VSHUFPS        $0x4e, Y1, Y1, Y11
+	VMULPD         Y9, Y11, Y11
+	VFMADDSUB213PD Y11, Y8, Y1
+	JMP            join82
 
-skip64:
+skip83:
 	VMULPD Y8, Y0, Y0
+	VMULPD Y8, Y1, Y1
 
-join63:
+join82:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip65
+	JEQ          skip84
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMASKMOVPS   (AX), Y13, Y10
 	VFMADD231PD  Y10, Y8, Y0
 
-skip65:
-	VMASKMOVPS Y0, Y13, (AX)
-	ADDQ       DI, AX
+skip84:
+	VMASKMOVPS   Y0, Y13, (AX)
+	CMPQ         a_rows+48(FP), $0x01
+	JEQ          skip85
+	MOVQ         a_width+56(FP), BX
+	CMPQ         a_adds+112(FP), $0x00
+	JEQ          skip86
+	VBROADCASTSD a_beta64+136(FP), Y8
+	VMASKMOVPS   (AX)(BX*1), Y13, Y10
+	VFMADD231PD  Y10, Y8, Y1
+
+skip86:
+	VMASKMOVPS Y1, Y13, (AX)(BX*1)
+
+skip85:
+	ADDQ SI, AX
 
 row3:
+	ADDQ a_width+56(FP), AX
 	ADDQ a_stride+64(FP), CX
-	ROLL $0x01, BX
-	JCC  skip66
-	ADDQ $0x10, DX
+	ADDQ a_stride+64(FP), CX
+	LEAL 1(DX)(DX*1), DX
+	LEAL 1(DX)(DX*1), DX
+	CMPL DX, $-1
+	JNE  skip87
+	XORL DX, DX
+	ADDQ $0x10, a_starts+16(FP)
 
-skip66:
-	DECQ a_rows+48(FP)
-	JNE  rows1
+skip87:
+	SUBQ $0x02, a_rows+48(FP)
+	JGT  rows1
 	CMPQ a_stream+96(FP), $0x00
-	JEQ  skip67
+	JEQ  skip88
 	SFENCE
 
-skip67:
+skip88:
 	MOVB $0x01, AL
 	MOVB AL, ret+160(FP)
 	VZEROUPPER
@@ -13919,7 +14691,7 @@ loop5:
 	MOVL        12(DX)(R11*4), R11
 	LEAQ        (R11)(R11*1), R11
 	PREFETCHT0  (AX)(R11*8)
-	PREFETCHT0  1024(BX)(DI*4)
+	PREFETCHT0  512(BX)(DI*4)
 	PREFETCHT0  512(DX)(DI*4)
 	MOVL        (DX)(DI*4), R11
 	CMPQ        R11, SI
@@ -14061,7 +14833,7 @@ rows10:
 	JGE    skip11
 
 loop12:
-	PREFETCHT0  1024(BX)(DI*4)
+	PREFETCHT0  512(BX)(DI*4)
 	PREFETCHT0  512(DX)(DI*4)
 	MOVL        (DX)(DI*4), R11
 	CMPQ        R11, SI
@@ -17384,15 +18156,14 @@ TEXT ·slicedBlockComplex64Complex128AVX2(SB), NOSPLIT, $0-161
 	MOVQ    a_first+40(FP), CX
 	IMULQ   a_stride+64(FP), CX
 	ADDQ    a_x+8(FP), CX
-	MOVQ    a_starts+16(FP), DX
-	MOVQ    $0x00000001, BX
+	MOVQ    $0x00000000, DX
 
 rows1:
-	MOVQ CX, SI
-	MOVQ a_width+56(FP), DI
+	MOVQ CX, BX
+	MOVQ a_width+56(FP), SI
 
 tile2:
-	CMPQ   DI, $0x00000100
+	CMPQ   SI, $0x00000080
 	JLT    skip4
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
@@ -17402,34 +18173,32 @@ tile2:
 	VXORPS X5, X5, X5
 	VXORPS X6, X6, X6
 	VXORPS X7, X7, X7
+	MOVQ   a_starts+16(FP), DI
 	MOVQ   a_val+32(FP), R8
-	MOVQ   8(DX), R9
+	MOVQ   8(DI), R9
 	LEAQ   (R8)(R9*8), R8
-	MOVL   (DX), R9
+	MOVL   (DI), R9
 	SHLQ   $0x04, R9
 	ADDQ   a_index+24(FP), R9
-	MOVL   4(DX), R10
-	SHLQ   $0x04, R10
-	ADDQ   a_index+24(FP), R10
-	LEAQ   -1(BX), R11
-	CMPQ   R9, R10
+	MOVL   4(DI), DI
+	SHLQ   $0x04, DI
+	ADDQ   a_index+24(FP), DI
+	LEAL   1(DX), R10
+	LEAL   (R10)(R10*1), R11
+	CMPQ   R9, DI
 	JGE    skip5
 
 loop6:
-	TESTL          BX, 4(R9)
-	JEQ            skip7
-	MOVLQSX        (R9), R12
-	IMULQ          a_stride+64(FP), R12
-	ADDQ           SI, R12
 	MOVL           8(R9), R13
-	ANDL           R11, R13
+	ANDL           DX, R13
 	POPCNTL        R13, R13
 	ADDL           12(R9), R13
+	MOVLQSX        (R9), R12
+	IMULQ          a_stride+64(FP), R12
+	ADDQ           BX, R12
 	PREFETCHT1     32768(R8)(R13*8)
-	PREFETCHT0     1024(R12)
-	PREFETCHT0     1088(R12)
-	PREFETCHT0     1152(R12)
-	PREFETCHT0     1216(R12)
+	TESTL          R10, 4(R9)
+	JEQ            skip7
 	VMOVSS         (R8)(R13*8), X8
 	VCVTPS2PD      X8, X8
 	VBROADCASTSD   X8, Y8
@@ -17452,32 +18221,45 @@ loop6:
 	VSHUFPS        $0x4e, Y10, Y10, Y11
 	VFMADDSUB231PD Y11, Y9, Y3
 	VFMADDSUB231PD Y10, Y8, Y3
-	VMOVUPS        128(R12), Y10
+	CMPL           8(R9), $0x01
+	SBBQ           $-1, R13
+
+skip7:
+	TESTL          R11, 4(R9)
+	JEQ            skip8
+	ADDQ           a_stride+64(FP), R12
+	VMOVSS         (R8)(R13*8), X8
+	VCVTPS2PD      X8, X8
+	VBROADCASTSD   X8, Y8
+	VMOVSS         4(R8)(R13*8), X9
+	VCVTPS2PD      X9, X9
+	VBROADCASTSD   X9, Y9
+	VMOVUPS        (R12), Y10
 	VSHUFPS        $0x4e, Y10, Y10, Y11
 	VFMADDSUB231PD Y11, Y9, Y4
 	VFMADDSUB231PD Y10, Y8, Y4
-	VMOVUPS        160(R12), Y10
+	VMOVUPS        32(R12), Y10
 	VSHUFPS        $0x4e, Y10, Y10, Y11
 	VFMADDSUB231PD Y11, Y9, Y5
 	VFMADDSUB231PD Y10, Y8, Y5
-	VMOVUPS        192(R12), Y10
+	VMOVUPS        64(R12), Y10
 	VSHUFPS        $0x4e, Y10, Y10, Y11
 	VFMADDSUB231PD Y11, Y9, Y6
 	VFMADDSUB231PD Y10, Y8, Y6
-	VMOVUPS        224(R12), Y10
+	VMOVUPS        96(R12), Y10
 	VSHUFPS        $0x4e, Y10, Y10, Y11
 	VFMADDSUB231PD Y11, Y9, Y7
 	VFMADDSUB231PD Y10, Y8, Y7
 
-skip7:
+skip8:
 	ADDQ $0x10, R9
-	CMPQ R9, R10
+	CMPQ R9, DI
 	JLT  loop6
 
 skip5:
 	VBROADCASTSD   a_alpha64+120(FP), Y8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip9
+	JEQ            skip10
 	VBROADCASTSD   a_alphaImag64+128(FP), Y9
 	VSHUFPS        $0x4e, Y0, Y0, Y11
 	VMULPD         Y9, Y11, Y11
@@ -17503,9 +18285,9 @@ skip5:
 	VSHUFPS        $0x4e, Y7, Y7, Y11
 	VMULPD         Y9, Y11, Y11
 	VFMADDSUB213PD Y11, Y8, Y7
-	JMP            join8
+	JMP            join9
 
-skip9:
+skip10:
 	VMULPD Y8, Y0, Y0
 	VMULPD Y8, Y1, Y1
 	VMULPD Y8, Y2, Y2
@@ -17515,22 +18297,18 @@ skip9:
 	VMULPD Y8, Y6, Y6
 	VMULPD Y8, Y7, Y7
 
-join8:
+join9:
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip11
+	JEQ      skip12
 	VMOVNTPS Y0, (AX)
 	VMOVNTPS Y1, 32(AX)
 	VMOVNTPS Y2, 64(AX)
 	VMOVNTPS Y3, 96(AX)
-	VMOVNTPS Y4, 128(AX)
-	VMOVNTPS Y5, 160(AX)
-	VMOVNTPS Y6, 192(AX)
-	VMOVNTPS Y7, 224(AX)
-	JMP      join10
+	JMP      join11
 
-skip11:
+skip12:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip12
+	JEQ          skip13
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMOVUPS      (AX), Y10
 	VFMADD231PD  Y10, Y8, Y0
@@ -17540,188 +18318,90 @@ skip11:
 	VFMADD231PD  Y10, Y8, Y2
 	VMOVUPS      96(AX), Y10
 	VFMADD231PD  Y10, Y8, Y3
-	VMOVUPS      128(AX), Y10
-	VFMADD231PD  Y10, Y8, Y4
-	VMOVUPS      160(AX), Y10
-	VFMADD231PD  Y10, Y8, Y5
-	VMOVUPS      192(AX), Y10
-	VFMADD231PD  Y10, Y8, Y6
-	VMOVUPS      224(AX), Y10
-	VFMADD231PD  Y10, Y8, Y7
 
-skip12:
+skip13:
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 	VMOVUPS Y2, 64(AX)
 	VMOVUPS Y3, 96(AX)
-	VMOVUPS Y4, 128(AX)
-	VMOVUPS Y5, 160(AX)
-	VMOVUPS Y6, 192(AX)
-	VMOVUPS Y7, 224(AX)
 
-join10:
-	ADDQ $0x00000100, SI
-	ADDQ $0x00000100, AX
-	SUBQ $0x00000100, DI
+join11:
+	CMPQ     a_rows+48(FP), $0x01
+	JEQ      skip14
+	MOVQ     a_width+56(FP), DI
+	CMPQ     a_stream+96(FP), $0x00
+	JEQ      skip16
+	VMOVNTPS Y4, (AX)(DI*1)
+	VMOVNTPS Y5, 32(AX)(DI*1)
+	VMOVNTPS Y6, 64(AX)(DI*1)
+	VMOVNTPS Y7, 96(AX)(DI*1)
+	JMP      join15
+
+skip16:
+	CMPQ         a_adds+112(FP), $0x00
+	JEQ          skip17
+	VBROADCASTSD a_beta64+136(FP), Y8
+	VMOVUPS      (AX)(DI*1), Y10
+	VFMADD231PD  Y10, Y8, Y4
+	VMOVUPS      32(AX)(DI*1), Y10
+	VFMADD231PD  Y10, Y8, Y5
+	VMOVUPS      64(AX)(DI*1), Y10
+	VFMADD231PD  Y10, Y8, Y6
+	VMOVUPS      96(AX)(DI*1), Y10
+	VFMADD231PD  Y10, Y8, Y7
+
+skip17:
+	VMOVUPS Y4, (AX)(DI*1)
+	VMOVUPS Y5, 32(AX)(DI*1)
+	VMOVUPS Y6, 64(AX)(DI*1)
+	VMOVUPS Y7, 96(AX)(DI*1)
+
+join15:
+skip14:
+	ADDQ $0x00000080, BX
+	ADDQ $0x00000080, AX
+	SUBQ $0x00000080, SI
 	JNE  tile2
 	JMP  row3
 
 skip4:
-	CMPQ   DI, $0x00000080
-	JLT    skip13
+	CMPQ   SI, $0x00000040
+	JLT    skip18
+	LEAQ   -65(SI), DI
+	CMPQ   DI, $0x1f
+	JCC    skip19
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
 	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	MOVQ   a_starts+16(FP), DI
 	MOVQ   a_val+32(FP), R8
-	MOVQ   8(DX), R9
+	MOVQ   8(DI), R9
 	LEAQ   (R8)(R9*8), R8
-	MOVL   (DX), R9
+	MOVL   (DI), R9
 	SHLQ   $0x04, R9
 	ADDQ   a_index+24(FP), R9
-	MOVL   4(DX), R10
-	SHLQ   $0x04, R10
-	ADDQ   a_index+24(FP), R10
-	LEAQ   -1(BX), R11
-	CMPQ   R9, R10
-	JGE    skip14
+	MOVL   4(DI), DI
+	SHLQ   $0x04, DI
+	ADDQ   a_index+24(FP), DI
+	LEAL   1(DX), R10
+	LEAL   (R10)(R10*1), R11
+	CMPQ   R9, DI
+	JGE    skip20
 
-loop15:
-	TESTL          BX, 4(R9)
-	JEQ            skip16
-	MOVLQSX        (R9), R12
-	IMULQ          a_stride+64(FP), R12
-	ADDQ           SI, R12
+loop21:
 	MOVL           8(R9), R13
-	ANDL           R11, R13
+	ANDL           DX, R13
 	POPCNTL        R13, R13
 	ADDL           12(R9), R13
-	PREFETCHT1     32768(R8)(R13*8)
-	PREFETCHT0     1024(R12)
-	PREFETCHT0     1088(R12)
-	VMOVSS         (R8)(R13*8), X8
-	VCVTPS2PD      X8, X8
-	VBROADCASTSD   X8, Y8
-	VMOVSS         4(R8)(R13*8), X9
-	VCVTPS2PD      X9, X9
-	VBROADCASTSD   X9, Y9
-	VMOVUPS        (R12), Y10
-	VSHUFPS        $0x4e, Y10, Y10, Y11
-	VFMADDSUB231PD Y11, Y9, Y0
-	VFMADDSUB231PD Y10, Y8, Y0
-	VMOVUPS        32(R12), Y10
-	VSHUFPS        $0x4e, Y10, Y10, Y11
-	VFMADDSUB231PD Y11, Y9, Y1
-	VFMADDSUB231PD Y10, Y8, Y1
-	VMOVUPS        64(R12), Y10
-	VSHUFPS        $0x4e, Y10, Y10, Y11
-	VFMADDSUB231PD Y11, Y9, Y2
-	VFMADDSUB231PD Y10, Y8, Y2
-	VMOVUPS        96(R12), Y10
-	VSHUFPS        $0x4e, Y10, Y10, Y11
-	VFMADDSUB231PD Y11, Y9, Y3
-	VFMADDSUB231PD Y10, Y8, Y3
-
-skip16:
-	ADDQ $0x10, R9
-	CMPQ R9, R10
-	JLT  loop15
-
-skip14:
-	VBROADCASTSD   a_alpha64+120(FP), Y8
-	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip18
-	VBROADCASTSD   a_alphaImag64+128(FP), Y9
-	VSHUFPS        $0x4e, Y0, Y0, Y11
-	VMULPD         Y9, Y11, Y11
-	VFMADDSUB213PD Y11, Y8, Y0
-	VSHUFPS        $0x4e, Y1, Y1, Y11
-	VMULPD         Y9, Y11, Y11
-	VFMADDSUB213PD Y11, Y8, Y1
-	VSHUFPS        $0x4e, Y2, Y2, Y11
-	VMULPD         Y9, Y11, Y11
-	VFMADDSUB213PD Y11, Y8, Y2
-	VSHUFPS        $0x4e, Y3, Y3, Y11
-	VMULPD         Y9, Y11, Y11
-	VFMADDSUB213PD Y11, Y8, Y3
-	JMP            join17
-
-skip18:
-	VMULPD Y8, Y0, Y0
-	VMULPD Y8, Y1, Y1
-	VMULPD Y8, Y2, Y2
-	VMULPD Y8, Y3, Y3
-
-join17:
-	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip20
-	VMOVNTPS Y0, (AX)
-	VMOVNTPS Y1, 32(AX)
-	VMOVNTPS Y2, 64(AX)
-	VMOVNTPS Y3, 96(AX)
-	JMP      join19
-
-skip20:
-	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip21
-	VBROADCASTSD a_beta64+136(FP), Y8
-	VMOVUPS      (AX), Y10
-	VFMADD231PD  Y10, Y8, Y0
-	VMOVUPS      32(AX), Y10
-	VFMADD231PD  Y10, Y8, Y1
-	VMOVUPS      64(AX), Y10
-	VFMADD231PD  Y10, Y8, Y2
-	VMOVUPS      96(AX), Y10
-	VFMADD231PD  Y10, Y8, Y3
-
-skip21:
-	VMOVUPS Y0, (AX)
-	VMOVUPS Y1, 32(AX)
-	VMOVUPS Y2, 64(AX)
-	VMOVUPS Y3, 96(AX)
-
-join19:
-	ADDQ $0x00000080, SI
-	ADDQ $0x00000080, AX
-	SUBQ $0x00000080, DI
-	JNE  tile2
-	JMP  row3
-
-skip13:
-	CMPQ   DI, $0x00000040
-	JLT    skip22
-	LEAQ   -65(DI), R8
-	CMPQ   R8, $0x1f
-	JCC    skip23
-	VXORPS X0, X0, X0
-	VXORPS X1, X1, X1
-	VXORPS X2, X2, X2
-	MOVQ   a_val+32(FP), R8
-	MOVQ   8(DX), R9
-	LEAQ   (R8)(R9*8), R8
-	MOVL   (DX), R9
-	SHLQ   $0x04, R9
-	ADDQ   a_index+24(FP), R9
-	MOVL   4(DX), R10
-	SHLQ   $0x04, R10
-	ADDQ   a_index+24(FP), R10
-	LEAQ   -1(BX), R11
-	CMPQ   R9, R10
-	JGE    skip24
-
-loop25:
-	TESTL          BX, 4(R9)
-	JEQ            skip26
 	MOVLQSX        (R9), R12
 	IMULQ          a_stride+64(FP), R12
-	ADDQ           SI, R12
-	MOVL           8(R9), R13
-	ANDL           R11, R13
-	POPCNTL        R13, R13
-	ADDL           12(R9), R13
+	ADDQ           BX, R12
 	PREFETCHT1     32768(R8)(R13*8)
-	PREFETCHT0     1024(R12)
-	PREFETCHT0     1088(R12)
+	TESTL          R10, 4(R9)
+	JEQ            skip22
 	VMOVSS         (R8)(R13*8), X8
 	VCVTPS2PD      X8, X8
 	VBROADCASTSD   X8, Y8
@@ -17740,16 +18420,41 @@ loop25:
 	VSHUFPS        $0x4e, Y10, Y10, Y11
 	VFMADDSUB231PD Y11, Y9, Y2
 	VFMADDSUB231PD Y10, Y8, Y2
+	CMPL           8(R9), $0x01
+	SBBQ           $-1, R13
 
-skip26:
+skip22:
+	TESTL          R11, 4(R9)
+	JEQ            skip23
+	ADDQ           a_stride+64(FP), R12
+	VMOVSS         (R8)(R13*8), X8
+	VCVTPS2PD      X8, X8
+	VBROADCASTSD   X8, Y8
+	VMOVSS         4(R8)(R13*8), X9
+	VCVTPS2PD      X9, X9
+	VBROADCASTSD   X9, Y9
+	VMOVUPS        (R12), Y10
+	VSHUFPS        $0x4e, Y10, Y10, Y11
+	VFMADDSUB231PD Y11, Y9, Y3
+	VFMADDSUB231PD Y10, Y8, Y3
+	VMOVUPS        32(R12), Y10
+	VSHUFPS        $0x4e, Y10, Y10, Y11
+	VFMADDSUB231PD Y11, Y9, Y4
+	VFMADDSUB231PD Y10, Y8, Y4
+	VMASKMOVPS     64(R12), Y13, Y10
+	VSHUFPS        $0x4e, Y10, Y10, Y11
+	VFMADDSUB231PD Y11, Y9, Y5
+	VFMADDSUB231PD Y10, Y8, Y5
+
+skip23:
 	ADDQ $0x10, R9
-	CMPQ R9, R10
-	JLT  loop25
+	CMPQ R9, DI
+	JLT  loop21
 
-skip24:
+skip20:
 	VBROADCASTSD   a_alpha64+120(FP), Y8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip28
+	JEQ            skip25
 	VBROADCASTSD   a_alphaImag64+128(FP), Y9
 	VSHUFPS        $0x4e, Y0, Y0, Y11
 	VMULPD         Y9, Y11, Y11
@@ -17760,73 +18465,121 @@ skip24:
 	VSHUFPS        $0x4e, Y2, Y2, Y11
 	VMULPD         Y9, Y11, Y11
 	VFMADDSUB213PD Y11, Y8, Y2
-	JMP            join27
+	VSHUFPS        $0x4e, Y3, Y3, Y11
+	VMULPD         Y9, Y11, Y11
+	VFMADDSUB213PD Y11, Y8, Y3
+	VSHUFPS        $0x4e, Y4, Y4, Y11
+	VMULPD         Y9, Y11, Y11
+	VFMADDSUB213PD Y11, Y8, Y4
+	VSHUFPS        $0x4e, Y5, Y5, Y11
+	VMULPD         Y9, Y11, Y11
+	VFMADDSUB213PD Y11, Y8, Y5
+	JMP            join24
 
-skip28:
+skip25:
 	VMULPD Y8, Y0, Y0
 	VMULPD Y8, Y1, Y1
 	VMULPD Y8, Y2, Y2
+	VMULPD Y8, Y3, Y3
+	VMULPD Y8, Y4, Y4
+	VMULPD Y8, Y5, Y5
 
-join27:
+join24:
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip30
+	JEQ      skip27
 	VMOVNTPS Y0, (AX)
 	VMOVNTPS Y1, 32(AX)
-	JMP      join29
+	JMP      join26
 
-skip30:
+skip27:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip31
+	JEQ          skip28
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMOVUPS      (AX), Y10
 	VFMADD231PD  Y10, Y8, Y0
 	VMOVUPS      32(AX), Y10
 	VFMADD231PD  Y10, Y8, Y1
 
-skip31:
+skip28:
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 
-join29:
+join26:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip32
+	JEQ          skip29
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMASKMOVPS   64(AX), Y13, Y10
 	VFMADD231PD  Y10, Y8, Y2
 
-skip32:
+skip29:
 	VMASKMOVPS Y2, Y13, 64(AX)
-	ADDQ       DI, AX
-	JMP        row3
+	CMPQ       a_rows+48(FP), $0x01
+	JEQ        skip30
+	MOVQ       a_width+56(FP), BX
+	CMPQ       a_stream+96(FP), $0x00
+	JEQ        skip32
+	VMOVNTPS   Y3, (AX)(BX*1)
+	VMOVNTPS   Y4, 32(AX)(BX*1)
+	JMP        join31
 
-skip23:
+skip32:
+	CMPQ         a_adds+112(FP), $0x00
+	JEQ          skip33
+	VBROADCASTSD a_beta64+136(FP), Y8
+	VMOVUPS      (AX)(BX*1), Y10
+	VFMADD231PD  Y10, Y8, Y3
+	VMOVUPS      32(AX)(BX*1), Y10
+	VFMADD231PD  Y10, Y8, Y4
+
+skip33:
+	VMOVUPS Y3, (AX)(BX*1)
+	VMOVUPS Y4, 32(AX)(BX*1)
+
+join31:
+	CMPQ         a_adds+112(FP), $0x00
+	JEQ          skip34
+	VBROADCASTSD a_beta64+136(FP), Y8
+	VMASKMOVPS   64(AX)(BX*1), Y13, Y10
+	VFMADD231PD  Y10, Y8, Y5
+
+skip34:
+	VMASKMOVPS Y5, Y13, 64(AX)(BX*1)
+
+skip30:
+	ADDQ SI, AX
+	JMP  row3
+
+skip19:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	MOVQ   a_starts+16(FP), DI
 	MOVQ   a_val+32(FP), R8
-	MOVQ   8(DX), R9
+	MOVQ   8(DI), R9
 	LEAQ   (R8)(R9*8), R8
-	MOVL   (DX), R9
+	MOVL   (DI), R9
 	SHLQ   $0x04, R9
 	ADDQ   a_index+24(FP), R9
-	MOVL   4(DX), R10
-	SHLQ   $0x04, R10
-	ADDQ   a_index+24(FP), R10
-	LEAQ   -1(BX), R11
-	CMPQ   R9, R10
-	JGE    skip33
+	MOVL   4(DI), DI
+	SHLQ   $0x04, DI
+	ADDQ   a_index+24(FP), DI
+	LEAL   1(DX), R10
+	LEAL   (R10)(R10*1), R11
+	CMPQ   R9, DI
+	JGE    skip35
 
-loop34:
-	TESTL          BX, 4(R9)
-	JEQ            skip35
-	MOVLQSX        (R9), R12
-	IMULQ          a_stride+64(FP), R12
-	ADDQ           SI, R12
+loop36:
 	MOVL           8(R9), R13
-	ANDL           R11, R13
+	ANDL           DX, R13
 	POPCNTL        R13, R13
 	ADDL           12(R9), R13
+	MOVLQSX        (R9), R12
+	IMULQ          a_stride+64(FP), R12
+	ADDQ           BX, R12
 	PREFETCHT1     32768(R8)(R13*8)
-	PREFETCHT0     1024(R12)
+	TESTL          R10, 4(R9)
+	JEQ            skip37
 	VMOVSS         (R8)(R13*8), X8
 	VCVTPS2PD      X8, X8
 	VBROADCASTSD   X8, Y8
@@ -17841,16 +18594,37 @@ loop34:
 	VSHUFPS        $0x4e, Y10, Y10, Y11
 	VFMADDSUB231PD Y11, Y9, Y1
 	VFMADDSUB231PD Y10, Y8, Y1
+	CMPL           8(R9), $0x01
+	SBBQ           $-1, R13
+
+skip37:
+	TESTL          R11, 4(R9)
+	JEQ            skip38
+	ADDQ           a_stride+64(FP), R12
+	VMOVSS         (R8)(R13*8), X8
+	VCVTPS2PD      X8, X8
+	VBROADCASTSD   X8, Y8
+	VMOVSS         4(R8)(R13*8), X9
+	VCVTPS2PD      X9, X9
+	VBROADCASTSD   X9, Y9
+	VMOVUPS        (R12), Y10
+	VSHUFPS        $0x4e, Y10, Y10, Y11
+	VFMADDSUB231PD Y11, Y9, Y2
+	VFMADDSUB231PD Y10, Y8, Y2
+	VMOVUPS        32(R12), Y10
+	VSHUFPS        $0x4e, Y10, Y10, Y11
+	VFMADDSUB231PD Y11, Y9, Y3
+	VFMADDSUB231PD Y10, Y8, Y3
+
+skip38:
+	ADDQ $0x10, R9
+	CMPQ R9, DI
+	JLT  loop36
 
 skip35:
-	ADDQ $0x10, R9
-	CMPQ R9, R10
-	JLT  loop34
-
-skip33:
 	VBROADCASTSD   a_alpha64+120(FP), Y8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip37
+	JEQ            skip40
 	VBROADCASTSD   a_alphaImag64+128(FP), Y9
 	VSHUFPS        $0x4e, Y0, Y0, Y11
 	VMULPD         Y9, Y11, Y11
@@ -17858,72 +18632,107 @@ skip33:
 	VSHUFPS        $0x4e, Y1, Y1, Y11
 	VMULPD         Y9, Y11, Y11
 	VFMADDSUB213PD Y11, Y8, Y1
-	JMP            join36
+	VSHUFPS        $0x4e, Y2, Y2, Y11
+	VMULPD         Y9, Y11, Y11
+	VFMADDSUB213PD Y11, Y8, Y2
+	VSHUFPS        $0x4e, Y3, Y3, Y11
+	VMULPD         Y9, Y11, Y11
+	VFMADDSUB213PD Y11, Y8, Y3
+	JMP            join39
 
-skip37:
+skip40:
 	VMULPD Y8, Y0, Y0
 	VMULPD Y8, Y1, Y1
+	VMULPD Y8, Y2, Y2
+	VMULPD Y8, Y3, Y3
 
-join36:
+join39:
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip39
+	JEQ      skip42
 	VMOVNTPS Y0, (AX)
 	VMOVNTPS Y1, 32(AX)
-	JMP      join38
+	JMP      join41
 
-skip39:
+skip42:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip40
+	JEQ          skip43
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMOVUPS      (AX), Y10
 	VFMADD231PD  Y10, Y8, Y0
 	VMOVUPS      32(AX), Y10
 	VFMADD231PD  Y10, Y8, Y1
 
-skip40:
+skip43:
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 
-join38:
-	ADDQ $0x00000040, SI
+join41:
+	CMPQ     a_rows+48(FP), $0x01
+	JEQ      skip44
+	MOVQ     a_width+56(FP), DI
+	CMPQ     a_stream+96(FP), $0x00
+	JEQ      skip46
+	VMOVNTPS Y2, (AX)(DI*1)
+	VMOVNTPS Y3, 32(AX)(DI*1)
+	JMP      join45
+
+skip46:
+	CMPQ         a_adds+112(FP), $0x00
+	JEQ          skip47
+	VBROADCASTSD a_beta64+136(FP), Y8
+	VMOVUPS      (AX)(DI*1), Y10
+	VFMADD231PD  Y10, Y8, Y2
+	VMOVUPS      32(AX)(DI*1), Y10
+	VFMADD231PD  Y10, Y8, Y3
+
+skip47:
+	VMOVUPS Y2, (AX)(DI*1)
+	VMOVUPS Y3, 32(AX)(DI*1)
+
+join45:
+skip44:
+	ADDQ $0x00000040, BX
 	ADDQ $0x00000040, AX
-	SUBQ $0x00000040, DI
+	SUBQ $0x00000040, SI
 	JNE  tile2
 	JMP  row3
 
-skip22:
-	CMPQ   DI, $0x00000020
-	JLT    skip41
-	LEAQ   -33(DI), R8
-	CMPQ   R8, $0x1f
-	JCC    skip42
+skip18:
+	CMPQ   SI, $0x00000020
+	JLT    skip48
+	LEAQ   -33(SI), DI
+	CMPQ   DI, $0x1f
+	JCC    skip49
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	MOVQ   a_starts+16(FP), DI
 	MOVQ   a_val+32(FP), R8
-	MOVQ   8(DX), R9
+	MOVQ   8(DI), R9
 	LEAQ   (R8)(R9*8), R8
-	MOVL   (DX), R9
+	MOVL   (DI), R9
 	SHLQ   $0x04, R9
 	ADDQ   a_index+24(FP), R9
-	MOVL   4(DX), R10
-	SHLQ   $0x04, R10
-	ADDQ   a_index+24(FP), R10
-	LEAQ   -1(BX), R11
-	CMPQ   R9, R10
-	JGE    skip43
+	MOVL   4(DI), DI
+	SHLQ   $0x04, DI
+	ADDQ   a_index+24(FP), DI
+	LEAL   1(DX), R10
+	LEAL   (R10)(R10*1), R11
+	CMPQ   R9, DI
+	JGE    skip50
 
-loop44:
-	TESTL          BX, 4(R9)
-	JEQ            skip45
-	MOVLQSX        (R9), R12
-	IMULQ          a_stride+64(FP), R12
-	ADDQ           SI, R12
+loop51:
 	MOVL           8(R9), R13
-	ANDL           R11, R13
+	ANDL           DX, R13
 	POPCNTL        R13, R13
 	ADDL           12(R9), R13
+	MOVLQSX        (R9), R12
+	IMULQ          a_stride+64(FP), R12
+	ADDQ           BX, R12
 	PREFETCHT1     32768(R8)(R13*8)
-	PREFETCHT0     1024(R12)
+	TESTL          R10, 4(R9)
+	JEQ            skip52
 	VMOVSS         (R8)(R13*8), X8
 	VCVTPS2PD      X8, X8
 	VBROADCASTSD   X8, Y8
@@ -17938,16 +18747,37 @@ loop44:
 	VSHUFPS        $0x4e, Y10, Y10, Y11
 	VFMADDSUB231PD Y11, Y9, Y1
 	VFMADDSUB231PD Y10, Y8, Y1
+	CMPL           8(R9), $0x01
+	SBBQ           $-1, R13
 
-skip45:
+skip52:
+	TESTL          R11, 4(R9)
+	JEQ            skip53
+	ADDQ           a_stride+64(FP), R12
+	VMOVSS         (R8)(R13*8), X8
+	VCVTPS2PD      X8, X8
+	VBROADCASTSD   X8, Y8
+	VMOVSS         4(R8)(R13*8), X9
+	VCVTPS2PD      X9, X9
+	VBROADCASTSD   X9, Y9
+	VMOVUPS        (R12), Y10
+	VSHUFPS        $0x4e, Y10, Y10, Y11
+	VFMADDSUB231PD Y11, Y9, Y2
+	VFMADDSUB231PD Y10, Y8, Y2
+	VMASKMOVPS     32(R12), Y13, Y10
+	VSHUFPS        $0x4e, Y10, Y10, Y11
+	VFMADDSUB231PD Y11, Y9, Y3
+	VFMADDSUB231PD Y10, Y8, Y3
+
+skip53:
 	ADDQ $0x10, R9
-	CMPQ R9, R10
-	JLT  loop44
+	CMPQ R9, DI
+	JLT  loop51
 
-skip43:
+skip50:
 	VBROADCASTSD   a_alpha64+120(FP), Y8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip47
+	JEQ            skip55
 	VBROADCASTSD   a_alphaImag64+128(FP), Y9
 	VSHUFPS        $0x4e, Y0, Y0, Y11
 	VMULPD         Y9, Y11, Y11
@@ -17955,67 +18785,106 @@ skip43:
 	VSHUFPS        $0x4e, Y1, Y1, Y11
 	VMULPD         Y9, Y11, Y11
 	VFMADDSUB213PD Y11, Y8, Y1
-	JMP            join46
+	VSHUFPS        $0x4e, Y2, Y2, Y11
+	VMULPD         Y9, Y11, Y11
+	VFMADDSUB213PD Y11, Y8, Y2
+	VSHUFPS        $0x4e, Y3, Y3, Y11
+	VMULPD         Y9, Y11, Y11
+	VFMADDSUB213PD Y11, Y8, Y3
+	JMP            join54
 
-skip47:
+skip55:
 	VMULPD Y8, Y0, Y0
 	VMULPD Y8, Y1, Y1
+	VMULPD Y8, Y2, Y2
+	VMULPD Y8, Y3, Y3
 
-join46:
+join54:
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip49
+	JEQ      skip57
 	VMOVNTPS Y0, (AX)
-	JMP      join48
+	JMP      join56
 
-skip49:
+skip57:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip50
+	JEQ          skip58
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMOVUPS      (AX), Y10
 	VFMADD231PD  Y10, Y8, Y0
 
-skip50:
+skip58:
 	VMOVUPS Y0, (AX)
 
-join48:
+join56:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip51
+	JEQ          skip59
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMASKMOVPS   32(AX), Y13, Y10
 	VFMADD231PD  Y10, Y8, Y1
 
-skip51:
+skip59:
 	VMASKMOVPS Y1, Y13, 32(AX)
-	ADDQ       DI, AX
-	JMP        row3
+	CMPQ       a_rows+48(FP), $0x01
+	JEQ        skip60
+	MOVQ       a_width+56(FP), BX
+	CMPQ       a_stream+96(FP), $0x00
+	JEQ        skip62
+	VMOVNTPS   Y2, (AX)(BX*1)
+	JMP        join61
 
-skip42:
+skip62:
+	CMPQ         a_adds+112(FP), $0x00
+	JEQ          skip63
+	VBROADCASTSD a_beta64+136(FP), Y8
+	VMOVUPS      (AX)(BX*1), Y10
+	VFMADD231PD  Y10, Y8, Y2
+
+skip63:
+	VMOVUPS Y2, (AX)(BX*1)
+
+join61:
+	CMPQ         a_adds+112(FP), $0x00
+	JEQ          skip64
+	VBROADCASTSD a_beta64+136(FP), Y8
+	VMASKMOVPS   32(AX)(BX*1), Y13, Y10
+	VFMADD231PD  Y10, Y8, Y3
+
+skip64:
+	VMASKMOVPS Y3, Y13, 32(AX)(BX*1)
+
+skip60:
+	ADDQ SI, AX
+	JMP  row3
+
+skip49:
 	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	MOVQ   a_starts+16(FP), DI
 	MOVQ   a_val+32(FP), R8
-	MOVQ   8(DX), R9
+	MOVQ   8(DI), R9
 	LEAQ   (R8)(R9*8), R8
-	MOVL   (DX), R9
+	MOVL   (DI), R9
 	SHLQ   $0x04, R9
 	ADDQ   a_index+24(FP), R9
-	MOVL   4(DX), R10
-	SHLQ   $0x04, R10
-	ADDQ   a_index+24(FP), R10
-	LEAQ   -1(BX), R11
-	CMPQ   R9, R10
-	JGE    skip52
+	MOVL   4(DI), DI
+	SHLQ   $0x04, DI
+	ADDQ   a_index+24(FP), DI
+	LEAL   1(DX), R10
+	LEAL   (R10)(R10*1), R11
+	CMPQ   R9, DI
+	JGE    skip65
 
-loop53:
-	TESTL          BX, 4(R9)
-	JEQ            skip54
-	MOVLQSX        (R9), R12
-	IMULQ          a_stride+64(FP), R12
-	ADDQ           SI, R12
+loop66:
 	MOVL           8(R9), R13
-	ANDL           R11, R13
+	ANDL           DX, R13
 	POPCNTL        R13, R13
 	ADDL           12(R9), R13
+	MOVLQSX        (R9), R12
+	IMULQ          a_stride+64(FP), R12
+	ADDQ           BX, R12
 	PREFETCHT1     32768(R8)(R13*8)
-	PREFETCHT0     1024(R12)
+	TESTL          R10, 4(R9)
+	JEQ            skip67
 	VMOVSS         (R8)(R13*8), X8
 	VCVTPS2PD      X8, X8
 	VBROADCASTSD   X8, Y8
@@ -18026,75 +18895,118 @@ loop53:
 	VSHUFPS        $0x4e, Y10, Y10, Y11
 	VFMADDSUB231PD Y11, Y9, Y0
 	VFMADDSUB231PD Y10, Y8, Y0
+	CMPL           8(R9), $0x01
+	SBBQ           $-1, R13
 
-skip54:
+skip67:
+	TESTL          R11, 4(R9)
+	JEQ            skip68
+	ADDQ           a_stride+64(FP), R12
+	VMOVSS         (R8)(R13*8), X8
+	VCVTPS2PD      X8, X8
+	VBROADCASTSD   X8, Y8
+	VMOVSS         4(R8)(R13*8), X9
+	VCVTPS2PD      X9, X9
+	VBROADCASTSD   X9, Y9
+	VMOVUPS        (R12), Y10
+	VSHUFPS        $0x4e, Y10, Y10, Y11
+	VFMADDSUB231PD Y11, Y9, Y1
+	VFMADDSUB231PD Y10, Y8, Y1
+
+skip68:
 	ADDQ $0x10, R9
-	CMPQ R9, R10
-	JLT  loop53
+	CMPQ R9, DI
+	JLT  loop66
 
-skip52:
+skip65:
 	VBROADCASTSD   a_alpha64+120(FP), Y8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip56
+	JEQ            skip70
 	VBROADCASTSD   a_alphaImag64+128(FP), Y9
 	VSHUFPS        $0x4e, Y0, Y0, Y11
 	VMULPD         Y9, Y11, Y11
 	VFMADDSUB213PD Y11, Y8, Y0
-	JMP            join55
+	VSHUFPS        $0x4e, Y1, Y1, Y11
+	VMULPD         Y9, Y11, Y11
+	VFMADDSUB213PD Y11, Y8, Y1
+	JMP            join69
 
-skip56:
+skip70:
 	VMULPD Y8, Y0, Y0
+	VMULPD Y8, Y1, Y1
 
-join55:
+join69:
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip58
+	JEQ      skip72
 	VMOVNTPS Y0, (AX)
-	JMP      join57
+	JMP      join71
 
-skip58:
+skip72:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip59
+	JEQ          skip73
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMOVUPS      (AX), Y10
 	VFMADD231PD  Y10, Y8, Y0
 
-skip59:
+skip73:
 	VMOVUPS Y0, (AX)
 
-join57:
-	ADDQ $0x00000020, SI
+join71:
+	CMPQ     a_rows+48(FP), $0x01
+	JEQ      skip74
+	MOVQ     a_width+56(FP), DI
+	CMPQ     a_stream+96(FP), $0x00
+	JEQ      skip76
+	VMOVNTPS Y1, (AX)(DI*1)
+	JMP      join75
+
+skip76:
+	CMPQ         a_adds+112(FP), $0x00
+	JEQ          skip77
+	VBROADCASTSD a_beta64+136(FP), Y8
+	VMOVUPS      (AX)(DI*1), Y10
+	VFMADD231PD  Y10, Y8, Y1
+
+skip77:
+	VMOVUPS Y1, (AX)(DI*1)
+
+join75:
+skip74:
+	ADDQ $0x00000020, BX
 	ADDQ $0x00000020, AX
-	SUBQ $0x00000020, DI
+	SUBQ $0x00000020, SI
 	JNE  tile2
 	JMP  row3
 
-skip41:
+skip48:
 	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	MOVQ   a_starts+16(FP), DI
 	MOVQ   a_val+32(FP), R8
-	MOVQ   8(DX), R9
+	MOVQ   8(DI), R9
 	LEAQ   (R8)(R9*8), R8
-	MOVL   (DX), R9
+	MOVL   (DI), R9
 	SHLQ   $0x04, R9
 	ADDQ   a_index+24(FP), R9
-	MOVL   4(DX), R10
-	SHLQ   $0x04, R10
-	ADDQ   a_index+24(FP), R10
-	LEAQ   -1(BX), R11
-	CMPQ   R9, R10
-	JGE    skip60
+	MOVL   4(DI), DI
+	SHLQ   $0x04, DI
+	ADDQ   a_index+24(FP), DI
+	LEAL   1(DX), R10
+	LEAL   (R10)(R10*1), R11
+	CMPQ   R9, DI
+	JGE    skip78
 
-loop61:
-	TESTL          BX, 4(R9)
-	JEQ            skip62
-	MOVLQSX        (R9), R12
-	IMULQ          a_stride+64(FP), R12
-	ADDQ           SI, R12
+loop79:
 	MOVL           8(R9), R13
-	ANDL           R11, R13
+	ANDL           DX, R13
 	POPCNTL        R13, R13
 	ADDL           12(R9), R13
+	MOVLQSX        (R9), R12
+	IMULQ          a_stride+64(FP), R12
+	ADDQ           BX, R12
 	PREFETCHT1     32768(R8)(R13*8)
-	PREFETCHT0     1024(R12)
+	TESTL          R10, 4(R9)
+	JEQ            skip80
 	VMOVSS         (R8)(R13*8), X8
 	VCVTPS2PD      X8, X8
 	VBROADCASTSD   X8, Y8
@@ -18105,50 +19017,89 @@ loop61:
 	VSHUFPS        $0x4e, Y10, Y10, Y11
 	VFMADDSUB231PD Y11, Y9, Y0
 	VFMADDSUB231PD Y10, Y8, Y0
+	CMPL           8(R9), $0x01
+	SBBQ           $-1, R13
 
-skip62:
+skip80:
+	TESTL          R11, 4(R9)
+	JEQ            skip81
+	ADDQ           a_stride+64(FP), R12
+	VMOVSS         (R8)(R13*8), X8
+	VCVTPS2PD      X8, X8
+	VBROADCASTSD   X8, Y8
+	VMOVSS         4(R8)(R13*8), X9
+	VCVTPS2PD      X9, X9
+	VBROADCASTSD   X9, Y9
+	VMASKMOVPS     (R12), Y13, Y10
+	VSHUFPS        $0x4e, Y10, Y10, Y11
+	VFMADDSUB231PD Y11, Y9, Y1
+	VFMADDSUB231PD Y10, Y8, Y1
+
+skip81:
 	ADDQ $0x10, R9
-	CMPQ R9, R10
-	JLT  loop61
+	CMPQ R9, DI
+	JLT  loop79
 
-skip60:
+skip78:
 	VBROADCASTSD   a_alpha64+120(FP), Y8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip64
+	JEQ            skip83
 	VBROADCASTSD   a_alphaImag64+128(FP), Y9
 	VSHUFPS        $0x4e, Y0, Y0, Y11
 	VMULPD         Y9, Y11, Y11
 	VFMADDSUB213PD Y11, Y8, Y0
-	JMP            join63
+	VSHUFPS        $0x4e, Y1, Y1, Y11
+	VMULPD         Y9, Y11, Y11
+	VFMADDSUB213PD Y11, Y8, Y1
+	JMP            join82
 
-skip64:
+skip83:
 	VMULPD Y8, Y0, Y0
+	VMULPD Y8, Y1, Y1
 
-join63:
+join82:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip65
+	JEQ          skip84
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMASKMOVPS   (AX), Y13, Y10
 	VFMADD231PD  Y10, Y8, Y0
 
-skip65:
-	VMASKMOVPS Y0, Y13, (AX)
-	ADDQ       DI, AX
+skip84:
+	VMASKMOVPS   Y0, Y13, (AX)
+	CMPQ         a_rows+48(FP), $0x01
+	JEQ          skip85
+	MOVQ         a_width+56(FP), BX
+	CMPQ         a_adds+112(FP), $0x00
+	JEQ          skip86
+	VBROADCASTSD a_beta64+136(FP), Y8
+	VMASKMOVPS   (AX)(BX*1), Y13, Y10
+	VFMADD231PD  Y10, Y8, Y1
+
+skip86:
+	VMASKMOVPS Y1, Y13, (AX)(BX*1)
+
+skip85:
+	ADDQ SI, AX
 
 row3:
+	ADDQ a_width+56(FP), AX
 	ADDQ a_stride+64(FP), CX
-	ROLL $0x01, BX
-	JCC  skip66
-	ADDQ $0x10, DX
+	ADDQ a_stride+64(FP), CX
+	LEAL 1(DX)(DX*1), DX
+	LEAL 1(DX)(DX*1), DX
+	CMPL DX, $-1
+	JNE  skip87
+	XORL DX, DX
+	ADDQ $0x10, a_starts+16(FP)
 
-skip66:
-	DECQ a_rows+48(FP)
-	JNE  rows1
+skip87:
+	SUBQ $0x02, a_rows+48(FP)
+	JGT  rows1
 	CMPQ a_stream+96(FP), $0x00
-	JEQ  skip67
+	JEQ  skip88
 	SFENCE
 
-skip67:
+skip88:
 	MOVB $0x01, AL
 	MOVB AL, ret+160(FP)
 	VZEROUPPER
@@ -19619,15 +20570,14 @@ TEXT ·slicedBlockFloat64Float64AVX2(SB), NOSPLIT, $0-161
 	MOVQ    a_first+40(FP), CX
 	IMULQ   a_stride+64(FP), CX
 	ADDQ    a_x+8(FP), CX
-	MOVQ    a_starts+16(FP), DX
-	MOVQ    $0x00000001, BX
+	MOVQ    $0x00000000, DX
 
 rows1:
-	MOVQ CX, SI
-	MOVQ a_width+56(FP), DI
+	MOVQ CX, BX
+	MOVQ a_width+56(FP), SI
 
 tile2:
-	CMPQ   DI, $0x00000100
+	CMPQ   SI, $0x00000080
 	JLT    skip4
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
@@ -19637,53 +20587,59 @@ tile2:
 	VXORPS X5, X5, X5
 	VXORPS X6, X6, X6
 	VXORPS X7, X7, X7
+	MOVQ   a_starts+16(FP), DI
 	MOVQ   a_val+32(FP), R8
-	MOVQ   8(DX), R9
+	MOVQ   8(DI), R9
 	LEAQ   (R8)(R9*8), R8
-	MOVL   (DX), R9
+	MOVL   (DI), R9
 	SHLQ   $0x04, R9
 	ADDQ   a_index+24(FP), R9
-	MOVL   4(DX), R10
-	SHLQ   $0x04, R10
-	ADDQ   a_index+24(FP), R10
-	LEAQ   -1(BX), R11
-	CMPQ   R9, R10
+	MOVL   4(DI), DI
+	SHLQ   $0x04, DI
+	ADDQ   a_index+24(FP), DI
+	LEAL   1(DX), R10
+	LEAL   (R10)(R10*1), R11
+	CMPQ   R9, DI
 	JGE    skip5
 
 loop6:
-	TESTL        BX, 4(R9)
-	JEQ          skip7
-	MOVLQSX      (R9), R12
-	IMULQ        a_stride+64(FP), R12
-	ADDQ         SI, R12
 	MOVL         8(R9), R13
-	ANDL         R11, R13
+	ANDL         DX, R13
 	POPCNTL      R13, R13
 	ADDL         12(R9), R13
+	MOVLQSX      (R9), R12
+	IMULQ        a_stride+64(FP), R12
+	ADDQ         BX, R12
 	PREFETCHT1   32768(R8)(R13*8)
-	PREFETCHT0   1024(R12)
-	PREFETCHT0   1088(R12)
-	PREFETCHT0   1152(R12)
-	PREFETCHT0   1216(R12)
+	TESTL        R10, 4(R9)
+	JEQ          skip7
 	VBROADCASTSD (R8)(R13*8), Y8
 	VFMADD231PD  (R12), Y8, Y0
 	VFMADD231PD  32(R12), Y8, Y1
 	VFMADD231PD  64(R12), Y8, Y2
 	VFMADD231PD  96(R12), Y8, Y3
-	VFMADD231PD  128(R12), Y8, Y4
-	VFMADD231PD  160(R12), Y8, Y5
-	VFMADD231PD  192(R12), Y8, Y6
-	VFMADD231PD  224(R12), Y8, Y7
+	CMPL         8(R9), $0x01
+	SBBQ         $-1, R13
 
 skip7:
+	TESTL        R11, 4(R9)
+	JEQ          skip8
+	ADDQ         a_stride+64(FP), R12
+	VBROADCASTSD (R8)(R13*8), Y8
+	VFMADD231PD  (R12), Y8, Y4
+	VFMADD231PD  32(R12), Y8, Y5
+	VFMADD231PD  64(R12), Y8, Y6
+	VFMADD231PD  96(R12), Y8, Y7
+
+skip8:
 	ADDQ $0x10, R9
-	CMPQ R9, R10
+	CMPQ R9, DI
 	JLT  loop6
 
 skip5:
 	VBROADCASTSD   a_alpha64+120(FP), Y8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip9
+	JEQ            skip10
 	VBROADCASTSD   a_alphaImag64+128(FP), Y9
 	VSHUFPS        $0x4e, Y0, Y0, Y11
 	VMULPD         Y9, Y11, Y11
@@ -19709,9 +20665,9 @@ skip5:
 	VSHUFPS        $0x4e, Y7, Y7, Y11
 	VMULPD         Y9, Y11, Y11
 	VFMADDSUB213PD Y11, Y8, Y7
-	JMP            join8
+	JMP            join9
 
-skip9:
+skip10:
 	VMULPD Y8, Y0, Y0
 	VMULPD Y8, Y1, Y1
 	VMULPD Y8, Y2, Y2
@@ -19721,22 +20677,18 @@ skip9:
 	VMULPD Y8, Y6, Y6
 	VMULPD Y8, Y7, Y7
 
-join8:
+join9:
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip11
+	JEQ      skip12
 	VMOVNTPS Y0, (AX)
 	VMOVNTPS Y1, 32(AX)
 	VMOVNTPS Y2, 64(AX)
 	VMOVNTPS Y3, 96(AX)
-	VMOVNTPS Y4, 128(AX)
-	VMOVNTPS Y5, 160(AX)
-	VMOVNTPS Y6, 192(AX)
-	VMOVNTPS Y7, 224(AX)
-	JMP      join10
+	JMP      join11
 
-skip11:
+skip12:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip12
+	JEQ          skip13
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMOVUPS      (AX), Y10
 	VFMADD231PD  Y10, Y8, Y0
@@ -19746,80 +20698,117 @@ skip11:
 	VFMADD231PD  Y10, Y8, Y2
 	VMOVUPS      96(AX), Y10
 	VFMADD231PD  Y10, Y8, Y3
-	VMOVUPS      128(AX), Y10
-	VFMADD231PD  Y10, Y8, Y4
-	VMOVUPS      160(AX), Y10
-	VFMADD231PD  Y10, Y8, Y5
-	VMOVUPS      192(AX), Y10
-	VFMADD231PD  Y10, Y8, Y6
-	VMOVUPS      224(AX), Y10
-	VFMADD231PD  Y10, Y8, Y7
 
-skip12:
+skip13:
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 	VMOVUPS Y2, 64(AX)
 	VMOVUPS Y3, 96(AX)
-	VMOVUPS Y4, 128(AX)
-	VMOVUPS Y5, 160(AX)
-	VMOVUPS Y6, 192(AX)
-	VMOVUPS Y7, 224(AX)
 
-join10:
-	ADDQ $0x00000100, SI
-	ADDQ $0x00000100, AX
-	SUBQ $0x00000100, DI
+join11:
+	CMPQ     a_rows+48(FP), $0x01
+	JEQ      skip14
+	MOVQ     a_width+56(FP), DI
+	CMPQ     a_stream+96(FP), $0x00
+	JEQ      skip16
+	VMOVNTPS Y4, (AX)(DI*1)
+	VMOVNTPS Y5, 32(AX)(DI*1)
+	VMOVNTPS Y6, 64(AX)(DI*1)
+	VMOVNTPS Y7, 96(AX)(DI*1)
+	JMP      join15
+
+skip16:
+	CMPQ         a_adds+112(FP), $0x00
+	JEQ          skip17
+	VBROADCASTSD a_beta64+136(FP), Y8
+	VMOVUPS      (AX)(DI*1), Y10
+	VFMADD231PD  Y10, Y8, Y4
+	VMOVUPS      32(AX)(DI*1), Y10
+	VFMADD231PD  Y10, Y8, Y5
+	VMOVUPS      64(AX)(DI*1), Y10
+	VFMADD231PD  Y10, Y8, Y6
+	VMOVUPS      96(AX)(DI*1), Y10
+	VFMADD231PD  Y10, Y8, Y7
+
+skip17:
+	VMOVUPS Y4, (AX)(DI*1)
+	VMOVUPS Y5, 32(AX)(DI*1)
+	VMOVUPS Y6, 64(AX)(DI*1)
+	VMOVUPS Y7, 96(AX)(DI*1)
+
+join15:
+skip14:
+	ADDQ $0x00000080, BX
+	ADDQ $0x00000080, AX
+	SUBQ $0x00000080, SI
 	JNE  tile2
 	JMP  row3
 
 skip4:
-	CMPQ   DI, $0x00000080
-	JLT    skip13
+	CMPQ   SI, $0x00000040
+	JLT    skip18
+	LEAQ   -65(SI), DI
+	CMPQ   DI, $0x1f
+	JCC    skip19
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
 	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	MOVQ   a_starts+16(FP), DI
 	MOVQ   a_val+32(FP), R8
-	MOVQ   8(DX), R9
+	MOVQ   8(DI), R9
 	LEAQ   (R8)(R9*8), R8
-	MOVL   (DX), R9
+	MOVL   (DI), R9
 	SHLQ   $0x04, R9
 	ADDQ   a_index+24(FP), R9
-	MOVL   4(DX), R10
-	SHLQ   $0x04, R10
-	ADDQ   a_index+24(FP), R10
-	LEAQ   -1(BX), R11
-	CMPQ   R9, R10
-	JGE    skip14
+	MOVL   4(DI), DI
+	SHLQ   $0x04, DI
+	ADDQ   a_index+24(FP), DI
+	LEAL   1(DX), R10
+	LEAL   (R10)(R10*1), R11
+	CMPQ   R9, DI
+	JGE    skip20
 
-loop15:
-	TESTL        BX, 4(R9)
-	JEQ          skip16
-	MOVLQSX      (R9), R12
-	IMULQ        a_stride+64(FP), R12
-	ADDQ         SI, R12
+loop21:
 	MOVL         8(R9), R13
-	ANDL         R11, R13
+	ANDL         DX, R13
 	POPCNTL      R13, R13
 	ADDL         12(R9), R13
+	MOVLQSX      (R9), R12
+	IMULQ        a_stride+64(FP), R12
+	ADDQ         BX, R12
 	PREFETCHT1   32768(R8)(R13*8)
-	PREFETCHT0   1024(R12)
-	PREFETCHT0   1088(R12)
+	TESTL        R10, 4(R9)
+	JEQ          skip22
 	VBROADCASTSD (R8)(R13*8), Y8
 	VFMADD231PD  (R12), Y8, Y0
 	VFMADD231PD  32(R12), Y8, Y1
-	VFMADD231PD  64(R12), Y8, Y2
-	VFMADD231PD  96(R12), Y8, Y3
+	VMASKMOVPS   64(R12), Y13, Y10
+	VFMADD231PD  Y10, Y8, Y2
+	CMPL         8(R9), $0x01
+	SBBQ         $-1, R13
 
-skip16:
+skip22:
+	TESTL        R11, 4(R9)
+	JEQ          skip23
+	ADDQ         a_stride+64(FP), R12
+	VBROADCASTSD (R8)(R13*8), Y8
+	VFMADD231PD  (R12), Y8, Y3
+	VFMADD231PD  32(R12), Y8, Y4
+	VMASKMOVPS   64(R12), Y13, Y10
+	VFMADD231PD  Y10, Y8, Y5
+
+skip23:
 	ADDQ $0x10, R9
-	CMPQ R9, R10
-	JLT  loop15
+	CMPQ R9, DI
+	JLT  loop21
 
-skip14:
+skip20:
 	VBROADCASTSD   a_alpha64+120(FP), Y8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip18
+	JEQ            skip25
 	VBROADCASTSD   a_alphaImag64+128(FP), Y9
 	VSHUFPS        $0x4e, Y0, Y0, Y11
 	VMULPD         Y9, Y11, Y11
@@ -19833,99 +20822,141 @@ skip14:
 	VSHUFPS        $0x4e, Y3, Y3, Y11
 	VMULPD         Y9, Y11, Y11
 	VFMADDSUB213PD Y11, Y8, Y3
-	JMP            join17
+	VSHUFPS        $0x4e, Y4, Y4, Y11
+	VMULPD         Y9, Y11, Y11
+	VFMADDSUB213PD Y11, Y8, Y4
+	VSHUFPS        $0x4e, Y5, Y5, Y11
+	VMULPD         Y9, Y11, Y11
+	VFMADDSUB213PD Y11, Y8, Y5
+	JMP            join24
 
-skip18:
+skip25:
 	VMULPD Y8, Y0, Y0
 	VMULPD Y8, Y1, Y1
 	VMULPD Y8, Y2, Y2
 	VMULPD Y8, Y3, Y3
+	VMULPD Y8, Y4, Y4
+	VMULPD Y8, Y5, Y5
 
-join17:
+join24:
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip20
+	JEQ      skip27
 	VMOVNTPS Y0, (AX)
 	VMOVNTPS Y1, 32(AX)
-	VMOVNTPS Y2, 64(AX)
-	VMOVNTPS Y3, 96(AX)
-	JMP      join19
+	JMP      join26
 
-skip20:
+skip27:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip21
+	JEQ          skip28
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMOVUPS      (AX), Y10
 	VFMADD231PD  Y10, Y8, Y0
 	VMOVUPS      32(AX), Y10
 	VFMADD231PD  Y10, Y8, Y1
-	VMOVUPS      64(AX), Y10
-	VFMADD231PD  Y10, Y8, Y2
-	VMOVUPS      96(AX), Y10
-	VFMADD231PD  Y10, Y8, Y3
 
-skip21:
+skip28:
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
-	VMOVUPS Y2, 64(AX)
-	VMOVUPS Y3, 96(AX)
 
-join19:
-	ADDQ $0x00000080, SI
-	ADDQ $0x00000080, AX
-	SUBQ $0x00000080, DI
-	JNE  tile2
+join26:
+	CMPQ         a_adds+112(FP), $0x00
+	JEQ          skip29
+	VBROADCASTSD a_beta64+136(FP), Y8
+	VMASKMOVPS   64(AX), Y13, Y10
+	VFMADD231PD  Y10, Y8, Y2
+
+skip29:
+	VMASKMOVPS Y2, Y13, 64(AX)
+	CMPQ       a_rows+48(FP), $0x01
+	JEQ        skip30
+	MOVQ       a_width+56(FP), BX
+	CMPQ       a_stream+96(FP), $0x00
+	JEQ        skip32
+	VMOVNTPS   Y3, (AX)(BX*1)
+	VMOVNTPS   Y4, 32(AX)(BX*1)
+	JMP        join31
+
+skip32:
+	CMPQ         a_adds+112(FP), $0x00
+	JEQ          skip33
+	VBROADCASTSD a_beta64+136(FP), Y8
+	VMOVUPS      (AX)(BX*1), Y10
+	VFMADD231PD  Y10, Y8, Y3
+	VMOVUPS      32(AX)(BX*1), Y10
+	VFMADD231PD  Y10, Y8, Y4
+
+skip33:
+	VMOVUPS Y3, (AX)(BX*1)
+	VMOVUPS Y4, 32(AX)(BX*1)
+
+join31:
+	CMPQ         a_adds+112(FP), $0x00
+	JEQ          skip34
+	VBROADCASTSD a_beta64+136(FP), Y8
+	VMASKMOVPS   64(AX)(BX*1), Y13, Y10
+	VFMADD231PD  Y10, Y8, Y5
+
+skip34:
+	VMASKMOVPS Y5, Y13, 64(AX)(BX*1)
+
+skip30:
+	ADDQ SI, AX
 	JMP  row3
 
-skip13:
-	CMPQ   DI, $0x00000040
-	JLT    skip22
-	LEAQ   -65(DI), R8
-	CMPQ   R8, $0x1f
-	JCC    skip23
+skip19:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	MOVQ   a_starts+16(FP), DI
 	MOVQ   a_val+32(FP), R8
-	MOVQ   8(DX), R9
+	MOVQ   8(DI), R9
 	LEAQ   (R8)(R9*8), R8
-	MOVL   (DX), R9
+	MOVL   (DI), R9
 	SHLQ   $0x04, R9
 	ADDQ   a_index+24(FP), R9
-	MOVL   4(DX), R10
-	SHLQ   $0x04, R10
-	ADDQ   a_index+24(FP), R10
-	LEAQ   -1(BX), R11
-	CMPQ   R9, R10
-	JGE    skip24
+	MOVL   4(DI), DI
+	SHLQ   $0x04, DI
+	ADDQ   a_index+24(FP), DI
+	LEAL   1(DX), R10
+	LEAL   (R10)(R10*1), R11
+	CMPQ   R9, DI
+	JGE    skip35
 
-loop25:
-	TESTL        BX, 4(R9)
-	JEQ          skip26
-	MOVLQSX      (R9), R12
-	IMULQ        a_stride+64(FP), R12
-	ADDQ         SI, R12
+loop36:
 	MOVL         8(R9), R13
-	ANDL         R11, R13
+	ANDL         DX, R13
 	POPCNTL      R13, R13
 	ADDL         12(R9), R13
+	MOVLQSX      (R9), R12
+	IMULQ        a_stride+64(FP), R12
+	ADDQ         BX, R12
 	PREFETCHT1   32768(R8)(R13*8)
-	PREFETCHT0   1024(R12)
-	PREFETCHT0   1088(R12)
+	TESTL        R10, 4(R9)
+	JEQ          skip37
 	VBROADCASTSD (R8)(R13*8), Y8
 	VFMADD231PD  (R12), Y8, Y0
 	VFMADD231PD  32(R12), Y8, Y1
-	VMASKMOVPS   64(R12), Y13, Y10
-	VFMADD231PD  Y10, Y8, Y2
+	CMPL         8(R9), $0x01
+	SBBQ         $-1, R13
 
-skip26:
+skip37:
+	TESTL        R11, 4(R9)
+	JEQ          skip38
+	ADDQ         a_stride+64(FP), R12
+	VBROADCASTSD (R8)(R13*8), Y8
+	VFMADD231PD  (R12), Y8, Y2
+	VFMADD231PD  32(R12), Y8, Y3
+
+skip38:
 	ADDQ $0x10, R9
-	CMPQ R9, R10
-	JLT  loop25
+	CMPQ R9, DI
+	JLT  loop36
 
-skip24:
+skip35:
 	VBROADCASTSD   a_alpha64+120(FP), Y8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip28
+	JEQ            skip40
 	VBROADCASTSD   a_alphaImag64+128(FP), Y9
 	VSHUFPS        $0x4e, Y0, Y0, Y11
 	VMULPD         Y9, Y11, Y11
@@ -19936,173 +20967,129 @@ skip24:
 	VSHUFPS        $0x4e, Y2, Y2, Y11
 	VMULPD         Y9, Y11, Y11
 	VFMADDSUB213PD Y11, Y8, Y2
-	JMP            join27
+	VSHUFPS        $0x4e, Y3, Y3, Y11
+	VMULPD         Y9, Y11, Y11
+	VFMADDSUB213PD Y11, Y8, Y3
+	JMP            join39
 
-skip28:
+skip40:
 	VMULPD Y8, Y0, Y0
 	VMULPD Y8, Y1, Y1
 	VMULPD Y8, Y2, Y2
+	VMULPD Y8, Y3, Y3
 
-join27:
+join39:
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip30
+	JEQ      skip42
 	VMOVNTPS Y0, (AX)
 	VMOVNTPS Y1, 32(AX)
-	JMP      join29
+	JMP      join41
 
-skip30:
+skip42:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip31
+	JEQ          skip43
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMOVUPS      (AX), Y10
 	VFMADD231PD  Y10, Y8, Y0
 	VMOVUPS      32(AX), Y10
 	VFMADD231PD  Y10, Y8, Y1
 
-skip31:
+skip43:
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 
-join29:
+join41:
+	CMPQ     a_rows+48(FP), $0x01
+	JEQ      skip44
+	MOVQ     a_width+56(FP), DI
+	CMPQ     a_stream+96(FP), $0x00
+	JEQ      skip46
+	VMOVNTPS Y2, (AX)(DI*1)
+	VMOVNTPS Y3, 32(AX)(DI*1)
+	JMP      join45
+
+skip46:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip32
+	JEQ          skip47
 	VBROADCASTSD a_beta64+136(FP), Y8
-	VMASKMOVPS   64(AX), Y13, Y10
+	VMOVUPS      (AX)(DI*1), Y10
 	VFMADD231PD  Y10, Y8, Y2
+	VMOVUPS      32(AX)(DI*1), Y10
+	VFMADD231PD  Y10, Y8, Y3
 
-skip32:
-	VMASKMOVPS Y2, Y13, 64(AX)
-	ADDQ       DI, AX
-	JMP        row3
+skip47:
+	VMOVUPS Y2, (AX)(DI*1)
+	VMOVUPS Y3, 32(AX)(DI*1)
 
-skip23:
-	VXORPS X0, X0, X0
-	VXORPS X1, X1, X1
-	MOVQ   a_val+32(FP), R8
-	MOVQ   8(DX), R9
-	LEAQ   (R8)(R9*8), R8
-	MOVL   (DX), R9
-	SHLQ   $0x04, R9
-	ADDQ   a_index+24(FP), R9
-	MOVL   4(DX), R10
-	SHLQ   $0x04, R10
-	ADDQ   a_index+24(FP), R10
-	LEAQ   -1(BX), R11
-	CMPQ   R9, R10
-	JGE    skip33
-
-loop34:
-	TESTL        BX, 4(R9)
-	JEQ          skip35
-	MOVLQSX      (R9), R12
-	IMULQ        a_stride+64(FP), R12
-	ADDQ         SI, R12
-	MOVL         8(R9), R13
-	ANDL         R11, R13
-	POPCNTL      R13, R13
-	ADDL         12(R9), R13
-	PREFETCHT1   32768(R8)(R13*8)
-	PREFETCHT0   1024(R12)
-	VBROADCASTSD (R8)(R13*8), Y8
-	VFMADD231PD  (R12), Y8, Y0
-	VFMADD231PD  32(R12), Y8, Y1
-
-skip35:
-	ADDQ $0x10, R9
-	CMPQ R9, R10
-	JLT  loop34
-
-skip33:
-	VBROADCASTSD   a_alpha64+120(FP), Y8
-	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip37
-	VBROADCASTSD   a_alphaImag64+128(FP), Y9
-	VSHUFPS        $0x4e, Y0, Y0, Y11
-	VMULPD         Y9, Y11, Y11
-	VFMADDSUB213PD Y11, Y8, Y0
-	VSHUFPS        $0x4e, Y1, Y1, Y11
-	VMULPD         Y9, Y11, Y11
-	VFMADDSUB213PD Y11, Y8, Y1
-	JMP            join36
-
-skip37:
-	VMULPD Y8, Y0, Y0
-	VMULPD Y8, Y1, Y1
-
-join36:
-	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip39
-	VMOVNTPS Y0, (AX)
-	VMOVNTPS Y1, 32(AX)
-	JMP      join38
-
-skip39:
-	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip40
-	VBROADCASTSD a_beta64+136(FP), Y8
-	VMOVUPS      (AX), Y10
-	VFMADD231PD  Y10, Y8, Y0
-	VMOVUPS      32(AX), Y10
-	VFMADD231PD  Y10, Y8, Y1
-
-skip40:
-	VMOVUPS Y0, (AX)
-	VMOVUPS Y1, 32(AX)
-
-join38:
-	ADDQ $0x00000040, SI
+join45:
+skip44:
+	ADDQ $0x00000040, BX
 	ADDQ $0x00000040, AX
-	SUBQ $0x00000040, DI
+	SUBQ $0x00000040, SI
 	JNE  tile2
 	JMP  row3
 
-skip22:
-	CMPQ   DI, $0x00000020
-	JLT    skip41
-	LEAQ   -33(DI), R8
-	CMPQ   R8, $0x1f
-	JCC    skip42
+skip18:
+	CMPQ   SI, $0x00000020
+	JLT    skip48
+	LEAQ   -33(SI), DI
+	CMPQ   DI, $0x1f
+	JCC    skip49
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	MOVQ   a_starts+16(FP), DI
 	MOVQ   a_val+32(FP), R8
-	MOVQ   8(DX), R9
+	MOVQ   8(DI), R9
 	LEAQ   (R8)(R9*8), R8
-	MOVL   (DX), R9
+	MOVL   (DI), R9
 	SHLQ   $0x04, R9
 	ADDQ   a_index+24(FP), R9
-	MOVL   4(DX), R10
-	SHLQ   $0x04, R10
-	ADDQ   a_index+24(FP), R10
-	LEAQ   -1(BX), R11
-	CMPQ   R9, R10
-	JGE    skip43
+	MOVL   4(DI), DI
+	SHLQ   $0x04, DI
+	ADDQ   a_index+24(FP), DI
+	LEAL   1(DX), R10
+	LEAL   (R10)(R10*1), R11
+	CMPQ   R9, DI
+	JGE    skip50
 
-loop44:
-	TESTL        BX, 4(R9)
-	JEQ          skip45
-	MOVLQSX      (R9), R12
-	IMULQ        a_stride+64(FP), R12
-	ADDQ         SI, R12
+loop51:
 	MOVL         8(R9), R13
-	ANDL         R11, R13
+	ANDL         DX, R13
 	POPCNTL      R13, R13
 	ADDL         12(R9), R13
+	MOVLQSX      (R9), R12
+	IMULQ        a_stride+64(FP), R12
+	ADDQ         BX, R12
 	PREFETCHT1   32768(R8)(R13*8)
-	PREFETCHT0   1024(R12)
+	TESTL        R10, 4(R9)
+	JEQ          skip52
 	VBROADCASTSD (R8)(R13*8), Y8
 	VFMADD231PD  (R12), Y8, Y0
 	VMASKMOVPS   32(R12), Y13, Y10
 	VFMADD231PD  Y10, Y8, Y1
+	CMPL         8(R9), $0x01
+	SBBQ         $-1, R13
 
-skip45:
+skip52:
+	TESTL        R11, 4(R9)
+	JEQ          skip53
+	ADDQ         a_stride+64(FP), R12
+	VBROADCASTSD (R8)(R13*8), Y8
+	VFMADD231PD  (R12), Y8, Y2
+	VMASKMOVPS   32(R12), Y13, Y10
+	VFMADD231PD  Y10, Y8, Y3
+
+skip53:
 	ADDQ $0x10, R9
-	CMPQ R9, R10
-	JLT  loop44
+	CMPQ R9, DI
+	JLT  loop51
 
-skip43:
+skip50:
 	VBROADCASTSD   a_alpha64+120(FP), Y8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip47
+	JEQ            skip55
 	VBROADCASTSD   a_alphaImag64+128(FP), Y9
 	VSHUFPS        $0x4e, Y0, Y0, Y11
 	VMULPD         Y9, Y11, Y11
@@ -20110,185 +21097,291 @@ skip43:
 	VSHUFPS        $0x4e, Y1, Y1, Y11
 	VMULPD         Y9, Y11, Y11
 	VFMADDSUB213PD Y11, Y8, Y1
-	JMP            join46
+	VSHUFPS        $0x4e, Y2, Y2, Y11
+	VMULPD         Y9, Y11, Y11
+	VFMADDSUB213PD Y11, Y8, Y2
+	VSHUFPS        $0x4e, Y3, Y3, Y11
+	VMULPD         Y9, Y11, Y11
+	VFMADDSUB213PD Y11, Y8, Y3
+	JMP            join54
 
-skip47:
+skip55:
 	VMULPD Y8, Y0, Y0
 	VMULPD Y8, Y1, Y1
+	VMULPD Y8, Y2, Y2
+	VMULPD Y8, Y3, Y3
 
-join46:
+join54:
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip49
+	JEQ      skip57
 	VMOVNTPS Y0, (AX)
-	JMP      join48
+	JMP      join56
 
-skip49:
+skip57:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip50
+	JEQ          skip58
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMOVUPS      (AX), Y10
 	VFMADD231PD  Y10, Y8, Y0
 
-skip50:
+skip58:
 	VMOVUPS Y0, (AX)
 
-join48:
+join56:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip51
+	JEQ          skip59
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMASKMOVPS   32(AX), Y13, Y10
 	VFMADD231PD  Y10, Y8, Y1
 
-skip51:
+skip59:
 	VMASKMOVPS Y1, Y13, 32(AX)
-	ADDQ       DI, AX
-	JMP        row3
+	CMPQ       a_rows+48(FP), $0x01
+	JEQ        skip60
+	MOVQ       a_width+56(FP), BX
+	CMPQ       a_stream+96(FP), $0x00
+	JEQ        skip62
+	VMOVNTPS   Y2, (AX)(BX*1)
+	JMP        join61
 
-skip42:
+skip62:
+	CMPQ         a_adds+112(FP), $0x00
+	JEQ          skip63
+	VBROADCASTSD a_beta64+136(FP), Y8
+	VMOVUPS      (AX)(BX*1), Y10
+	VFMADD231PD  Y10, Y8, Y2
+
+skip63:
+	VMOVUPS Y2, (AX)(BX*1)
+
+join61:
+	CMPQ         a_adds+112(FP), $0x00
+	JEQ          skip64
+	VBROADCASTSD a_beta64+136(FP), Y8
+	VMASKMOVPS   32(AX)(BX*1), Y13, Y10
+	VFMADD231PD  Y10, Y8, Y3
+
+skip64:
+	VMASKMOVPS Y3, Y13, 32(AX)(BX*1)
+
+skip60:
+	ADDQ SI, AX
+	JMP  row3
+
+skip49:
 	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	MOVQ   a_starts+16(FP), DI
 	MOVQ   a_val+32(FP), R8
-	MOVQ   8(DX), R9
+	MOVQ   8(DI), R9
 	LEAQ   (R8)(R9*8), R8
-	MOVL   (DX), R9
+	MOVL   (DI), R9
 	SHLQ   $0x04, R9
 	ADDQ   a_index+24(FP), R9
-	MOVL   4(DX), R10
-	SHLQ   $0x04, R10
-	ADDQ   a_index+24(FP), R10
-	LEAQ   -1(BX), R11
-	CMPQ   R9, R10
-	JGE    skip52
+	MOVL   4(DI), DI
+	SHLQ   $0x04, DI
+	ADDQ   a_index+24(FP), DI
+	LEAL   1(DX), R10
+	LEAL   (R10)(R10*1), R11
+	CMPQ   R9, DI
+	JGE    skip65
 
-loop53:
-	TESTL        BX, 4(R9)
-	JEQ          skip54
-	MOVLQSX      (R9), R12
-	IMULQ        a_stride+64(FP), R12
-	ADDQ         SI, R12
+loop66:
 	MOVL         8(R9), R13
-	ANDL         R11, R13
+	ANDL         DX, R13
 	POPCNTL      R13, R13
 	ADDL         12(R9), R13
+	MOVLQSX      (R9), R12
+	IMULQ        a_stride+64(FP), R12
+	ADDQ         BX, R12
 	PREFETCHT1   32768(R8)(R13*8)
-	PREFETCHT0   1024(R12)
+	TESTL        R10, 4(R9)
+	JEQ          skip67
 	VBROADCASTSD (R8)(R13*8), Y8
 	VFMADD231PD  (R12), Y8, Y0
+	CMPL         8(R9), $0x01
+	SBBQ         $-1, R13
 
-skip54:
+skip67:
+	TESTL        R11, 4(R9)
+	JEQ          skip68
+	ADDQ         a_stride+64(FP), R12
+	VBROADCASTSD (R8)(R13*8), Y8
+	VFMADD231PD  (R12), Y8, Y1
+
+skip68:
 	ADDQ $0x10, R9
-	CMPQ R9, R10
-	JLT  loop53
+	CMPQ R9, DI
+	JLT  loop66
 
-skip52:
+skip65:
 	VBROADCASTSD   a_alpha64+120(FP), Y8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip56
+	JEQ            skip70
 	VBROADCASTSD   a_alphaImag64+128(FP), Y9
 	VSHUFPS        $0x4e, Y0, Y0, Y11
 	VMULPD         Y9, Y11, Y11
 	VFMADDSUB213PD Y11, Y8, Y0
-	JMP            join55
+	VSHUFPS        $0x4e, Y1, Y1, Y11
+	VMULPD         Y9, Y11, Y11
+	VFMADDSUB213PD Y11, Y8, Y1
+	JMP            join69
 
-skip56:
+skip70:
 	VMULPD Y8, Y0, Y0
+	VMULPD Y8, Y1, Y1
 
-join55:
+join69:
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip58
+	JEQ      skip72
 	VMOVNTPS Y0, (AX)
-	JMP      join57
+	JMP      join71
 
-skip58:
+skip72:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip59
+	JEQ          skip73
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMOVUPS      (AX), Y10
 	VFMADD231PD  Y10, Y8, Y0
 
-skip59:
+skip73:
 	VMOVUPS Y0, (AX)
 
-join57:
-	ADDQ $0x00000020, SI
+join71:
+	CMPQ     a_rows+48(FP), $0x01
+	JEQ      skip74
+	MOVQ     a_width+56(FP), DI
+	CMPQ     a_stream+96(FP), $0x00
+	JEQ      skip76
+	VMOVNTPS Y1, (AX)(DI*1)
+	JMP      join75
+
+skip76:
+	CMPQ         a_adds+112(FP), $0x00
+	JEQ          skip77
+	VBROADCASTSD a_beta64+136(FP), Y8
+	VMOVUPS      (AX)(DI*1), Y10
+	VFMADD231PD  Y10, Y8, Y1
+
+skip77:
+	VMOVUPS Y1, (AX)(DI*1)
+
+join75:
+skip74:
+	ADDQ $0x00000020, BX
 	ADDQ $0x00000020, AX
-	SUBQ $0x00000020, DI
+	SUBQ $0x00000020, SI
 	JNE  tile2
 	JMP  row3
 
-skip41:
+skip48:
 	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	MOVQ   a_starts+16(FP), DI
 	MOVQ   a_val+32(FP), R8
-	MOVQ   8(DX), R9
+	MOVQ   8(DI), R9
 	LEAQ   (R8)(R9*8), R8
-	MOVL   (DX), R9
+	MOVL   (DI), R9
 	SHLQ   $0x04, R9
 	ADDQ   a_index+24(FP), R9
-	MOVL   4(DX), R10
-	SHLQ   $0x04, R10
-	ADDQ   a_index+24(FP), R10
-	LEAQ   -1(BX), R11
-	CMPQ   R9, R10
-	JGE    skip60
+	MOVL   4(DI), DI
+	SHLQ   $0x04, DI
+	ADDQ   a_index+24(FP), DI
+	LEAL   1(DX), R10
+	LEAL   (R10)(R10*1), R11
+	CMPQ   R9, DI
+	JGE    skip78
 
-loop61:
-	TESTL        BX, 4(R9)
-	JEQ          skip62
-	MOVLQSX      (R9), R12
-	IMULQ        a_stride+64(FP), R12
-	ADDQ         SI, R12
+loop79:
 	MOVL         8(R9), R13
-	ANDL         R11, R13
+	ANDL         DX, R13
 	POPCNTL      R13, R13
 	ADDL         12(R9), R13
+	MOVLQSX      (R9), R12
+	IMULQ        a_stride+64(FP), R12
+	ADDQ         BX, R12
 	PREFETCHT1   32768(R8)(R13*8)
-	PREFETCHT0   1024(R12)
+	TESTL        R10, 4(R9)
+	JEQ          skip80
 	VBROADCASTSD (R8)(R13*8), Y8
 	VMASKMOVPS   (R12), Y13, Y10
 	VFMADD231PD  Y10, Y8, Y0
+	CMPL         8(R9), $0x01
+	SBBQ         $-1, R13
 
-skip62:
+skip80:
+	TESTL        R11, 4(R9)
+	JEQ          skip81
+	ADDQ         a_stride+64(FP), R12
+	VBROADCASTSD (R8)(R13*8), Y8
+	VMASKMOVPS   (R12), Y13, Y10
+	VFMADD231PD  Y10, Y8, Y1
+
+skip81:
 	ADDQ $0x10, R9
-	CMPQ R9, R10
-	JLT  loop61
+	CMPQ R9, DI
+	JLT  loop79
 
-skip60:
+skip78:
 	VBROADCASTSD   a_alpha64+120(FP), Y8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip64
+	JEQ            skip83
 	VBROADCASTSD   a_alphaImag64+128(FP), Y9
 	VSHUFPS        $0x4e, Y0, Y0, Y11
 	VMULPD         Y9, Y11, Y11
 	VFMADDSUB213PD Y11, Y8, Y0
-	JMP            join63
+	VSHUFPS        $0x4e, Y1, Y1, Y11
+	VMULPD         Y9, Y11, Y11
+	VFMADDSUB213PD Y11, Y8, Y1
+	JMP            join82
 
-skip64:
+skip83:
 	VMULPD Y8, Y0, Y0
+	VMULPD Y8, Y1, Y1
 
-join63:
+join82:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip65
+	JEQ          skip84
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMASKMOVPS   (AX), Y13, Y10
 	VFMADD231PD  Y10, Y8, Y0
 
-skip65:
-	VMASKMOVPS Y0, Y13, (AX)
-	ADDQ       DI, AX
+skip84:
+	VMASKMOVPS   Y0, Y13, (AX)
+	CMPQ         a_rows+48(FP), $0x01
+	JEQ          skip85
+	MOVQ         a_width+56(FP), BX
+	CMPQ         a_adds+112(FP), $0x00
+	JEQ          skip86
+	VBROADCASTSD a_beta64+136(FP), Y8
+	VMASKMOVPS   (AX)(BX*1), Y13, Y10
+	VFMADD231PD  Y10, Y8, Y1
+
+skip86:
+	VMASKMOVPS Y1, Y13, (AX)(BX*1)
+
+skip85:
+	ADDQ SI, AX
 
 row3:
+	ADDQ a_width+56(FP), AX
 	ADDQ a_stride+64(FP), CX
-	ROLL $0x01, BX
-	JCC  skip66
-	ADDQ $0x10, DX
+	ADDQ a_stride+64(FP), CX
+	LEAL 1(DX)(DX*1), DX
+	LEAL 1(DX)(DX*1), DX
+	CMPL DX, $-1
+	JNE  skip87
+	XORL DX, DX
+	ADDQ $0x10, a_starts+16(FP)
 
-skip66:
-	DECQ a_rows+48(FP)
-	JNE  rows1
+skip87:
+	SUBQ $0x02, a_rows+48(FP)
+	JGT  rows1
 	CMPQ a_stream+96(FP), $0x00
-	JEQ  skip67
+	JEQ  skip88
 	SFENCE
 
-skip67:
+skip88:
 	MOVB $0x01, AL
 	MOVB AL, ret+160(FP)
 	VZEROUPPER
@@ -21530,7 +22623,7 @@ loop5:
 	LEAQ           (R11)(R11*1), R11
 	PREFETCHT0     (AX)(R11*8)
 	LEAQ           (DI)(DI*1), R11
-	PREFETCHT0     1024(BX)(R11*8)
+	PREFETCHT0     2048(BX)(R11*8)
 	PREFETCHT0     512(DX)(DI*4)
 	MOVL           (DX)(DI*4), R11
 	CMPQ           R11, SI
@@ -21688,7 +22781,7 @@ rows10:
 
 loop12:
 	LEAQ           (DI)(DI*1), R11
-	PREFETCHT0     1024(BX)(R11*8)
+	PREFETCHT0     2048(BX)(R11*8)
 	PREFETCHT0     512(DX)(DI*4)
 	MOVL           (DX)(DI*4), R11
 	CMPQ           R11, SI
@@ -23700,15 +24793,14 @@ TEXT ·slicedBlockComplex128Complex128AVX2(SB), NOSPLIT, $0-161
 	MOVQ    a_first+40(FP), CX
 	IMULQ   a_stride+64(FP), CX
 	ADDQ    a_x+8(FP), CX
-	MOVQ    a_starts+16(FP), DX
-	MOVQ    $0x00000001, BX
+	MOVQ    $0x00000000, DX
 
 rows1:
-	MOVQ CX, SI
-	MOVQ a_width+56(FP), DI
+	MOVQ CX, BX
+	MOVQ a_width+56(FP), SI
 
 tile2:
-	CMPQ   DI, $0x00000100
+	CMPQ   SI, $0x00000080
 	JLT    skip4
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
@@ -23718,38 +24810,37 @@ tile2:
 	VXORPS X5, X5, X5
 	VXORPS X6, X6, X6
 	VXORPS X7, X7, X7
+	MOVQ   a_starts+16(FP), DI
 	MOVQ   a_val+32(FP), R8
-	MOVQ   8(DX), R9
+	MOVQ   8(DI), R9
 	LEAQ   (R9)(R9*1), R9
 	LEAQ   (R8)(R9*8), R8
-	MOVL   (DX), R9
+	MOVL   (DI), R9
 	SHLQ   $0x04, R9
 	ADDQ   a_index+24(FP), R9
-	MOVL   4(DX), R10
-	SHLQ   $0x04, R10
-	ADDQ   a_index+24(FP), R10
-	LEAQ   -1(BX), R11
-	CMPQ   R9, R10
+	MOVL   4(DI), DI
+	SHLQ   $0x04, DI
+	ADDQ   a_index+24(FP), DI
+	LEAL   1(DX), R10
+	LEAL   (R10)(R10*1), R11
+	CMPQ   R9, DI
 	JGE    skip5
 
 loop6:
-	TESTL          BX, 4(R9)
-	JEQ            skip7
-	MOVLQSX        (R9), R12
-	IMULQ          a_stride+64(FP), R12
-	ADDQ           SI, R12
 	MOVL           8(R9), R13
-	ANDL           R11, R13
+	ANDL           DX, R13
 	POPCNTL        R13, R13
 	ADDL           12(R9), R13
-	LEAQ           (R13)(R13*1), R13
-	PREFETCHT1     32768(R8)(R13*8)
-	PREFETCHT0     1024(R12)
-	PREFETCHT0     1088(R12)
-	PREFETCHT0     1152(R12)
-	PREFETCHT0     1216(R12)
-	VBROADCASTSD   (R8)(R13*8), Y8
-	VBROADCASTSD   8(R8)(R13*8), Y9
+	MOVLQSX        (R9), R12
+	IMULQ          a_stride+64(FP), R12
+	ADDQ           BX, R12
+	LEAQ           (R13)(R13*1), R14
+	PREFETCHT1     32768(R8)(R14*8)
+	TESTL          R10, 4(R9)
+	JEQ            skip7
+	LEAQ           (R13)(R13*1), R14
+	VBROADCASTSD   (R8)(R14*8), Y8
+	VBROADCASTSD   8(R8)(R14*8), Y9
 	VMOVUPS        (R12), Y10
 	VSHUFPS        $0x4e, Y10, Y10, Y11
 	VFMADDSUB231PD Y11, Y9, Y0
@@ -23766,32 +24857,42 @@ loop6:
 	VSHUFPS        $0x4e, Y10, Y10, Y11
 	VFMADDSUB231PD Y11, Y9, Y3
 	VFMADDSUB231PD Y10, Y8, Y3
-	VMOVUPS        128(R12), Y10
+	CMPL           8(R9), $0x01
+	SBBQ           $-1, R13
+
+skip7:
+	TESTL          R11, 4(R9)
+	JEQ            skip8
+	ADDQ           a_stride+64(FP), R12
+	LEAQ           (R13)(R13*1), R13
+	VBROADCASTSD   (R8)(R13*8), Y8
+	VBROADCASTSD   8(R8)(R13*8), Y9
+	VMOVUPS        (R12), Y10
 	VSHUFPS        $0x4e, Y10, Y10, Y11
 	VFMADDSUB231PD Y11, Y9, Y4
 	VFMADDSUB231PD Y10, Y8, Y4
-	VMOVUPS        160(R12), Y10
+	VMOVUPS        32(R12), Y10
 	VSHUFPS        $0x4e, Y10, Y10, Y11
 	VFMADDSUB231PD Y11, Y9, Y5
 	VFMADDSUB231PD Y10, Y8, Y5
-	VMOVUPS        192(R12), Y10
+	VMOVUPS        64(R12), Y10
 	VSHUFPS        $0x4e, Y10, Y10, Y11
 	VFMADDSUB231PD Y11, Y9, Y6
 	VFMADDSUB231PD Y10, Y8, Y6
-	VMOVUPS        224(R12), Y10
+	VMOVUPS        96(R12), Y10
 	VSHUFPS        $0x4e, Y10, Y10, Y11
 	VFMADDSUB231PD Y11, Y9, Y7
 	VFMADDSUB231PD Y10, Y8, Y7
 
-skip7:
+skip8:
 	ADDQ $0x10, R9
-	CMPQ R9, R10
+	CMPQ R9, DI
 	JLT  loop6
 
 skip5:
 	VBROADCASTSD   a_alpha64+120(FP), Y8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip9
+	JEQ            skip10
 	VBROADCASTSD   a_alphaImag64+128(FP), Y9
 	VSHUFPS        $0x4e, Y0, Y0, Y11
 	VMULPD         Y9, Y11, Y11
@@ -23817,9 +24918,9 @@ skip5:
 	VSHUFPS        $0x4e, Y7, Y7, Y11
 	VMULPD         Y9, Y11, Y11
 	VFMADDSUB213PD Y11, Y8, Y7
-	JMP            join8
+	JMP            join9
 
-skip9:
+skip10:
 	VMULPD Y8, Y0, Y0
 	VMULPD Y8, Y1, Y1
 	VMULPD Y8, Y2, Y2
@@ -23829,22 +24930,18 @@ skip9:
 	VMULPD Y8, Y6, Y6
 	VMULPD Y8, Y7, Y7
 
-join8:
+join9:
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip11
+	JEQ      skip12
 	VMOVNTPS Y0, (AX)
 	VMOVNTPS Y1, 32(AX)
 	VMOVNTPS Y2, 64(AX)
 	VMOVNTPS Y3, 96(AX)
-	VMOVNTPS Y4, 128(AX)
-	VMOVNTPS Y5, 160(AX)
-	VMOVNTPS Y6, 192(AX)
-	VMOVNTPS Y7, 224(AX)
-	JMP      join10
+	JMP      join11
 
-skip11:
+skip12:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip12
+	JEQ          skip13
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMOVUPS      (AX), Y10
 	VFMADD231PD  Y10, Y8, Y0
@@ -23854,69 +24951,95 @@ skip11:
 	VFMADD231PD  Y10, Y8, Y2
 	VMOVUPS      96(AX), Y10
 	VFMADD231PD  Y10, Y8, Y3
-	VMOVUPS      128(AX), Y10
-	VFMADD231PD  Y10, Y8, Y4
-	VMOVUPS      160(AX), Y10
-	VFMADD231PD  Y10, Y8, Y5
-	VMOVUPS      192(AX), Y10
-	VFMADD231PD  Y10, Y8, Y6
-	VMOVUPS      224(AX), Y10
-	VFMADD231PD  Y10, Y8, Y7
 
-skip12:
+skip13:
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 	VMOVUPS Y2, 64(AX)
 	VMOVUPS Y3, 96(AX)
-	VMOVUPS Y4, 128(AX)
-	VMOVUPS Y5, 160(AX)
-	VMOVUPS Y6, 192(AX)
-	VMOVUPS Y7, 224(AX)
 
-join10:
-	ADDQ $0x00000100, SI
-	ADDQ $0x00000100, AX
-	SUBQ $0x00000100, DI
+join11:
+	CMPQ     a_rows+48(FP), $0x01
+	JEQ      skip14
+	MOVQ     a_width+56(FP), DI
+	CMPQ     a_stream+96(FP), $0x00
+	JEQ      skip16
+	VMOVNTPS Y4, (AX)(DI*1)
+	VMOVNTPS Y5, 32(AX)(DI*1)
+	VMOVNTPS Y6, 64(AX)(DI*1)
+	VMOVNTPS Y7, 96(AX)(DI*1)
+	JMP      join15
+
+skip16:
+	CMPQ         a_adds+112(FP), $0x00
+	JEQ          skip17
+	VBROADCASTSD a_beta64+136(FP), Y8
+	VMOVUPS      (AX)(DI*1), Y10
+	VFMADD231PD  Y10, Y8, Y4
+	VMOVUPS      32(AX)(DI*1), Y10
+	VFMADD231PD  Y10, Y8, Y5
+	VMOVUPS      64(AX)(DI*1), Y10
+	VFMADD231PD  Y10, Y8, Y6
+	VMOVUPS      96(AX)(DI*1), Y10
+	VFMADD231PD  Y10, Y8, Y7
+
+skip17:
+	VMOVUPS Y4, (AX)(DI*1)
+	VMOVUPS Y5, 32(AX)(DI*1)
+	VMOVUPS Y6, 64(AX)(DI*1)
+	VMOVUPS Y7, 96(AX)(DI*1)
+
+join15:
+skip14:
+	ADDQ $0x00000080, BX
+	ADDQ $0x00000080, AX
+	SUBQ $0x00000080, SI
 	JNE  tile2
 	JMP  row3
 
 skip4:
-	CMPQ   DI, $0x00000080
-	JLT    skip13
+	CMPQ   SI, $0x00000040
+	JLT    skip18
+	LEAQ   -65(SI), DI
+	CMPQ   DI, $0x1f
+	JCC    skip19
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
 	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	MOVQ   a_starts+16(FP), DI
 	MOVQ   a_val+32(FP), R8
-	MOVQ   8(DX), R9
+	MOVQ   8(DI), R9
 	LEAQ   (R9)(R9*1), R9
 	LEAQ   (R8)(R9*8), R8
-	MOVL   (DX), R9
+	MOVL   (DI), R9
 	SHLQ   $0x04, R9
 	ADDQ   a_index+24(FP), R9
-	MOVL   4(DX), R10
-	SHLQ   $0x04, R10
-	ADDQ   a_index+24(FP), R10
-	LEAQ   -1(BX), R11
-	CMPQ   R9, R10
-	JGE    skip14
+	MOVL   4(DI), DI
+	SHLQ   $0x04, DI
+	ADDQ   a_index+24(FP), DI
+	LEAL   1(DX), R10
+	LEAL   (R10)(R10*1), R11
+	CMPQ   R9, DI
+	JGE    skip20
 
-loop15:
-	TESTL          BX, 4(R9)
-	JEQ            skip16
-	MOVLQSX        (R9), R12
-	IMULQ          a_stride+64(FP), R12
-	ADDQ           SI, R12
+loop21:
 	MOVL           8(R9), R13
-	ANDL           R11, R13
+	ANDL           DX, R13
 	POPCNTL        R13, R13
 	ADDL           12(R9), R13
-	LEAQ           (R13)(R13*1), R13
-	PREFETCHT1     32768(R8)(R13*8)
-	PREFETCHT0     1024(R12)
-	PREFETCHT0     1088(R12)
-	VBROADCASTSD   (R8)(R13*8), Y8
-	VBROADCASTSD   8(R8)(R13*8), Y9
+	MOVLQSX        (R9), R12
+	IMULQ          a_stride+64(FP), R12
+	ADDQ           BX, R12
+	LEAQ           (R13)(R13*1), R14
+	PREFETCHT1     32768(R8)(R14*8)
+	TESTL          R10, 4(R9)
+	JEQ            skip22
+	LEAQ           (R13)(R13*1), R14
+	VBROADCASTSD   (R8)(R14*8), Y8
+	VBROADCASTSD   8(R8)(R14*8), Y9
 	VMOVUPS        (R12), Y10
 	VSHUFPS        $0x4e, Y10, Y10, Y11
 	VFMADDSUB231PD Y11, Y9, Y0
@@ -23925,24 +25048,42 @@ loop15:
 	VSHUFPS        $0x4e, Y10, Y10, Y11
 	VFMADDSUB231PD Y11, Y9, Y1
 	VFMADDSUB231PD Y10, Y8, Y1
-	VMOVUPS        64(R12), Y10
+	VMASKMOVPS     64(R12), Y13, Y10
 	VSHUFPS        $0x4e, Y10, Y10, Y11
 	VFMADDSUB231PD Y11, Y9, Y2
 	VFMADDSUB231PD Y10, Y8, Y2
-	VMOVUPS        96(R12), Y10
+	CMPL           8(R9), $0x01
+	SBBQ           $-1, R13
+
+skip22:
+	TESTL          R11, 4(R9)
+	JEQ            skip23
+	ADDQ           a_stride+64(FP), R12
+	LEAQ           (R13)(R13*1), R13
+	VBROADCASTSD   (R8)(R13*8), Y8
+	VBROADCASTSD   8(R8)(R13*8), Y9
+	VMOVUPS        (R12), Y10
 	VSHUFPS        $0x4e, Y10, Y10, Y11
 	VFMADDSUB231PD Y11, Y9, Y3
 	VFMADDSUB231PD Y10, Y8, Y3
+	VMOVUPS        32(R12), Y10
+	VSHUFPS        $0x4e, Y10, Y10, Y11
+	VFMADDSUB231PD Y11, Y9, Y4
+	VFMADDSUB231PD Y10, Y8, Y4
+	VMASKMOVPS     64(R12), Y13, Y10
+	VSHUFPS        $0x4e, Y10, Y10, Y11
+	VFMADDSUB231PD Y11, Y9, Y5
+	VFMADDSUB231PD Y10, Y8, Y5
 
-skip16:
+skip23:
 	ADDQ $0x10, R9
-	CMPQ R9, R10
-	JLT  loop15
+	CMPQ R9, DI
+	JLT  loop21
 
-skip14:
+skip20:
 	VBROADCASTSD   a_alpha64+120(FP), Y8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip18
+	JEQ            skip25
 	VBROADCASTSD   a_alphaImag64+128(FP), Y9
 	VSHUFPS        $0x4e, Y0, Y0, Y11
 	VMULPD         Y9, Y11, Y11
@@ -23956,88 +25097,123 @@ skip14:
 	VSHUFPS        $0x4e, Y3, Y3, Y11
 	VMULPD         Y9, Y11, Y11
 	VFMADDSUB213PD Y11, Y8, Y3
-	JMP            join17
+	VSHUFPS        $0x4e, Y4, Y4, Y11
+	VMULPD         Y9, Y11, Y11
+	VFMADDSUB213PD Y11, Y8, Y4
+	VSHUFPS        $0x4e, Y5, Y5, Y11
+	VMULPD         Y9, Y11, Y11
+	VFMADDSUB213PD Y11, Y8, Y5
+	JMP            join24
 
-skip18:
+skip25:
 	VMULPD Y8, Y0, Y0
 	VMULPD Y8, Y1, Y1
 	VMULPD Y8, Y2, Y2
 	VMULPD Y8, Y3, Y3
+	VMULPD Y8, Y4, Y4
+	VMULPD Y8, Y5, Y5
 
-join17:
+join24:
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip20
+	JEQ      skip27
 	VMOVNTPS Y0, (AX)
 	VMOVNTPS Y1, 32(AX)
-	VMOVNTPS Y2, 64(AX)
-	VMOVNTPS Y3, 96(AX)
-	JMP      join19
+	JMP      join26
 
-skip20:
+skip27:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip21
+	JEQ          skip28
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMOVUPS      (AX), Y10
 	VFMADD231PD  Y10, Y8, Y0
 	VMOVUPS      32(AX), Y10
 	VFMADD231PD  Y10, Y8, Y1
-	VMOVUPS      64(AX), Y10
-	VFMADD231PD  Y10, Y8, Y2
-	VMOVUPS      96(AX), Y10
-	VFMADD231PD  Y10, Y8, Y3
 
-skip21:
+skip28:
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
-	VMOVUPS Y2, 64(AX)
-	VMOVUPS Y3, 96(AX)
 
-join19:
-	ADDQ $0x00000080, SI
-	ADDQ $0x00000080, AX
-	SUBQ $0x00000080, DI
-	JNE  tile2
+join26:
+	CMPQ         a_adds+112(FP), $0x00
+	JEQ          skip29
+	VBROADCASTSD a_beta64+136(FP), Y8
+	VMASKMOVPS   64(AX), Y13, Y10
+	VFMADD231PD  Y10, Y8, Y2
+
+skip29:
+	VMASKMOVPS Y2, Y13, 64(AX)
+	CMPQ       a_rows+48(FP), $0x01
+	JEQ        skip30
+	MOVQ       a_width+56(FP), BX
+	CMPQ       a_stream+96(FP), $0x00
+	JEQ        skip32
+	VMOVNTPS   Y3, (AX)(BX*1)
+	VMOVNTPS   Y4, 32(AX)(BX*1)
+	JMP        join31
+
+skip32:
+	CMPQ         a_adds+112(FP), $0x00
+	JEQ          skip33
+	VBROADCASTSD a_beta64+136(FP), Y8
+	VMOVUPS      (AX)(BX*1), Y10
+	VFMADD231PD  Y10, Y8, Y3
+	VMOVUPS      32(AX)(BX*1), Y10
+	VFMADD231PD  Y10, Y8, Y4
+
+skip33:
+	VMOVUPS Y3, (AX)(BX*1)
+	VMOVUPS Y4, 32(AX)(BX*1)
+
+join31:
+	CMPQ         a_adds+112(FP), $0x00
+	JEQ          skip34
+	VBROADCASTSD a_beta64+136(FP), Y8
+	VMASKMOVPS   64(AX)(BX*1), Y13, Y10
+	VFMADD231PD  Y10, Y8, Y5
+
+skip34:
+	VMASKMOVPS Y5, Y13, 64(AX)(BX*1)
+
+skip30:
+	ADDQ SI, AX
 	JMP  row3
 
-skip13:
-	CMPQ   DI, $0x00000040
-	JLT    skip22
-	LEAQ   -65(DI), R8
-	CMPQ   R8, $0x1f
-	JCC    skip23
+skip19:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	MOVQ   a_starts+16(FP), DI
 	MOVQ   a_val+32(FP), R8
-	MOVQ   8(DX), R9
+	MOVQ   8(DI), R9
 	LEAQ   (R9)(R9*1), R9
 	LEAQ   (R8)(R9*8), R8
-	MOVL   (DX), R9
+	MOVL   (DI), R9
 	SHLQ   $0x04, R9
 	ADDQ   a_index+24(FP), R9
-	MOVL   4(DX), R10
-	SHLQ   $0x04, R10
-	ADDQ   a_index+24(FP), R10
-	LEAQ   -1(BX), R11
-	CMPQ   R9, R10
-	JGE    skip24
+	MOVL   4(DI), DI
+	SHLQ   $0x04, DI
+	ADDQ   a_index+24(FP), DI
+	LEAL   1(DX), R10
+	LEAL   (R10)(R10*1), R11
+	CMPQ   R9, DI
+	JGE    skip35
 
-loop25:
-	TESTL          BX, 4(R9)
-	JEQ            skip26
-	MOVLQSX        (R9), R12
-	IMULQ          a_stride+64(FP), R12
-	ADDQ           SI, R12
+loop36:
 	MOVL           8(R9), R13
-	ANDL           R11, R13
+	ANDL           DX, R13
 	POPCNTL        R13, R13
 	ADDL           12(R9), R13
-	LEAQ           (R13)(R13*1), R13
-	PREFETCHT1     32768(R8)(R13*8)
-	PREFETCHT0     1024(R12)
-	PREFETCHT0     1088(R12)
-	VBROADCASTSD   (R8)(R13*8), Y8
-	VBROADCASTSD   8(R8)(R13*8), Y9
+	MOVLQSX        (R9), R12
+	IMULQ          a_stride+64(FP), R12
+	ADDQ           BX, R12
+	LEAQ           (R13)(R13*1), R14
+	PREFETCHT1     32768(R8)(R14*8)
+	TESTL          R10, 4(R9)
+	JEQ            skip37
+	LEAQ           (R13)(R13*1), R14
+	VBROADCASTSD   (R8)(R14*8), Y8
+	VBROADCASTSD   8(R8)(R14*8), Y9
 	VMOVUPS        (R12), Y10
 	VSHUFPS        $0x4e, Y10, Y10, Y11
 	VFMADDSUB231PD Y11, Y9, Y0
@@ -24046,20 +25222,34 @@ loop25:
 	VSHUFPS        $0x4e, Y10, Y10, Y11
 	VFMADDSUB231PD Y11, Y9, Y1
 	VFMADDSUB231PD Y10, Y8, Y1
-	VMASKMOVPS     64(R12), Y13, Y10
+	CMPL           8(R9), $0x01
+	SBBQ           $-1, R13
+
+skip37:
+	TESTL          R11, 4(R9)
+	JEQ            skip38
+	ADDQ           a_stride+64(FP), R12
+	LEAQ           (R13)(R13*1), R13
+	VBROADCASTSD   (R8)(R13*8), Y8
+	VBROADCASTSD   8(R8)(R13*8), Y9
+	VMOVUPS        (R12), Y10
 	VSHUFPS        $0x4e, Y10, Y10, Y11
 	VFMADDSUB231PD Y11, Y9, Y2
 	VFMADDSUB231PD Y10, Y8, Y2
+	VMOVUPS        32(R12), Y10
+	VSHUFPS        $0x4e, Y10, Y10, Y11
+	VFMADDSUB231PD Y11, Y9, Y3
+	VFMADDSUB231PD Y10, Y8, Y3
 
-skip26:
+skip38:
 	ADDQ $0x10, R9
-	CMPQ R9, R10
-	JLT  loop25
+	CMPQ R9, DI
+	JLT  loop36
 
-skip24:
+skip35:
 	VBROADCASTSD   a_alpha64+120(FP), Y8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip28
+	JEQ            skip40
 	VBROADCASTSD   a_alphaImag64+128(FP), Y9
 	VSHUFPS        $0x4e, Y0, Y0, Y11
 	VMULPD         Y9, Y11, Y11
@@ -24070,172 +25260,109 @@ skip24:
 	VSHUFPS        $0x4e, Y2, Y2, Y11
 	VMULPD         Y9, Y11, Y11
 	VFMADDSUB213PD Y11, Y8, Y2
-	JMP            join27
+	VSHUFPS        $0x4e, Y3, Y3, Y11
+	VMULPD         Y9, Y11, Y11
+	VFMADDSUB213PD Y11, Y8, Y3
+	JMP            join39
 
-skip28:
+skip40:
 	VMULPD Y8, Y0, Y0
 	VMULPD Y8, Y1, Y1
 	VMULPD Y8, Y2, Y2
+	VMULPD Y8, Y3, Y3
 
-join27:
+join39:
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip30
+	JEQ      skip42
 	VMOVNTPS Y0, (AX)
 	VMOVNTPS Y1, 32(AX)
-	JMP      join29
+	JMP      join41
 
-skip30:
+skip42:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip31
+	JEQ          skip43
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMOVUPS      (AX), Y10
 	VFMADD231PD  Y10, Y8, Y0
 	VMOVUPS      32(AX), Y10
 	VFMADD231PD  Y10, Y8, Y1
 
-skip31:
+skip43:
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 
-join29:
+join41:
+	CMPQ     a_rows+48(FP), $0x01
+	JEQ      skip44
+	MOVQ     a_width+56(FP), DI
+	CMPQ     a_stream+96(FP), $0x00
+	JEQ      skip46
+	VMOVNTPS Y2, (AX)(DI*1)
+	VMOVNTPS Y3, 32(AX)(DI*1)
+	JMP      join45
+
+skip46:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip32
+	JEQ          skip47
 	VBROADCASTSD a_beta64+136(FP), Y8
-	VMASKMOVPS   64(AX), Y13, Y10
+	VMOVUPS      (AX)(DI*1), Y10
 	VFMADD231PD  Y10, Y8, Y2
+	VMOVUPS      32(AX)(DI*1), Y10
+	VFMADD231PD  Y10, Y8, Y3
 
-skip32:
-	VMASKMOVPS Y2, Y13, 64(AX)
-	ADDQ       DI, AX
-	JMP        row3
+skip47:
+	VMOVUPS Y2, (AX)(DI*1)
+	VMOVUPS Y3, 32(AX)(DI*1)
 
-skip23:
-	VXORPS X0, X0, X0
-	VXORPS X1, X1, X1
-	MOVQ   a_val+32(FP), R8
-	MOVQ   8(DX), R9
-	LEAQ   (R9)(R9*1), R9
-	LEAQ   (R8)(R9*8), R8
-	MOVL   (DX), R9
-	SHLQ   $0x04, R9
-	ADDQ   a_index+24(FP), R9
-	MOVL   4(DX), R10
-	SHLQ   $0x04, R10
-	ADDQ   a_index+24(FP), R10
-	LEAQ   -1(BX), R11
-	CMPQ   R9, R10
-	JGE    skip33
-
-loop34:
-	TESTL          BX, 4(R9)
-	JEQ            skip35
-	MOVLQSX        (R9), R12
-	IMULQ          a_stride+64(FP), R12
-	ADDQ           SI, R12
-	MOVL           8(R9), R13
-	ANDL           R11, R13
-	POPCNTL        R13, R13
-	ADDL           12(R9), R13
-	LEAQ           (R13)(R13*1), R13
-	PREFETCHT1     32768(R8)(R13*8)
-	PREFETCHT0     1024(R12)
-	VBROADCASTSD   (R8)(R13*8), Y8
-	VBROADCASTSD   8(R8)(R13*8), Y9
-	VMOVUPS        (R12), Y10
-	VSHUFPS        $0x4e, Y10, Y10, Y11
-	VFMADDSUB231PD Y11, Y9, Y0
-	VFMADDSUB231PD Y10, Y8, Y0
-	VMOVUPS        32(R12), Y10
-	VSHUFPS        $0x4e, Y10, Y10, Y11
-	VFMADDSUB231PD Y11, Y9, Y1
-	VFMADDSUB231PD Y10, Y8, Y1
-
-skip35:
-	ADDQ $0x10, R9
-	CMPQ R9, R10
-	JLT  loop34
-
-skip33:
-	VBROADCASTSD   a_alpha64+120(FP), Y8
-	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip37
-	VBROADCASTSD   a_alphaImag64+128(FP), Y9
-	VSHUFPS        $0x4e, Y0, Y0, Y11
-	VMULPD         Y9, Y11, Y11
-	VFMADDSUB213PD Y11, Y8, Y0
-	VSHUFPS        $0x4e, Y1, Y1, Y11
-	VMULPD         Y9, Y11, Y11
-	VFMADDSUB213PD Y11, Y8, Y1
-	JMP            join36
-
-skip37:
-	VMULPD Y8, Y0, Y0
-	VMULPD Y8, Y1, Y1
-
-join36:
-	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip39
-	VMOVNTPS Y0, (AX)
-	VMOVNTPS Y1, 32(AX)
-	JMP      join38
-
-skip39:
-	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip40
-	VBROADCASTSD a_beta64+136(FP), Y8
-	VMOVUPS      (AX), Y10
-	VFMADD231PD  Y10, Y8, Y0
-	VMOVUPS      32(AX), Y10
-	VFMADD231PD  Y10, Y8, Y1
-
-skip40:
-	VMOVUPS Y0, (AX)
-	VMOVUPS Y1, 32(AX)
-
-join38:
-	ADDQ $0x00000040, SI
+join45:
+skip44:
+	ADDQ $0x00000040, BX
 	ADDQ $0x00000040, AX
-	SUBQ $0x00000040, DI
+	SUBQ $0x00000040, SI
 	JNE  tile2
 	JMP  row3
 
-skip22:
-	CMPQ   DI, $0x00000020
-	JLT    skip41
-	LEAQ   -33(DI), R8
-	CMPQ   R8, $0x1f
-	JCC    skip42
+skip18:
+	CMPQ   SI, $0x00000020
+	JLT    skip48
+	LEAQ   -33(SI), DI
+	CMPQ   DI, $0x1f
+	JCC    skip49
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	MOVQ   a_starts+16(FP), DI
 	MOVQ   a_val+32(FP), R8
-	MOVQ   8(DX), R9
+	MOVQ   8(DI), R9
 	LEAQ   (R9)(R9*1), R9
 	LEAQ   (R8)(R9*8), R8
-	MOVL   (DX), R9
+	MOVL   (DI), R9
 	SHLQ   $0x04, R9
 	ADDQ   a_index+24(FP), R9
-	MOVL   4(DX), R10
-	SHLQ   $0x04, R10
-	ADDQ   a_index+24(FP), R10
-	LEAQ   -1(BX), R11
-	CMPQ   R9, R10
-	JGE    skip43
+	MOVL   4(DI), DI
+	SHLQ   $0x04, DI
+	ADDQ   a_index+24(FP), DI
+	LEAL   1(DX), R10
+	LEAL   (R10)(R10*1), R11
+	CMPQ   R9, DI
+	JGE    skip50
 
-loop44:
-	TESTL          BX, 4(R9)
-	JEQ            skip45
-	MOVLQSX        (R9), R12
-	IMULQ          a_stride+64(FP), R12
-	ADDQ           SI, R12
+loop51:
 	MOVL           8(R9), R13
-	ANDL           R11, R13
+	ANDL           DX, R13
 	POPCNTL        R13, R13
 	ADDL           12(R9), R13
-	LEAQ           (R13)(R13*1), R13
-	PREFETCHT1     32768(R8)(R13*8)
-	PREFETCHT0     1024(R12)
-	VBROADCASTSD   (R8)(R13*8), Y8
-	VBROADCASTSD   8(R8)(R13*8), Y9
+	MOVLQSX        (R9), R12
+	IMULQ          a_stride+64(FP), R12
+	ADDQ           BX, R12
+	LEAQ           (R13)(R13*1), R14
+	PREFETCHT1     32768(R8)(R14*8)
+	TESTL          R10, 4(R9)
+	JEQ            skip52
+	LEAQ           (R13)(R13*1), R14
+	VBROADCASTSD   (R8)(R14*8), Y8
+	VBROADCASTSD   8(R8)(R14*8), Y9
 	VMOVUPS        (R12), Y10
 	VSHUFPS        $0x4e, Y10, Y10, Y11
 	VFMADDSUB231PD Y11, Y9, Y0
@@ -24244,16 +25371,34 @@ loop44:
 	VSHUFPS        $0x4e, Y10, Y10, Y11
 	VFMADDSUB231PD Y11, Y9, Y1
 	VFMADDSUB231PD Y10, Y8, Y1
+	CMPL           8(R9), $0x01
+	SBBQ           $-1, R13
 
-skip45:
+skip52:
+	TESTL          R11, 4(R9)
+	JEQ            skip53
+	ADDQ           a_stride+64(FP), R12
+	LEAQ           (R13)(R13*1), R13
+	VBROADCASTSD   (R8)(R13*8), Y8
+	VBROADCASTSD   8(R8)(R13*8), Y9
+	VMOVUPS        (R12), Y10
+	VSHUFPS        $0x4e, Y10, Y10, Y11
+	VFMADDSUB231PD Y11, Y9, Y2
+	VFMADDSUB231PD Y10, Y8, Y2
+	VMASKMOVPS     32(R12), Y13, Y10
+	VSHUFPS        $0x4e, Y10, Y10, Y11
+	VFMADDSUB231PD Y11, Y9, Y3
+	VFMADDSUB231PD Y10, Y8, Y3
+
+skip53:
 	ADDQ $0x10, R9
-	CMPQ R9, R10
-	JLT  loop44
+	CMPQ R9, DI
+	JLT  loop51
 
-skip43:
+skip50:
 	VBROADCASTSD   a_alpha64+120(FP), Y8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip47
+	JEQ            skip55
 	VBROADCASTSD   a_alphaImag64+128(FP), Y9
 	VSHUFPS        $0x4e, Y0, Y0, Y11
 	VMULPD         Y9, Y11, Y11
@@ -24261,196 +25406,313 @@ skip43:
 	VSHUFPS        $0x4e, Y1, Y1, Y11
 	VMULPD         Y9, Y11, Y11
 	VFMADDSUB213PD Y11, Y8, Y1
-	JMP            join46
+	VSHUFPS        $0x4e, Y2, Y2, Y11
+	VMULPD         Y9, Y11, Y11
+	VFMADDSUB213PD Y11, Y8, Y2
+	VSHUFPS        $0x4e, Y3, Y3, Y11
+	VMULPD         Y9, Y11, Y11
+	VFMADDSUB213PD Y11, Y8, Y3
+	JMP            join54
 
-skip47:
+skip55:
 	VMULPD Y8, Y0, Y0
 	VMULPD Y8, Y1, Y1
+	VMULPD Y8, Y2, Y2
+	VMULPD Y8, Y3, Y3
 
-join46:
+join54:
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip49
+	JEQ      skip57
 	VMOVNTPS Y0, (AX)
-	JMP      join48
+	JMP      join56
 
-skip49:
+skip57:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip50
+	JEQ          skip58
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMOVUPS      (AX), Y10
 	VFMADD231PD  Y10, Y8, Y0
 
-skip50:
+skip58:
 	VMOVUPS Y0, (AX)
 
-join48:
+join56:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip51
+	JEQ          skip59
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMASKMOVPS   32(AX), Y13, Y10
 	VFMADD231PD  Y10, Y8, Y1
 
-skip51:
+skip59:
 	VMASKMOVPS Y1, Y13, 32(AX)
-	ADDQ       DI, AX
-	JMP        row3
+	CMPQ       a_rows+48(FP), $0x01
+	JEQ        skip60
+	MOVQ       a_width+56(FP), BX
+	CMPQ       a_stream+96(FP), $0x00
+	JEQ        skip62
+	VMOVNTPS   Y2, (AX)(BX*1)
+	JMP        join61
 
-skip42:
+skip62:
+	CMPQ         a_adds+112(FP), $0x00
+	JEQ          skip63
+	VBROADCASTSD a_beta64+136(FP), Y8
+	VMOVUPS      (AX)(BX*1), Y10
+	VFMADD231PD  Y10, Y8, Y2
+
+skip63:
+	VMOVUPS Y2, (AX)(BX*1)
+
+join61:
+	CMPQ         a_adds+112(FP), $0x00
+	JEQ          skip64
+	VBROADCASTSD a_beta64+136(FP), Y8
+	VMASKMOVPS   32(AX)(BX*1), Y13, Y10
+	VFMADD231PD  Y10, Y8, Y3
+
+skip64:
+	VMASKMOVPS Y3, Y13, 32(AX)(BX*1)
+
+skip60:
+	ADDQ SI, AX
+	JMP  row3
+
+skip49:
 	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	MOVQ   a_starts+16(FP), DI
 	MOVQ   a_val+32(FP), R8
-	MOVQ   8(DX), R9
+	MOVQ   8(DI), R9
 	LEAQ   (R9)(R9*1), R9
 	LEAQ   (R8)(R9*8), R8
-	MOVL   (DX), R9
+	MOVL   (DI), R9
 	SHLQ   $0x04, R9
 	ADDQ   a_index+24(FP), R9
-	MOVL   4(DX), R10
-	SHLQ   $0x04, R10
-	ADDQ   a_index+24(FP), R10
-	LEAQ   -1(BX), R11
-	CMPQ   R9, R10
-	JGE    skip52
+	MOVL   4(DI), DI
+	SHLQ   $0x04, DI
+	ADDQ   a_index+24(FP), DI
+	LEAL   1(DX), R10
+	LEAL   (R10)(R10*1), R11
+	CMPQ   R9, DI
+	JGE    skip65
 
-loop53:
-	TESTL          BX, 4(R9)
-	JEQ            skip54
-	MOVLQSX        (R9), R12
-	IMULQ          a_stride+64(FP), R12
-	ADDQ           SI, R12
+loop66:
 	MOVL           8(R9), R13
-	ANDL           R11, R13
+	ANDL           DX, R13
 	POPCNTL        R13, R13
 	ADDL           12(R9), R13
-	LEAQ           (R13)(R13*1), R13
-	PREFETCHT1     32768(R8)(R13*8)
-	PREFETCHT0     1024(R12)
-	VBROADCASTSD   (R8)(R13*8), Y8
-	VBROADCASTSD   8(R8)(R13*8), Y9
+	MOVLQSX        (R9), R12
+	IMULQ          a_stride+64(FP), R12
+	ADDQ           BX, R12
+	LEAQ           (R13)(R13*1), R14
+	PREFETCHT1     32768(R8)(R14*8)
+	TESTL          R10, 4(R9)
+	JEQ            skip67
+	LEAQ           (R13)(R13*1), R14
+	VBROADCASTSD   (R8)(R14*8), Y8
+	VBROADCASTSD   8(R8)(R14*8), Y9
 	VMOVUPS        (R12), Y10
 	VSHUFPS        $0x4e, Y10, Y10, Y11
 	VFMADDSUB231PD Y11, Y9, Y0
 	VFMADDSUB231PD Y10, Y8, Y0
+	CMPL           8(R9), $0x01
+	SBBQ           $-1, R13
 
-skip54:
+skip67:
+	TESTL          R11, 4(R9)
+	JEQ            skip68
+	ADDQ           a_stride+64(FP), R12
+	LEAQ           (R13)(R13*1), R13
+	VBROADCASTSD   (R8)(R13*8), Y8
+	VBROADCASTSD   8(R8)(R13*8), Y9
+	VMOVUPS        (R12), Y10
+	VSHUFPS        $0x4e, Y10, Y10, Y11
+	VFMADDSUB231PD Y11, Y9, Y1
+	VFMADDSUB231PD Y10, Y8, Y1
+
+skip68:
 	ADDQ $0x10, R9
-	CMPQ R9, R10
-	JLT  loop53
+	CMPQ R9, DI
+	JLT  loop66
 
-skip52:
+skip65:
 	VBROADCASTSD   a_alpha64+120(FP), Y8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip56
+	JEQ            skip70
 	VBROADCASTSD   a_alphaImag64+128(FP), Y9
 	VSHUFPS        $0x4e, Y0, Y0, Y11
 	VMULPD         Y9, Y11, Y11
 	VFMADDSUB213PD Y11, Y8, Y0
-	JMP            join55
+	VSHUFPS        $0x4e, Y1, Y1, Y11
+	VMULPD         Y9, Y11, Y11
+	VFMADDSUB213PD Y11, Y8, Y1
+	JMP            join69
 
-skip56:
+skip70:
 	VMULPD Y8, Y0, Y0
+	VMULPD Y8, Y1, Y1
 
-join55:
+join69:
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip58
+	JEQ      skip72
 	VMOVNTPS Y0, (AX)
-	JMP      join57
+	JMP      join71
 
-skip58:
+skip72:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip59
+	JEQ          skip73
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMOVUPS      (AX), Y10
 	VFMADD231PD  Y10, Y8, Y0
 
-skip59:
+skip73:
 	VMOVUPS Y0, (AX)
 
-join57:
-	ADDQ $0x00000020, SI
+join71:
+	CMPQ     a_rows+48(FP), $0x01
+	JEQ      skip74
+	MOVQ     a_width+56(FP), DI
+	CMPQ     a_stream+96(FP), $0x00
+	JEQ      skip76
+	VMOVNTPS Y1, (AX)(DI*1)
+	JMP      join75
+
+skip76:
+	CMPQ         a_adds+112(FP), $0x00
+	JEQ          skip77
+	VBROADCASTSD a_beta64+136(FP), Y8
+	VMOVUPS      (AX)(DI*1), Y10
+	VFMADD231PD  Y10, Y8, Y1
+
+skip77:
+	VMOVUPS Y1, (AX)(DI*1)
+
+join75:
+skip74:
+	ADDQ $0x00000020, BX
 	ADDQ $0x00000020, AX
-	SUBQ $0x00000020, DI
+	SUBQ $0x00000020, SI
 	JNE  tile2
 	JMP  row3
 
-skip41:
+skip48:
 	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	MOVQ   a_starts+16(FP), DI
 	MOVQ   a_val+32(FP), R8
-	MOVQ   8(DX), R9
+	MOVQ   8(DI), R9
 	LEAQ   (R9)(R9*1), R9
 	LEAQ   (R8)(R9*8), R8
-	MOVL   (DX), R9
+	MOVL   (DI), R9
 	SHLQ   $0x04, R9
 	ADDQ   a_index+24(FP), R9
-	MOVL   4(DX), R10
-	SHLQ   $0x04, R10
-	ADDQ   a_index+24(FP), R10
-	LEAQ   -1(BX), R11
-	CMPQ   R9, R10
-	JGE    skip60
+	MOVL   4(DI), DI
+	SHLQ   $0x04, DI
+	ADDQ   a_index+24(FP), DI
+	LEAL   1(DX), R10
+	LEAL   (R10)(R10*1), R11
+	CMPQ   R9, DI
+	JGE    skip78
 
-loop61:
-	TESTL          BX, 4(R9)
-	JEQ            skip62
-	MOVLQSX        (R9), R12
-	IMULQ          a_stride+64(FP), R12
-	ADDQ           SI, R12
+loop79:
 	MOVL           8(R9), R13
-	ANDL           R11, R13
+	ANDL           DX, R13
 	POPCNTL        R13, R13
 	ADDL           12(R9), R13
-	LEAQ           (R13)(R13*1), R13
-	PREFETCHT1     32768(R8)(R13*8)
-	PREFETCHT0     1024(R12)
-	VBROADCASTSD   (R8)(R13*8), Y8
-	VBROADCASTSD   8(R8)(R13*8), Y9
+	MOVLQSX        (R9), R12
+	IMULQ          a_stride+64(FP), R12
+	ADDQ           BX, R12
+	LEAQ           (R13)(R13*1), R14
+	PREFETCHT1     32768(R8)(R14*8)
+	TESTL          R10, 4(R9)
+	JEQ            skip80
+	LEAQ           (R13)(R13*1), R14
+	VBROADCASTSD   (R8)(R14*8), Y8
+	VBROADCASTSD   8(R8)(R14*8), Y9
 	VMASKMOVPS     (R12), Y13, Y10
 	VSHUFPS        $0x4e, Y10, Y10, Y11
 	VFMADDSUB231PD Y11, Y9, Y0
 	VFMADDSUB231PD Y10, Y8, Y0
+	CMPL           8(R9), $0x01
+	SBBQ           $-1, R13
 
-skip62:
+skip80:
+	TESTL          R11, 4(R9)
+	JEQ            skip81
+	ADDQ           a_stride+64(FP), R12
+	LEAQ           (R13)(R13*1), R13
+	VBROADCASTSD   (R8)(R13*8), Y8
+	VBROADCASTSD   8(R8)(R13*8), Y9
+	VMASKMOVPS     (R12), Y13, Y10
+	VSHUFPS        $0x4e, Y10, Y10, Y11
+	VFMADDSUB231PD Y11, Y9, Y1
+	VFMADDSUB231PD Y10, Y8, Y1
+
+skip81:
 	ADDQ $0x10, R9
-	CMPQ R9, R10
-	JLT  loop61
+	CMPQ R9, DI
+	JLT  loop79
 
-skip60:
+skip78:
 	VBROADCASTSD   a_alpha64+120(FP), Y8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip64
+	JEQ            skip83
 	VBROADCASTSD   a_alphaImag64+128(FP), Y9
 	VSHUFPS        $0x4e, Y0, Y0, Y11
 	VMULPD         Y9, Y11, Y11
 	VFMADDSUB213PD Y11, Y8, Y0
-	JMP            join63
+	VSHUFPS        $0x4e, Y1, Y1, Y11
+	VMULPD         Y9, Y11, Y11
+	VFMADDSUB213PD Y11, Y8, Y1
+	JMP            join82
 
-skip64:
+skip83:
 	VMULPD Y8, Y0, Y0
+	VMULPD Y8, Y1, Y1
 
-join63:
+join82:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip65
+	JEQ          skip84
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMASKMOVPS   (AX), Y13, Y10
 	VFMADD231PD  Y10, Y8, Y0
 
-skip65:
-	VMASKMOVPS Y0, Y13, (AX)
-	ADDQ       DI, AX
+skip84:
+	VMASKMOVPS   Y0, Y13, (AX)
+	CMPQ         a_rows+48(FP), $0x01
+	JEQ          skip85
+	MOVQ         a_width+56(FP), BX
+	CMPQ         a_adds+112(FP), $0x00
+	JEQ          skip86
+	VBROADCASTSD a_beta64+136(FP), Y8
+	VMASKMOVPS   (AX)(BX*1), Y13, Y10
+	VFMADD231PD  Y10, Y8, Y1
+
+skip86:
+	VMASKMOVPS Y1, Y13, (AX)(BX*1)
+
+skip85:
+	ADDQ SI, AX
 
 row3:
+	ADDQ a_width+56(FP), AX
 	ADDQ a_stride+64(FP), CX
-	ROLL $0x01, BX
-	JCC  skip66
-	ADDQ $0x10, DX
+	ADDQ a_stride+64(FP), CX
+	LEAL 1(DX)(DX*1), DX
+	LEAL 1(DX)(DX*1), DX
+	CMPL DX, $-1
+	JNE  skip87
+	XORL DX, DX
+	ADDQ $0x10, a_starts+16(FP)
 
-skip66:
-	DECQ a_rows+48(FP)
-	JNE  rows1
+skip87:
+	SUBQ $0x02, a_rows+48(FP)
+	JGT  rows1
 	CMPQ a_stream+96(FP), $0x00
-	JEQ  skip67
+	JEQ  skip88
 	SFENCE
 
-skip67:
+skip88:
 	MOVB $0x01, AL
 	MOVB AL, ret+160(FP)
 	VZEROUPPER
@@ -25365,15 +26627,14 @@ TEXT ·slicedBlockFloat16Float32AVX512(SB), NOSPLIT, $0-161
 	MOVQ  a_first+40(FP), CX
 	IMULQ a_stride+64(FP), CX
 	ADDQ  a_x+8(FP), CX
-	MOVQ  a_starts+16(FP), DX
-	MOVQ  $0x00000001, BX
+	MOVQ  $0x00000000, DX
 
 rows1:
-	MOVQ CX, SI
-	MOVQ a_width+56(FP), DI
+	MOVQ CX, BX
+	MOVQ a_width+56(FP), SI
 
 tile2:
-	CMPQ   DI, $0x00000200
+	CMPQ   SI, $0x00000100
 	JLT    skip4
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
@@ -25383,60 +26644,65 @@ tile2:
 	VXORPS X5, X5, X5
 	VXORPS X6, X6, X6
 	VXORPS X7, X7, X7
+	MOVQ   a_starts+16(FP), DI
 	MOVQ   a_val+32(FP), R8
-	MOVQ   8(DX), R9
+	MOVQ   8(DI), R9
 	LEAQ   (R8)(R9*2), R8
-	MOVL   (DX), R9
+	MOVL   (DI), R9
 	SHLQ   $0x04, R9
 	ADDQ   a_index+24(FP), R9
-	MOVL   4(DX), R10
-	SHLQ   $0x04, R10
-	ADDQ   a_index+24(FP), R10
-	LEAQ   -1(BX), R11
-	CMPQ   R9, R10
+	MOVL   4(DI), DI
+	SHLQ   $0x04, DI
+	ADDQ   a_index+24(FP), DI
+	LEAL   1(DX), R10
+	LEAL   (R10)(R10*1), R11
+	CMPQ   R9, DI
 	JGE    skip5
 
 loop6:
-	TESTL        BX, 4(R9)
-	JEQ          skip7
-	MOVLQSX      (R9), R12
-	IMULQ        a_stride+64(FP), R12
-	ADDQ         SI, R12
 	MOVL         8(R9), R13
-	ANDL         R11, R13
+	ANDL         DX, R13
 	POPCNTL      R13, R13
 	ADDL         12(R9), R13
+	MOVLQSX      (R9), R12
+	IMULQ        a_stride+64(FP), R12
+	ADDQ         BX, R12
 	PREFETCHT1   32768(R8)(R13*2)
-	PREFETCHT0   1024(R12)
-	PREFETCHT0   1088(R12)
-	PREFETCHT0   1152(R12)
-	PREFETCHT0   1216(R12)
-	PREFETCHT0   1280(R12)
-	PREFETCHT0   1344(R12)
-	PREFETCHT0   1408(R12)
-	PREFETCHT0   1472(R12)
-	MOVWLZX      (R8)(R13*2), R13
-	VMOVD        R13, X8
+	TESTL        R10, 4(R9)
+	JEQ          skip7
+	MOVWLZX      (R8)(R13*2), R14
+	VMOVD        R14, X8
 	VCVTPH2PS    X8, X8
 	VBROADCASTSS X8, Z8
 	VFMADD231PS  (R12), Z8, Z0
 	VFMADD231PS  64(R12), Z8, Z1
 	VFMADD231PS  128(R12), Z8, Z2
 	VFMADD231PS  192(R12), Z8, Z3
-	VFMADD231PS  256(R12), Z8, Z4
-	VFMADD231PS  320(R12), Z8, Z5
-	VFMADD231PS  384(R12), Z8, Z6
-	VFMADD231PS  448(R12), Z8, Z7
+	CMPL         8(R9), $0x01
+	SBBQ         $-1, R13
 
 skip7:
+	TESTL        R11, 4(R9)
+	JEQ          skip8
+	ADDQ         a_stride+64(FP), R12
+	MOVWLZX      (R8)(R13*2), R13
+	VMOVD        R13, X8
+	VCVTPH2PS    X8, X8
+	VBROADCASTSS X8, Z8
+	VFMADD231PS  (R12), Z8, Z4
+	VFMADD231PS  64(R12), Z8, Z5
+	VFMADD231PS  128(R12), Z8, Z6
+	VFMADD231PS  192(R12), Z8, Z7
+
+skip8:
 	ADDQ $0x10, R9
-	CMPQ R9, R10
+	CMPQ R9, DI
 	JLT  loop6
 
 skip5:
 	VBROADCASTSS   a_alpha32+144(FP), Z8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip9
+	JEQ            skip10
 	VBROADCASTSS   a_alphaImag32+148(FP), Z9
 	VSHUFPS        $0xb1, Z0, Z0, Z11
 	VMULPS         Z9, Z11, Z11
@@ -25462,9 +26728,9 @@ skip5:
 	VSHUFPS        $0xb1, Z7, Z7, Z11
 	VMULPS         Z9, Z11, Z11
 	VFMADDSUB213PS Z11, Z8, Z7
-	JMP            join8
+	JMP            join9
 
-skip9:
+skip10:
 	VMULPS Z8, Z0, Z0
 	VMULPS Z8, Z1, Z1
 	VMULPS Z8, Z2, Z2
@@ -25474,22 +26740,18 @@ skip9:
 	VMULPS Z8, Z6, Z6
 	VMULPS Z8, Z7, Z7
 
-join8:
+join9:
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip11
+	JEQ      skip12
 	VMOVNTPS Z0, (AX)
 	VMOVNTPS Z1, 64(AX)
 	VMOVNTPS Z2, 128(AX)
 	VMOVNTPS Z3, 192(AX)
-	VMOVNTPS Z4, 256(AX)
-	VMOVNTPS Z5, 320(AX)
-	VMOVNTPS Z6, 384(AX)
-	VMOVNTPS Z7, 448(AX)
-	JMP      join10
+	JMP      join11
 
-skip11:
+skip12:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip12
+	JEQ          skip13
 	VBROADCASTSS a_beta32+152(FP), Z8
 	VMOVUPS      (AX), Z10
 	VFMADD231PS  Z10, Z8, Z0
@@ -25499,85 +26761,123 @@ skip11:
 	VFMADD231PS  Z10, Z8, Z2
 	VMOVUPS      192(AX), Z10
 	VFMADD231PS  Z10, Z8, Z3
-	VMOVUPS      256(AX), Z10
-	VFMADD231PS  Z10, Z8, Z4
-	VMOVUPS      320(AX), Z10
-	VFMADD231PS  Z10, Z8, Z5
-	VMOVUPS      384(AX), Z10
-	VFMADD231PS  Z10, Z8, Z6
-	VMOVUPS      448(AX), Z10
-	VFMADD231PS  Z10, Z8, Z7
 
-skip12:
+skip13:
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
 	VMOVUPS Z2, 128(AX)
 	VMOVUPS Z3, 192(AX)
-	VMOVUPS Z4, 256(AX)
-	VMOVUPS Z5, 320(AX)
-	VMOVUPS Z6, 384(AX)
-	VMOVUPS Z7, 448(AX)
 
-join10:
-	ADDQ $0x00000200, SI
-	ADDQ $0x00000200, AX
-	SUBQ $0x00000200, DI
+join11:
+	CMPQ     a_rows+48(FP), $0x01
+	JEQ      skip14
+	MOVQ     a_width+56(FP), DI
+	CMPQ     a_stream+96(FP), $0x00
+	JEQ      skip16
+	VMOVNTPS Z4, (AX)(DI*1)
+	VMOVNTPS Z5, 64(AX)(DI*1)
+	VMOVNTPS Z6, 128(AX)(DI*1)
+	VMOVNTPS Z7, 192(AX)(DI*1)
+	JMP      join15
+
+skip16:
+	CMPQ         a_adds+112(FP), $0x00
+	JEQ          skip17
+	VBROADCASTSS a_beta32+152(FP), Z8
+	VMOVUPS      (AX)(DI*1), Z10
+	VFMADD231PS  Z10, Z8, Z4
+	VMOVUPS      64(AX)(DI*1), Z10
+	VFMADD231PS  Z10, Z8, Z5
+	VMOVUPS      128(AX)(DI*1), Z10
+	VFMADD231PS  Z10, Z8, Z6
+	VMOVUPS      192(AX)(DI*1), Z10
+	VFMADD231PS  Z10, Z8, Z7
+
+skip17:
+	VMOVUPS Z4, (AX)(DI*1)
+	VMOVUPS Z5, 64(AX)(DI*1)
+	VMOVUPS Z6, 128(AX)(DI*1)
+	VMOVUPS Z7, 192(AX)(DI*1)
+
+join15:
+skip14:
+	ADDQ $0x00000100, BX
+	ADDQ $0x00000100, AX
+	SUBQ $0x00000100, SI
 	JNE  tile2
 	JMP  row3
 
 skip4:
-	CMPQ   DI, $0x00000100
-	JLT    skip13
+	CMPQ   SI, $0x00000080
+	JLT    skip18
+	LEAQ   -129(SI), DI
+	CMPQ   DI, $0x3f
+	JCC    skip19
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
 	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	MOVQ   a_starts+16(FP), DI
 	MOVQ   a_val+32(FP), R8
-	MOVQ   8(DX), R9
+	MOVQ   8(DI), R9
 	LEAQ   (R8)(R9*2), R8
-	MOVL   (DX), R9
+	MOVL   (DI), R9
 	SHLQ   $0x04, R9
 	ADDQ   a_index+24(FP), R9
-	MOVL   4(DX), R10
-	SHLQ   $0x04, R10
-	ADDQ   a_index+24(FP), R10
-	LEAQ   -1(BX), R11
-	CMPQ   R9, R10
-	JGE    skip14
+	MOVL   4(DI), DI
+	SHLQ   $0x04, DI
+	ADDQ   a_index+24(FP), DI
+	LEAL   1(DX), R10
+	LEAL   (R10)(R10*1), R11
+	CMPQ   R9, DI
+	JGE    skip20
 
-loop15:
-	TESTL        BX, 4(R9)
-	JEQ          skip16
-	MOVLQSX      (R9), R12
-	IMULQ        a_stride+64(FP), R12
-	ADDQ         SI, R12
+loop21:
 	MOVL         8(R9), R13
-	ANDL         R11, R13
+	ANDL         DX, R13
 	POPCNTL      R13, R13
 	ADDL         12(R9), R13
+	MOVLQSX      (R9), R12
+	IMULQ        a_stride+64(FP), R12
+	ADDQ         BX, R12
 	PREFETCHT1   32768(R8)(R13*2)
-	PREFETCHT0   1024(R12)
-	PREFETCHT0   1088(R12)
-	PREFETCHT0   1152(R12)
-	PREFETCHT0   1216(R12)
-	MOVWLZX      (R8)(R13*2), R13
-	VMOVD        R13, X8
+	TESTL        R10, 4(R9)
+	JEQ          skip22
+	MOVWLZX      (R8)(R13*2), R14
+	VMOVD        R14, X8
 	VCVTPH2PS    X8, X8
 	VBROADCASTSS X8, Z8
 	VFMADD231PS  (R12), Z8, Z0
 	VFMADD231PS  64(R12), Z8, Z1
-	VFMADD231PS  128(R12), Z8, Z2
-	VFMADD231PS  192(R12), Z8, Z3
+	VMOVUPS.Z    128(R12), K2, Z10
+	VFMADD231PS  Z10, Z8, Z2
+	CMPL         8(R9), $0x01
+	SBBQ         $-1, R13
 
-skip16:
+skip22:
+	TESTL        R11, 4(R9)
+	JEQ          skip23
+	ADDQ         a_stride+64(FP), R12
+	MOVWLZX      (R8)(R13*2), R13
+	VMOVD        R13, X8
+	VCVTPH2PS    X8, X8
+	VBROADCASTSS X8, Z8
+	VFMADD231PS  (R12), Z8, Z3
+	VFMADD231PS  64(R12), Z8, Z4
+	VMOVUPS.Z    128(R12), K2, Z10
+	VFMADD231PS  Z10, Z8, Z5
+
+skip23:
 	ADDQ $0x10, R9
-	CMPQ R9, R10
-	JLT  loop15
+	CMPQ R9, DI
+	JLT  loop21
 
-skip14:
+skip20:
 	VBROADCASTSS   a_alpha32+144(FP), Z8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip18
+	JEQ            skip25
 	VBROADCASTSS   a_alphaImag32+148(FP), Z9
 	VSHUFPS        $0xb1, Z0, Z0, Z11
 	VMULPS         Z9, Z11, Z11
@@ -25591,103 +26891,147 @@ skip14:
 	VSHUFPS        $0xb1, Z3, Z3, Z11
 	VMULPS         Z9, Z11, Z11
 	VFMADDSUB213PS Z11, Z8, Z3
-	JMP            join17
+	VSHUFPS        $0xb1, Z4, Z4, Z11
+	VMULPS         Z9, Z11, Z11
+	VFMADDSUB213PS Z11, Z8, Z4
+	VSHUFPS        $0xb1, Z5, Z5, Z11
+	VMULPS         Z9, Z11, Z11
+	VFMADDSUB213PS Z11, Z8, Z5
+	JMP            join24
 
-skip18:
+skip25:
 	VMULPS Z8, Z0, Z0
 	VMULPS Z8, Z1, Z1
 	VMULPS Z8, Z2, Z2
 	VMULPS Z8, Z3, Z3
+	VMULPS Z8, Z4, Z4
+	VMULPS Z8, Z5, Z5
 
-join17:
+join24:
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip20
+	JEQ      skip27
 	VMOVNTPS Z0, (AX)
 	VMOVNTPS Z1, 64(AX)
-	VMOVNTPS Z2, 128(AX)
-	VMOVNTPS Z3, 192(AX)
-	JMP      join19
+	JMP      join26
 
-skip20:
+skip27:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip21
+	JEQ          skip28
 	VBROADCASTSS a_beta32+152(FP), Z8
 	VMOVUPS      (AX), Z10
 	VFMADD231PS  Z10, Z8, Z0
 	VMOVUPS      64(AX), Z10
 	VFMADD231PS  Z10, Z8, Z1
-	VMOVUPS      128(AX), Z10
-	VFMADD231PS  Z10, Z8, Z2
-	VMOVUPS      192(AX), Z10
-	VFMADD231PS  Z10, Z8, Z3
 
-skip21:
+skip28:
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
-	VMOVUPS Z2, 128(AX)
-	VMOVUPS Z3, 192(AX)
 
-join19:
-	ADDQ $0x00000100, SI
-	ADDQ $0x00000100, AX
-	SUBQ $0x00000100, DI
-	JNE  tile2
+join26:
+	CMPQ         a_adds+112(FP), $0x00
+	JEQ          skip29
+	VBROADCASTSS a_beta32+152(FP), Z8
+	VMOVUPS.Z    128(AX), K2, Z10
+	VFMADD231PS  Z10, Z8, Z2
+
+skip29:
+	VMOVUPS  Z2, K2, 128(AX)
+	CMPQ     a_rows+48(FP), $0x01
+	JEQ      skip30
+	MOVQ     a_width+56(FP), BX
+	CMPQ     a_stream+96(FP), $0x00
+	JEQ      skip32
+	VMOVNTPS Z3, (AX)(BX*1)
+	VMOVNTPS Z4, 64(AX)(BX*1)
+	JMP      join31
+
+skip32:
+	CMPQ         a_adds+112(FP), $0x00
+	JEQ          skip33
+	VBROADCASTSS a_beta32+152(FP), Z8
+	VMOVUPS      (AX)(BX*1), Z10
+	VFMADD231PS  Z10, Z8, Z3
+	VMOVUPS      64(AX)(BX*1), Z10
+	VFMADD231PS  Z10, Z8, Z4
+
+skip33:
+	VMOVUPS Z3, (AX)(BX*1)
+	VMOVUPS Z4, 64(AX)(BX*1)
+
+join31:
+	CMPQ         a_adds+112(FP), $0x00
+	JEQ          skip34
+	VBROADCASTSS a_beta32+152(FP), Z8
+	VMOVUPS.Z    128(AX)(BX*1), K2, Z10
+	VFMADD231PS  Z10, Z8, Z5
+
+skip34:
+	VMOVUPS Z5, K2, 128(AX)(BX*1)
+
+skip30:
+	ADDQ SI, AX
 	JMP  row3
 
-skip13:
-	CMPQ   DI, $0x00000080
-	JLT    skip22
-	LEAQ   -129(DI), R8
-	CMPQ   R8, $0x3f
-	JCC    skip23
+skip19:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	MOVQ   a_starts+16(FP), DI
 	MOVQ   a_val+32(FP), R8
-	MOVQ   8(DX), R9
+	MOVQ   8(DI), R9
 	LEAQ   (R8)(R9*2), R8
-	MOVL   (DX), R9
+	MOVL   (DI), R9
 	SHLQ   $0x04, R9
 	ADDQ   a_index+24(FP), R9
-	MOVL   4(DX), R10
-	SHLQ   $0x04, R10
-	ADDQ   a_index+24(FP), R10
-	LEAQ   -1(BX), R11
-	CMPQ   R9, R10
-	JGE    skip24
+	MOVL   4(DI), DI
+	SHLQ   $0x04, DI
+	ADDQ   a_index+24(FP), DI
+	LEAL   1(DX), R10
+	LEAL   (R10)(R10*1), R11
+	CMPQ   R9, DI
+	JGE    skip35
 
-loop25:
-	TESTL        BX, 4(R9)
-	JEQ          skip26
-	MOVLQSX      (R9), R12
-	IMULQ        a_stride+64(FP), R12
-	ADDQ         SI, R12
+loop36:
 	MOVL         8(R9), R13
-	ANDL         R11, R13
+	ANDL         DX, R13
 	POPCNTL      R13, R13
 	ADDL         12(R9), R13
+	MOVLQSX      (R9), R12
+	IMULQ        a_stride+64(FP), R12
+	ADDQ         BX, R12
 	PREFETCHT1   32768(R8)(R13*2)
-	PREFETCHT0   1024(R12)
-	PREFETCHT0   1088(R12)
-	PREFETCHT0   1152(R12)
-	MOVWLZX      (R8)(R13*2), R13
-	VMOVD        R13, X8
+	TESTL        R10, 4(R9)
+	JEQ          skip37
+	MOVWLZX      (R8)(R13*2), R14
+	VMOVD        R14, X8
 	VCVTPH2PS    X8, X8
 	VBROADCASTSS X8, Z8
 	VFMADD231PS  (R12), Z8, Z0
 	VFMADD231PS  64(R12), Z8, Z1
-	VMOVUPS.Z    128(R12), K2, Z10
-	VFMADD231PS  Z10, Z8, Z2
+	CMPL         8(R9), $0x01
+	SBBQ         $-1, R13
 
-skip26:
+skip37:
+	TESTL        R11, 4(R9)
+	JEQ          skip38
+	ADDQ         a_stride+64(FP), R12
+	MOVWLZX      (R8)(R13*2), R13
+	VMOVD        R13, X8
+	VCVTPH2PS    X8, X8
+	VBROADCASTSS X8, Z8
+	VFMADD231PS  (R12), Z8, Z2
+	VFMADD231PS  64(R12), Z8, Z3
+
+skip38:
 	ADDQ $0x10, R9
-	CMPQ R9, R10
-	JLT  loop25
+	CMPQ R9, DI
+	JLT  loop36
 
-skip24:
+skip35:
 	VBROADCASTSS   a_alpha32+144(FP), Z8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip28
+	JEQ            skip40
 	VBROADCASTSS   a_alphaImag32+148(FP), Z9
 	VSHUFPS        $0xb1, Z0, Z0, Z11
 	VMULPS         Z9, Z11, Z11
@@ -25698,181 +27042,135 @@ skip24:
 	VSHUFPS        $0xb1, Z2, Z2, Z11
 	VMULPS         Z9, Z11, Z11
 	VFMADDSUB213PS Z11, Z8, Z2
-	JMP            join27
+	VSHUFPS        $0xb1, Z3, Z3, Z11
+	VMULPS         Z9, Z11, Z11
+	VFMADDSUB213PS Z11, Z8, Z3
+	JMP            join39
 
-skip28:
+skip40:
 	VMULPS Z8, Z0, Z0
 	VMULPS Z8, Z1, Z1
 	VMULPS Z8, Z2, Z2
+	VMULPS Z8, Z3, Z3
 
-join27:
+join39:
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip30
+	JEQ      skip42
 	VMOVNTPS Z0, (AX)
 	VMOVNTPS Z1, 64(AX)
-	JMP      join29
+	JMP      join41
 
-skip30:
+skip42:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip31
+	JEQ          skip43
 	VBROADCASTSS a_beta32+152(FP), Z8
 	VMOVUPS      (AX), Z10
 	VFMADD231PS  Z10, Z8, Z0
 	VMOVUPS      64(AX), Z10
 	VFMADD231PS  Z10, Z8, Z1
 
-skip31:
+skip43:
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
 
-join29:
+join41:
+	CMPQ     a_rows+48(FP), $0x01
+	JEQ      skip44
+	MOVQ     a_width+56(FP), DI
+	CMPQ     a_stream+96(FP), $0x00
+	JEQ      skip46
+	VMOVNTPS Z2, (AX)(DI*1)
+	VMOVNTPS Z3, 64(AX)(DI*1)
+	JMP      join45
+
+skip46:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip32
+	JEQ          skip47
 	VBROADCASTSS a_beta32+152(FP), Z8
-	VMOVUPS.Z    128(AX), K2, Z10
+	VMOVUPS      (AX)(DI*1), Z10
 	VFMADD231PS  Z10, Z8, Z2
+	VMOVUPS      64(AX)(DI*1), Z10
+	VFMADD231PS  Z10, Z8, Z3
 
-skip32:
-	VMOVUPS Z2, K2, 128(AX)
-	ADDQ    DI, AX
-	JMP     row3
+skip47:
+	VMOVUPS Z2, (AX)(DI*1)
+	VMOVUPS Z3, 64(AX)(DI*1)
 
-skip23:
-	VXORPS X0, X0, X0
-	VXORPS X1, X1, X1
-	MOVQ   a_val+32(FP), R8
-	MOVQ   8(DX), R9
-	LEAQ   (R8)(R9*2), R8
-	MOVL   (DX), R9
-	SHLQ   $0x04, R9
-	ADDQ   a_index+24(FP), R9
-	MOVL   4(DX), R10
-	SHLQ   $0x04, R10
-	ADDQ   a_index+24(FP), R10
-	LEAQ   -1(BX), R11
-	CMPQ   R9, R10
-	JGE    skip33
-
-loop34:
-	TESTL        BX, 4(R9)
-	JEQ          skip35
-	MOVLQSX      (R9), R12
-	IMULQ        a_stride+64(FP), R12
-	ADDQ         SI, R12
-	MOVL         8(R9), R13
-	ANDL         R11, R13
-	POPCNTL      R13, R13
-	ADDL         12(R9), R13
-	PREFETCHT1   32768(R8)(R13*2)
-	PREFETCHT0   1024(R12)
-	PREFETCHT0   1088(R12)
-	MOVWLZX      (R8)(R13*2), R13
-	VMOVD        R13, X8
-	VCVTPH2PS    X8, X8
-	VBROADCASTSS X8, Z8
-	VFMADD231PS  (R12), Z8, Z0
-	VFMADD231PS  64(R12), Z8, Z1
-
-skip35:
-	ADDQ $0x10, R9
-	CMPQ R9, R10
-	JLT  loop34
-
-skip33:
-	VBROADCASTSS   a_alpha32+144(FP), Z8
-	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip37
-	VBROADCASTSS   a_alphaImag32+148(FP), Z9
-	VSHUFPS        $0xb1, Z0, Z0, Z11
-	VMULPS         Z9, Z11, Z11
-	VFMADDSUB213PS Z11, Z8, Z0
-	VSHUFPS        $0xb1, Z1, Z1, Z11
-	VMULPS         Z9, Z11, Z11
-	VFMADDSUB213PS Z11, Z8, Z1
-	JMP            join36
-
-skip37:
-	VMULPS Z8, Z0, Z0
-	VMULPS Z8, Z1, Z1
-
-join36:
-	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip39
-	VMOVNTPS Z0, (AX)
-	VMOVNTPS Z1, 64(AX)
-	JMP      join38
-
-skip39:
-	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip40
-	VBROADCASTSS a_beta32+152(FP), Z8
-	VMOVUPS      (AX), Z10
-	VFMADD231PS  Z10, Z8, Z0
-	VMOVUPS      64(AX), Z10
-	VFMADD231PS  Z10, Z8, Z1
-
-skip40:
-	VMOVUPS Z0, (AX)
-	VMOVUPS Z1, 64(AX)
-
-join38:
-	ADDQ $0x00000080, SI
+join45:
+skip44:
+	ADDQ $0x00000080, BX
 	ADDQ $0x00000080, AX
-	SUBQ $0x00000080, DI
+	SUBQ $0x00000080, SI
 	JNE  tile2
 	JMP  row3
 
-skip22:
-	CMPQ   DI, $0x00000040
-	JLT    skip41
-	LEAQ   -65(DI), R8
-	CMPQ   R8, $0x3f
-	JCC    skip42
+skip18:
+	CMPQ   SI, $0x00000040
+	JLT    skip48
+	LEAQ   -65(SI), DI
+	CMPQ   DI, $0x3f
+	JCC    skip49
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	MOVQ   a_starts+16(FP), DI
 	MOVQ   a_val+32(FP), R8
-	MOVQ   8(DX), R9
+	MOVQ   8(DI), R9
 	LEAQ   (R8)(R9*2), R8
-	MOVL   (DX), R9
+	MOVL   (DI), R9
 	SHLQ   $0x04, R9
 	ADDQ   a_index+24(FP), R9
-	MOVL   4(DX), R10
-	SHLQ   $0x04, R10
-	ADDQ   a_index+24(FP), R10
-	LEAQ   -1(BX), R11
-	CMPQ   R9, R10
-	JGE    skip43
+	MOVL   4(DI), DI
+	SHLQ   $0x04, DI
+	ADDQ   a_index+24(FP), DI
+	LEAL   1(DX), R10
+	LEAL   (R10)(R10*1), R11
+	CMPQ   R9, DI
+	JGE    skip50
 
-loop44:
-	TESTL        BX, 4(R9)
-	JEQ          skip45
-	MOVLQSX      (R9), R12
-	IMULQ        a_stride+64(FP), R12
-	ADDQ         SI, R12
+loop51:
 	MOVL         8(R9), R13
-	ANDL         R11, R13
+	ANDL         DX, R13
 	POPCNTL      R13, R13
 	ADDL         12(R9), R13
+	MOVLQSX      (R9), R12
+	IMULQ        a_stride+64(FP), R12
+	ADDQ         BX, R12
 	PREFETCHT1   32768(R8)(R13*2)
-	PREFETCHT0   1024(R12)
-	PREFETCHT0   1088(R12)
-	MOVWLZX      (R8)(R13*2), R13
-	VMOVD        R13, X8
+	TESTL        R10, 4(R9)
+	JEQ          skip52
+	MOVWLZX      (R8)(R13*2), R14
+	VMOVD        R14, X8
 	VCVTPH2PS    X8, X8
 	VBROADCASTSS X8, Z8
 	VFMADD231PS  (R12), Z8, Z0
 	VMOVUPS.Z    64(R12), K2, Z10
 	VFMADD231PS  Z10, Z8, Z1
+	CMPL         8(R9), $0x01
+	SBBQ         $-1, R13
 
-skip45:
+skip52:
+	TESTL        R11, 4(R9)
+	JEQ          skip53
+	ADDQ         a_stride+64(FP), R12
+	MOVWLZX      (R8)(R13*2), R13
+	VMOVD        R13, X8
+	VCVTPH2PS    X8, X8
+	VBROADCASTSS X8, Z8
+	VFMADD231PS  (R12), Z8, Z2
+	VMOVUPS.Z    64(R12), K2, Z10
+	VFMADD231PS  Z10, Z8, Z3
+
+skip53:
 	ADDQ $0x10, R9
-	CMPQ R9, R10
-	JLT  loop44
+	CMPQ R9, DI
+	JLT  loop51
 
-skip43:
+skip50:
 	VBROADCASTSS   a_alpha32+144(FP), Z8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip47
+	JEQ            skip55
 	VBROADCASTSS   a_alphaImag32+148(FP), Z9
 	VSHUFPS        $0xb1, Z0, Z0, Z11
 	VMULPS         Z9, Z11, Z11
@@ -25880,191 +27178,303 @@ skip43:
 	VSHUFPS        $0xb1, Z1, Z1, Z11
 	VMULPS         Z9, Z11, Z11
 	VFMADDSUB213PS Z11, Z8, Z1
-	JMP            join46
+	VSHUFPS        $0xb1, Z2, Z2, Z11
+	VMULPS         Z9, Z11, Z11
+	VFMADDSUB213PS Z11, Z8, Z2
+	VSHUFPS        $0xb1, Z3, Z3, Z11
+	VMULPS         Z9, Z11, Z11
+	VFMADDSUB213PS Z11, Z8, Z3
+	JMP            join54
 
-skip47:
+skip55:
 	VMULPS Z8, Z0, Z0
 	VMULPS Z8, Z1, Z1
+	VMULPS Z8, Z2, Z2
+	VMULPS Z8, Z3, Z3
 
-join46:
+join54:
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip49
+	JEQ      skip57
 	VMOVNTPS Z0, (AX)
-	JMP      join48
+	JMP      join56
 
-skip49:
+skip57:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip50
+	JEQ          skip58
 	VBROADCASTSS a_beta32+152(FP), Z8
 	VMOVUPS      (AX), Z10
 	VFMADD231PS  Z10, Z8, Z0
 
-skip50:
+skip58:
 	VMOVUPS Z0, (AX)
 
-join48:
+join56:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip51
+	JEQ          skip59
 	VBROADCASTSS a_beta32+152(FP), Z8
 	VMOVUPS.Z    64(AX), K2, Z10
 	VFMADD231PS  Z10, Z8, Z1
 
-skip51:
-	VMOVUPS Z1, K2, 64(AX)
-	ADDQ    DI, AX
-	JMP     row3
+skip59:
+	VMOVUPS  Z1, K2, 64(AX)
+	CMPQ     a_rows+48(FP), $0x01
+	JEQ      skip60
+	MOVQ     a_width+56(FP), BX
+	CMPQ     a_stream+96(FP), $0x00
+	JEQ      skip62
+	VMOVNTPS Z2, (AX)(BX*1)
+	JMP      join61
 
-skip42:
+skip62:
+	CMPQ         a_adds+112(FP), $0x00
+	JEQ          skip63
+	VBROADCASTSS a_beta32+152(FP), Z8
+	VMOVUPS      (AX)(BX*1), Z10
+	VFMADD231PS  Z10, Z8, Z2
+
+skip63:
+	VMOVUPS Z2, (AX)(BX*1)
+
+join61:
+	CMPQ         a_adds+112(FP), $0x00
+	JEQ          skip64
+	VBROADCASTSS a_beta32+152(FP), Z8
+	VMOVUPS.Z    64(AX)(BX*1), K2, Z10
+	VFMADD231PS  Z10, Z8, Z3
+
+skip64:
+	VMOVUPS Z3, K2, 64(AX)(BX*1)
+
+skip60:
+	ADDQ SI, AX
+	JMP  row3
+
+skip49:
 	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	MOVQ   a_starts+16(FP), DI
 	MOVQ   a_val+32(FP), R8
-	MOVQ   8(DX), R9
+	MOVQ   8(DI), R9
 	LEAQ   (R8)(R9*2), R8
-	MOVL   (DX), R9
+	MOVL   (DI), R9
 	SHLQ   $0x04, R9
 	ADDQ   a_index+24(FP), R9
-	MOVL   4(DX), R10
-	SHLQ   $0x04, R10
-	ADDQ   a_index+24(FP), R10
-	LEAQ   -1(BX), R11
-	CMPQ   R9, R10
-	JGE    skip52
+	MOVL   4(DI), DI
+	SHLQ   $0x04, DI
+	ADDQ   a_index+24(FP), DI
+	LEAL   1(DX), R10
+	LEAL   (R10)(R10*1), R11
+	CMPQ   R9, DI
+	JGE    skip65
 
-loop53:
-	TESTL        BX, 4(R9)
-	JEQ          skip54
-	MOVLQSX      (R9), R12
-	IMULQ        a_stride+64(FP), R12
-	ADDQ         SI, R12
+loop66:
 	MOVL         8(R9), R13
-	ANDL         R11, R13
+	ANDL         DX, R13
 	POPCNTL      R13, R13
 	ADDL         12(R9), R13
+	MOVLQSX      (R9), R12
+	IMULQ        a_stride+64(FP), R12
+	ADDQ         BX, R12
 	PREFETCHT1   32768(R8)(R13*2)
-	PREFETCHT0   1024(R12)
+	TESTL        R10, 4(R9)
+	JEQ          skip67
+	MOVWLZX      (R8)(R13*2), R14
+	VMOVD        R14, X8
+	VCVTPH2PS    X8, X8
+	VBROADCASTSS X8, Z8
+	VFMADD231PS  (R12), Z8, Z0
+	CMPL         8(R9), $0x01
+	SBBQ         $-1, R13
+
+skip67:
+	TESTL        R11, 4(R9)
+	JEQ          skip68
+	ADDQ         a_stride+64(FP), R12
 	MOVWLZX      (R8)(R13*2), R13
 	VMOVD        R13, X8
 	VCVTPH2PS    X8, X8
 	VBROADCASTSS X8, Z8
-	VFMADD231PS  (R12), Z8, Z0
+	VFMADD231PS  (R12), Z8, Z1
 
-skip54:
+skip68:
 	ADDQ $0x10, R9
-	CMPQ R9, R10
-	JLT  loop53
+	CMPQ R9, DI
+	JLT  loop66
 
-skip52:
+skip65:
 	VBROADCASTSS   a_alpha32+144(FP), Z8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip56
+	JEQ            skip70
 	VBROADCASTSS   a_alphaImag32+148(FP), Z9
 	VSHUFPS        $0xb1, Z0, Z0, Z11
 	VMULPS         Z9, Z11, Z11
 	VFMADDSUB213PS Z11, Z8, Z0
-	JMP            join55
+	VSHUFPS        $0xb1, Z1, Z1, Z11
+	VMULPS         Z9, Z11, Z11
+	VFMADDSUB213PS Z11, Z8, Z1
+	JMP            join69
 
-skip56:
+skip70:
 	VMULPS Z8, Z0, Z0
+	VMULPS Z8, Z1, Z1
 
-join55:
+join69:
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip58
+	JEQ      skip72
 	VMOVNTPS Z0, (AX)
-	JMP      join57
+	JMP      join71
 
-skip58:
+skip72:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip59
+	JEQ          skip73
 	VBROADCASTSS a_beta32+152(FP), Z8
 	VMOVUPS      (AX), Z10
 	VFMADD231PS  Z10, Z8, Z0
 
-skip59:
+skip73:
 	VMOVUPS Z0, (AX)
 
-join57:
-	ADDQ $0x00000040, SI
+join71:
+	CMPQ     a_rows+48(FP), $0x01
+	JEQ      skip74
+	MOVQ     a_width+56(FP), DI
+	CMPQ     a_stream+96(FP), $0x00
+	JEQ      skip76
+	VMOVNTPS Z1, (AX)(DI*1)
+	JMP      join75
+
+skip76:
+	CMPQ         a_adds+112(FP), $0x00
+	JEQ          skip77
+	VBROADCASTSS a_beta32+152(FP), Z8
+	VMOVUPS      (AX)(DI*1), Z10
+	VFMADD231PS  Z10, Z8, Z1
+
+skip77:
+	VMOVUPS Z1, (AX)(DI*1)
+
+join75:
+skip74:
+	ADDQ $0x00000040, BX
 	ADDQ $0x00000040, AX
-	SUBQ $0x00000040, DI
+	SUBQ $0x00000040, SI
 	JNE  tile2
 	JMP  row3
 
-skip41:
+skip48:
 	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	MOVQ   a_starts+16(FP), DI
 	MOVQ   a_val+32(FP), R8
-	MOVQ   8(DX), R9
+	MOVQ   8(DI), R9
 	LEAQ   (R8)(R9*2), R8
-	MOVL   (DX), R9
+	MOVL   (DI), R9
 	SHLQ   $0x04, R9
 	ADDQ   a_index+24(FP), R9
-	MOVL   4(DX), R10
-	SHLQ   $0x04, R10
-	ADDQ   a_index+24(FP), R10
-	LEAQ   -1(BX), R11
-	CMPQ   R9, R10
-	JGE    skip60
+	MOVL   4(DI), DI
+	SHLQ   $0x04, DI
+	ADDQ   a_index+24(FP), DI
+	LEAL   1(DX), R10
+	LEAL   (R10)(R10*1), R11
+	CMPQ   R9, DI
+	JGE    skip78
 
-loop61:
-	TESTL        BX, 4(R9)
-	JEQ          skip62
-	MOVLQSX      (R9), R12
-	IMULQ        a_stride+64(FP), R12
-	ADDQ         SI, R12
+loop79:
 	MOVL         8(R9), R13
-	ANDL         R11, R13
+	ANDL         DX, R13
 	POPCNTL      R13, R13
 	ADDL         12(R9), R13
+	MOVLQSX      (R9), R12
+	IMULQ        a_stride+64(FP), R12
+	ADDQ         BX, R12
 	PREFETCHT1   32768(R8)(R13*2)
-	PREFETCHT0   1024(R12)
+	TESTL        R10, 4(R9)
+	JEQ          skip80
+	MOVWLZX      (R8)(R13*2), R14
+	VMOVD        R14, X8
+	VCVTPH2PS    X8, X8
+	VBROADCASTSS X8, Z8
+	VMOVUPS.Z    (R12), K2, Z10
+	VFMADD231PS  Z10, Z8, Z0
+	CMPL         8(R9), $0x01
+	SBBQ         $-1, R13
+
+skip80:
+	TESTL        R11, 4(R9)
+	JEQ          skip81
+	ADDQ         a_stride+64(FP), R12
 	MOVWLZX      (R8)(R13*2), R13
 	VMOVD        R13, X8
 	VCVTPH2PS    X8, X8
 	VBROADCASTSS X8, Z8
 	VMOVUPS.Z    (R12), K2, Z10
-	VFMADD231PS  Z10, Z8, Z0
+	VFMADD231PS  Z10, Z8, Z1
 
-skip62:
+skip81:
 	ADDQ $0x10, R9
-	CMPQ R9, R10
-	JLT  loop61
+	CMPQ R9, DI
+	JLT  loop79
 
-skip60:
+skip78:
 	VBROADCASTSS   a_alpha32+144(FP), Z8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip64
+	JEQ            skip83
 	VBROADCASTSS   a_alphaImag32+148(FP), Z9
 	VSHUFPS        $0xb1, Z0, Z0, Z11
 	VMULPS         Z9, Z11, Z11
 	VFMADDSUB213PS Z11, Z8, Z0
-	JMP            join63
+	VSHUFPS        $0xb1, Z1, Z1, Z11
+	VMULPS         Z9, Z11, Z11
+	VFMADDSUB213PS Z11, Z8, Z1
+	JMP            join82
 
-skip64:
+skip83:
 	VMULPS Z8, Z0, Z0
+	VMULPS Z8, Z1, Z1
 
-join63:
+join82:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip65
+	JEQ          skip84
 	VBROADCASTSS a_beta32+152(FP), Z8
 	VMOVUPS.Z    (AX), K2, Z10
 	VFMADD231PS  Z10, Z8, Z0
 
-skip65:
-	VMOVUPS Z0, K2, (AX)
-	ADDQ    DI, AX
+skip84:
+	VMOVUPS      Z0, K2, (AX)
+	CMPQ         a_rows+48(FP), $0x01
+	JEQ          skip85
+	MOVQ         a_width+56(FP), BX
+	CMPQ         a_adds+112(FP), $0x00
+	JEQ          skip86
+	VBROADCASTSS a_beta32+152(FP), Z8
+	VMOVUPS.Z    (AX)(BX*1), K2, Z10
+	VFMADD231PS  Z10, Z8, Z1
+
+skip86:
+	VMOVUPS Z1, K2, (AX)(BX*1)
+
+skip85:
+	ADDQ SI, AX
 
 row3:
+	ADDQ a_width+56(FP), AX
 	ADDQ a_stride+64(FP), CX
-	ROLL $0x01, BX
-	JCC  skip66
-	ADDQ $0x10, DX
+	ADDQ a_stride+64(FP), CX
+	LEAL 1(DX)(DX*1), DX
+	LEAL 1(DX)(DX*1), DX
+	CMPL DX, $-1
+	JNE  skip87
+	XORL DX, DX
+	ADDQ $0x10, a_starts+16(FP)
 
-skip66:
-	DECQ a_rows+48(FP)
-	JNE  rows1
+skip87:
+	SUBQ $0x02, a_rows+48(FP)
+	JGT  rows1
 	CMPQ a_stream+96(FP), $0x00
-	JEQ  skip67
+	JEQ  skip88
 	SFENCE
 
-skip67:
+skip88:
 	MOVB $0x01, AL
 	MOVB AL, ret+160(FP)
 	VZEROUPPER
@@ -27444,15 +28854,14 @@ TEXT ·slicedBlockFloat16Float64AVX512(SB), NOSPLIT, $0-161
 	MOVQ  a_first+40(FP), CX
 	IMULQ a_stride+64(FP), CX
 	ADDQ  a_x+8(FP), CX
-	MOVQ  a_starts+16(FP), DX
-	MOVQ  $0x00000001, BX
+	MOVQ  $0x00000000, DX
 
 rows1:
-	MOVQ CX, SI
-	MOVQ a_width+56(FP), DI
+	MOVQ CX, BX
+	MOVQ a_width+56(FP), SI
 
 tile2:
-	CMPQ   DI, $0x00000200
+	CMPQ   SI, $0x00000100
 	JLT    skip4
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
@@ -27462,40 +28871,34 @@ tile2:
 	VXORPS X5, X5, X5
 	VXORPS X6, X6, X6
 	VXORPS X7, X7, X7
+	MOVQ   a_starts+16(FP), DI
 	MOVQ   a_val+32(FP), R8
-	MOVQ   8(DX), R9
+	MOVQ   8(DI), R9
 	LEAQ   (R8)(R9*2), R8
-	MOVL   (DX), R9
+	MOVL   (DI), R9
 	SHLQ   $0x04, R9
 	ADDQ   a_index+24(FP), R9
-	MOVL   4(DX), R10
-	SHLQ   $0x04, R10
-	ADDQ   a_index+24(FP), R10
-	LEAQ   -1(BX), R11
-	CMPQ   R9, R10
+	MOVL   4(DI), DI
+	SHLQ   $0x04, DI
+	ADDQ   a_index+24(FP), DI
+	LEAL   1(DX), R10
+	LEAL   (R10)(R10*1), R11
+	CMPQ   R9, DI
 	JGE    skip5
 
 loop6:
-	TESTL        BX, 4(R9)
-	JEQ          skip7
-	MOVLQSX      (R9), R12
-	IMULQ        a_stride+64(FP), R12
-	ADDQ         SI, R12
 	MOVL         8(R9), R13
-	ANDL         R11, R13
+	ANDL         DX, R13
 	POPCNTL      R13, R13
 	ADDL         12(R9), R13
+	MOVLQSX      (R9), R12
+	IMULQ        a_stride+64(FP), R12
+	ADDQ         BX, R12
 	PREFETCHT1   32768(R8)(R13*2)
-	PREFETCHT0   1024(R12)
-	PREFETCHT0   1088(R12)
-	PREFETCHT0   1152(R12)
-	PREFETCHT0   1216(R12)
-	PREFETCHT0   1280(R12)
-	PREFETCHT0   1344(R12)
-	PREFETCHT0   1408(R12)
-	PREFETCHT0   1472(R12)
-	MOVWLZX      (R8)(R13*2), R13
-	VMOVD        R13, X8
+	TESTL        R10, 4(R9)
+	JEQ          skip7
+	MOVWLZX      (R8)(R13*2), R14
+	VMOVD        R14, X8
 	VCVTPH2PS    X8, X8
 	VCVTPS2PD    X8, X8
 	VBROADCASTSD X8, Z8
@@ -27503,20 +28906,32 @@ loop6:
 	VFMADD231PD  64(R12), Z8, Z1
 	VFMADD231PD  128(R12), Z8, Z2
 	VFMADD231PD  192(R12), Z8, Z3
-	VFMADD231PD  256(R12), Z8, Z4
-	VFMADD231PD  320(R12), Z8, Z5
-	VFMADD231PD  384(R12), Z8, Z6
-	VFMADD231PD  448(R12), Z8, Z7
+	CMPL         8(R9), $0x01
+	SBBQ         $-1, R13
 
 skip7:
+	TESTL        R11, 4(R9)
+	JEQ          skip8
+	ADDQ         a_stride+64(FP), R12
+	MOVWLZX      (R8)(R13*2), R13
+	VMOVD        R13, X8
+	VCVTPH2PS    X8, X8
+	VCVTPS2PD    X8, X8
+	VBROADCASTSD X8, Z8
+	VFMADD231PD  (R12), Z8, Z4
+	VFMADD231PD  64(R12), Z8, Z5
+	VFMADD231PD  128(R12), Z8, Z6
+	VFMADD231PD  192(R12), Z8, Z7
+
+skip8:
 	ADDQ $0x10, R9
-	CMPQ R9, R10
+	CMPQ R9, DI
 	JLT  loop6
 
 skip5:
 	VBROADCASTSD   a_alpha64+120(FP), Z8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip9
+	JEQ            skip10
 	VBROADCASTSD   a_alphaImag64+128(FP), Z9
 	VSHUFPS        $0x4e, Z0, Z0, Z11
 	VMULPD         Z9, Z11, Z11
@@ -27542,9 +28957,9 @@ skip5:
 	VSHUFPS        $0x4e, Z7, Z7, Z11
 	VMULPD         Z9, Z11, Z11
 	VFMADDSUB213PD Z11, Z8, Z7
-	JMP            join8
+	JMP            join9
 
-skip9:
+skip10:
 	VMULPD Z8, Z0, Z0
 	VMULPD Z8, Z1, Z1
 	VMULPD Z8, Z2, Z2
@@ -27554,22 +28969,18 @@ skip9:
 	VMULPD Z8, Z6, Z6
 	VMULPD Z8, Z7, Z7
 
-join8:
+join9:
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip11
+	JEQ      skip12
 	VMOVNTPS Z0, (AX)
 	VMOVNTPS Z1, 64(AX)
 	VMOVNTPS Z2, 128(AX)
 	VMOVNTPS Z3, 192(AX)
-	VMOVNTPS Z4, 256(AX)
-	VMOVNTPS Z5, 320(AX)
-	VMOVNTPS Z6, 384(AX)
-	VMOVNTPS Z7, 448(AX)
-	JMP      join10
+	JMP      join11
 
-skip11:
+skip12:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip12
+	JEQ          skip13
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS      (AX), Z10
 	VFMADD231PD  Z10, Z8, Z0
@@ -27579,86 +28990,125 @@ skip11:
 	VFMADD231PD  Z10, Z8, Z2
 	VMOVUPS      192(AX), Z10
 	VFMADD231PD  Z10, Z8, Z3
-	VMOVUPS      256(AX), Z10
-	VFMADD231PD  Z10, Z8, Z4
-	VMOVUPS      320(AX), Z10
-	VFMADD231PD  Z10, Z8, Z5
-	VMOVUPS      384(AX), Z10
-	VFMADD231PD  Z10, Z8, Z6
-	VMOVUPS      448(AX), Z10
-	VFMADD231PD  Z10, Z8, Z7
 
-skip12:
+skip13:
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
 	VMOVUPS Z2, 128(AX)
 	VMOVUPS Z3, 192(AX)
-	VMOVUPS Z4, 256(AX)
-	VMOVUPS Z5, 320(AX)
-	VMOVUPS Z6, 384(AX)
-	VMOVUPS Z7, 448(AX)
 
-join10:
-	ADDQ $0x00000200, SI
-	ADDQ $0x00000200, AX
-	SUBQ $0x00000200, DI
+join11:
+	CMPQ     a_rows+48(FP), $0x01
+	JEQ      skip14
+	MOVQ     a_width+56(FP), DI
+	CMPQ     a_stream+96(FP), $0x00
+	JEQ      skip16
+	VMOVNTPS Z4, (AX)(DI*1)
+	VMOVNTPS Z5, 64(AX)(DI*1)
+	VMOVNTPS Z6, 128(AX)(DI*1)
+	VMOVNTPS Z7, 192(AX)(DI*1)
+	JMP      join15
+
+skip16:
+	CMPQ         a_adds+112(FP), $0x00
+	JEQ          skip17
+	VBROADCASTSD a_beta64+136(FP), Z8
+	VMOVUPS      (AX)(DI*1), Z10
+	VFMADD231PD  Z10, Z8, Z4
+	VMOVUPS      64(AX)(DI*1), Z10
+	VFMADD231PD  Z10, Z8, Z5
+	VMOVUPS      128(AX)(DI*1), Z10
+	VFMADD231PD  Z10, Z8, Z6
+	VMOVUPS      192(AX)(DI*1), Z10
+	VFMADD231PD  Z10, Z8, Z7
+
+skip17:
+	VMOVUPS Z4, (AX)(DI*1)
+	VMOVUPS Z5, 64(AX)(DI*1)
+	VMOVUPS Z6, 128(AX)(DI*1)
+	VMOVUPS Z7, 192(AX)(DI*1)
+
+join15:
+skip14:
+	ADDQ $0x00000100, BX
+	ADDQ $0x00000100, AX
+	SUBQ $0x00000100, SI
 	JNE  tile2
 	JMP  row3
 
 skip4:
-	CMPQ   DI, $0x00000100
-	JLT    skip13
+	CMPQ   SI, $0x00000080
+	JLT    skip18
+	LEAQ   -129(SI), DI
+	CMPQ   DI, $0x3f
+	JCC    skip19
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
 	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	MOVQ   a_starts+16(FP), DI
 	MOVQ   a_val+32(FP), R8
-	MOVQ   8(DX), R9
+	MOVQ   8(DI), R9
 	LEAQ   (R8)(R9*2), R8
-	MOVL   (DX), R9
+	MOVL   (DI), R9
 	SHLQ   $0x04, R9
 	ADDQ   a_index+24(FP), R9
-	MOVL   4(DX), R10
-	SHLQ   $0x04, R10
-	ADDQ   a_index+24(FP), R10
-	LEAQ   -1(BX), R11
-	CMPQ   R9, R10
-	JGE    skip14
+	MOVL   4(DI), DI
+	SHLQ   $0x04, DI
+	ADDQ   a_index+24(FP), DI
+	LEAL   1(DX), R10
+	LEAL   (R10)(R10*1), R11
+	CMPQ   R9, DI
+	JGE    skip20
 
-loop15:
-	TESTL        BX, 4(R9)
-	JEQ          skip16
-	MOVLQSX      (R9), R12
-	IMULQ        a_stride+64(FP), R12
-	ADDQ         SI, R12
+loop21:
 	MOVL         8(R9), R13
-	ANDL         R11, R13
+	ANDL         DX, R13
 	POPCNTL      R13, R13
 	ADDL         12(R9), R13
+	MOVLQSX      (R9), R12
+	IMULQ        a_stride+64(FP), R12
+	ADDQ         BX, R12
 	PREFETCHT1   32768(R8)(R13*2)
-	PREFETCHT0   1024(R12)
-	PREFETCHT0   1088(R12)
-	PREFETCHT0   1152(R12)
-	PREFETCHT0   1216(R12)
-	MOVWLZX      (R8)(R13*2), R13
-	VMOVD        R13, X8
+	TESTL        R10, 4(R9)
+	JEQ          skip22
+	MOVWLZX      (R8)(R13*2), R14
+	VMOVD        R14, X8
 	VCVTPH2PS    X8, X8
 	VCVTPS2PD    X8, X8
 	VBROADCASTSD X8, Z8
 	VFMADD231PD  (R12), Z8, Z0
 	VFMADD231PD  64(R12), Z8, Z1
-	VFMADD231PD  128(R12), Z8, Z2
-	VFMADD231PD  192(R12), Z8, Z3
+	VMOVUPS.Z    128(R12), K2, Z10
+	VFMADD231PD  Z10, Z8, Z2
+	CMPL         8(R9), $0x01
+	SBBQ         $-1, R13
 
-skip16:
+skip22:
+	TESTL        R11, 4(R9)
+	JEQ          skip23
+	ADDQ         a_stride+64(FP), R12
+	MOVWLZX      (R8)(R13*2), R13
+	VMOVD        R13, X8
+	VCVTPH2PS    X8, X8
+	VCVTPS2PD    X8, X8
+	VBROADCASTSD X8, Z8
+	VFMADD231PD  (R12), Z8, Z3
+	VFMADD231PD  64(R12), Z8, Z4
+	VMOVUPS.Z    128(R12), K2, Z10
+	VFMADD231PD  Z10, Z8, Z5
+
+skip23:
 	ADDQ $0x10, R9
-	CMPQ R9, R10
-	JLT  loop15
+	CMPQ R9, DI
+	JLT  loop21
 
-skip14:
+skip20:
 	VBROADCASTSD   a_alpha64+120(FP), Z8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip18
+	JEQ            skip25
 	VBROADCASTSD   a_alphaImag64+128(FP), Z9
 	VSHUFPS        $0x4e, Z0, Z0, Z11
 	VMULPD         Z9, Z11, Z11
@@ -27672,104 +29122,149 @@ skip14:
 	VSHUFPS        $0x4e, Z3, Z3, Z11
 	VMULPD         Z9, Z11, Z11
 	VFMADDSUB213PD Z11, Z8, Z3
-	JMP            join17
+	VSHUFPS        $0x4e, Z4, Z4, Z11
+	VMULPD         Z9, Z11, Z11
+	VFMADDSUB213PD Z11, Z8, Z4
+	VSHUFPS        $0x4e, Z5, Z5, Z11
+	VMULPD         Z9, Z11, Z11
+	VFMADDSUB213PD Z11, Z8, Z5
+	JMP            join24
 
-skip18:
+skip25:
 	VMULPD Z8, Z0, Z0
 	VMULPD Z8, Z1, Z1
 	VMULPD Z8, Z2, Z2
 	VMULPD Z8, Z3, Z3
+	VMULPD Z8, Z4, Z4
+	VMULPD Z8, Z5, Z5
 
-join17:
+join24:
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip20
+	JEQ      skip27
 	VMOVNTPS Z0, (AX)
 	VMOVNTPS Z1, 64(AX)
-	VMOVNTPS Z2, 128(AX)
-	VMOVNTPS Z3, 192(AX)
-	JMP      join19
+	JMP      join26
 
-skip20:
+skip27:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip21
+	JEQ          skip28
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS      (AX), Z10
 	VFMADD231PD  Z10, Z8, Z0
 	VMOVUPS      64(AX), Z10
 	VFMADD231PD  Z10, Z8, Z1
-	VMOVUPS      128(AX), Z10
-	VFMADD231PD  Z10, Z8, Z2
-	VMOVUPS      192(AX), Z10
-	VFMADD231PD  Z10, Z8, Z3
 
-skip21:
+skip28:
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
-	VMOVUPS Z2, 128(AX)
-	VMOVUPS Z3, 192(AX)
 
-join19:
-	ADDQ $0x00000100, SI
-	ADDQ $0x00000100, AX
-	SUBQ $0x00000100, DI
-	JNE  tile2
+join26:
+	CMPQ         a_adds+112(FP), $0x00
+	JEQ          skip29
+	VBROADCASTSD a_beta64+136(FP), Z8
+	VMOVUPS.Z    128(AX), K2, Z10
+	VFMADD231PD  Z10, Z8, Z2
+
+skip29:
+	VMOVUPS  Z2, K2, 128(AX)
+	CMPQ     a_rows+48(FP), $0x01
+	JEQ      skip30
+	MOVQ     a_width+56(FP), BX
+	CMPQ     a_stream+96(FP), $0x00
+	JEQ      skip32
+	VMOVNTPS Z3, (AX)(BX*1)
+	VMOVNTPS Z4, 64(AX)(BX*1)
+	JMP      join31
+
+skip32:
+	CMPQ         a_adds+112(FP), $0x00
+	JEQ          skip33
+	VBROADCASTSD a_beta64+136(FP), Z8
+	VMOVUPS      (AX)(BX*1), Z10
+	VFMADD231PD  Z10, Z8, Z3
+	VMOVUPS      64(AX)(BX*1), Z10
+	VFMADD231PD  Z10, Z8, Z4
+
+skip33:
+	VMOVUPS Z3, (AX)(BX*1)
+	VMOVUPS Z4, 64(AX)(BX*1)
+
+join31:
+	CMPQ         a_adds+112(FP), $0x00
+	JEQ          skip34
+	VBROADCASTSD a_beta64+136(FP), Z8
+	VMOVUPS.Z    128(AX)(BX*1), K2, Z10
+	VFMADD231PD  Z10, Z8, Z5
+
+skip34:
+	VMOVUPS Z5, K2, 128(AX)(BX*1)
+
+skip30:
+	ADDQ SI, AX
 	JMP  row3
 
-skip13:
-	CMPQ   DI, $0x00000080
-	JLT    skip22
-	LEAQ   -129(DI), R8
-	CMPQ   R8, $0x3f
-	JCC    skip23
+skip19:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	MOVQ   a_starts+16(FP), DI
 	MOVQ   a_val+32(FP), R8
-	MOVQ   8(DX), R9
+	MOVQ   8(DI), R9
 	LEAQ   (R8)(R9*2), R8
-	MOVL   (DX), R9
+	MOVL   (DI), R9
 	SHLQ   $0x04, R9
 	ADDQ   a_index+24(FP), R9
-	MOVL   4(DX), R10
-	SHLQ   $0x04, R10
-	ADDQ   a_index+24(FP), R10
-	LEAQ   -1(BX), R11
-	CMPQ   R9, R10
-	JGE    skip24
+	MOVL   4(DI), DI
+	SHLQ   $0x04, DI
+	ADDQ   a_index+24(FP), DI
+	LEAL   1(DX), R10
+	LEAL   (R10)(R10*1), R11
+	CMPQ   R9, DI
+	JGE    skip35
 
-loop25:
-	TESTL        BX, 4(R9)
-	JEQ          skip26
-	MOVLQSX      (R9), R12
-	IMULQ        a_stride+64(FP), R12
-	ADDQ         SI, R12
+loop36:
 	MOVL         8(R9), R13
-	ANDL         R11, R13
+	ANDL         DX, R13
 	POPCNTL      R13, R13
 	ADDL         12(R9), R13
+	MOVLQSX      (R9), R12
+	IMULQ        a_stride+64(FP), R12
+	ADDQ         BX, R12
 	PREFETCHT1   32768(R8)(R13*2)
-	PREFETCHT0   1024(R12)
-	PREFETCHT0   1088(R12)
-	PREFETCHT0   1152(R12)
-	MOVWLZX      (R8)(R13*2), R13
-	VMOVD        R13, X8
+	TESTL        R10, 4(R9)
+	JEQ          skip37
+	MOVWLZX      (R8)(R13*2), R14
+	VMOVD        R14, X8
 	VCVTPH2PS    X8, X8
 	VCVTPS2PD    X8, X8
 	VBROADCASTSD X8, Z8
 	VFMADD231PD  (R12), Z8, Z0
 	VFMADD231PD  64(R12), Z8, Z1
-	VMOVUPS.Z    128(R12), K2, Z10
-	VFMADD231PD  Z10, Z8, Z2
+	CMPL         8(R9), $0x01
+	SBBQ         $-1, R13
 
-skip26:
+skip37:
+	TESTL        R11, 4(R9)
+	JEQ          skip38
+	ADDQ         a_stride+64(FP), R12
+	MOVWLZX      (R8)(R13*2), R13
+	VMOVD        R13, X8
+	VCVTPH2PS    X8, X8
+	VCVTPS2PD    X8, X8
+	VBROADCASTSD X8, Z8
+	VFMADD231PD  (R12), Z8, Z2
+	VFMADD231PD  64(R12), Z8, Z3
+
+skip38:
 	ADDQ $0x10, R9
-	CMPQ R9, R10
-	JLT  loop25
+	CMPQ R9, DI
+	JLT  loop36
 
-skip24:
+skip35:
 	VBROADCASTSD   a_alpha64+120(FP), Z8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip28
+	JEQ            skip40
 	VBROADCASTSD   a_alphaImag64+128(FP), Z9
 	VSHUFPS        $0x4e, Z0, Z0, Z11
 	VMULPD         Z9, Z11, Z11
@@ -27780,183 +29275,137 @@ skip24:
 	VSHUFPS        $0x4e, Z2, Z2, Z11
 	VMULPD         Z9, Z11, Z11
 	VFMADDSUB213PD Z11, Z8, Z2
-	JMP            join27
+	VSHUFPS        $0x4e, Z3, Z3, Z11
+	VMULPD         Z9, Z11, Z11
+	VFMADDSUB213PD Z11, Z8, Z3
+	JMP            join39
 
-skip28:
+skip40:
 	VMULPD Z8, Z0, Z0
 	VMULPD Z8, Z1, Z1
 	VMULPD Z8, Z2, Z2
+	VMULPD Z8, Z3, Z3
 
-join27:
+join39:
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip30
+	JEQ      skip42
 	VMOVNTPS Z0, (AX)
 	VMOVNTPS Z1, 64(AX)
-	JMP      join29
+	JMP      join41
 
-skip30:
+skip42:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip31
+	JEQ          skip43
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS      (AX), Z10
 	VFMADD231PD  Z10, Z8, Z0
 	VMOVUPS      64(AX), Z10
 	VFMADD231PD  Z10, Z8, Z1
 
-skip31:
+skip43:
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
 
-join29:
+join41:
+	CMPQ     a_rows+48(FP), $0x01
+	JEQ      skip44
+	MOVQ     a_width+56(FP), DI
+	CMPQ     a_stream+96(FP), $0x00
+	JEQ      skip46
+	VMOVNTPS Z2, (AX)(DI*1)
+	VMOVNTPS Z3, 64(AX)(DI*1)
+	JMP      join45
+
+skip46:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip32
+	JEQ          skip47
 	VBROADCASTSD a_beta64+136(FP), Z8
-	VMOVUPS.Z    128(AX), K2, Z10
+	VMOVUPS      (AX)(DI*1), Z10
 	VFMADD231PD  Z10, Z8, Z2
+	VMOVUPS      64(AX)(DI*1), Z10
+	VFMADD231PD  Z10, Z8, Z3
 
-skip32:
-	VMOVUPS Z2, K2, 128(AX)
-	ADDQ    DI, AX
-	JMP     row3
+skip47:
+	VMOVUPS Z2, (AX)(DI*1)
+	VMOVUPS Z3, 64(AX)(DI*1)
 
-skip23:
-	VXORPS X0, X0, X0
-	VXORPS X1, X1, X1
-	MOVQ   a_val+32(FP), R8
-	MOVQ   8(DX), R9
-	LEAQ   (R8)(R9*2), R8
-	MOVL   (DX), R9
-	SHLQ   $0x04, R9
-	ADDQ   a_index+24(FP), R9
-	MOVL   4(DX), R10
-	SHLQ   $0x04, R10
-	ADDQ   a_index+24(FP), R10
-	LEAQ   -1(BX), R11
-	CMPQ   R9, R10
-	JGE    skip33
-
-loop34:
-	TESTL        BX, 4(R9)
-	JEQ          skip35
-	MOVLQSX      (R9), R12
-	IMULQ        a_stride+64(FP), R12
-	ADDQ         SI, R12
-	MOVL         8(R9), R13
-	ANDL         R11, R13
-	POPCNTL      R13, R13
-	ADDL         12(R9), R13
-	PREFETCHT1   32768(R8)(R13*2)
-	PREFETCHT0   1024(R12)
-	PREFETCHT0   1088(R12)
-	MOVWLZX      (R8)(R13*2), R13
-	VMOVD        R13, X8
-	VCVTPH2PS    X8, X8
-	VCVTPS2PD    X8, X8
-	VBROADCASTSD X8, Z8
-	VFMADD231PD  (R12), Z8, Z0
-	VFMADD231PD  64(R12), Z8, Z1
-
-skip35:
-	ADDQ $0x10, R9
-	CMPQ R9, R10
-	JLT  loop34
-
-skip33:
-	VBROADCASTSD   a_alpha64+120(FP), Z8
-	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip37
-	VBROADCASTSD   a_alphaImag64+128(FP), Z9
-	VSHUFPS        $0x4e, Z0, Z0, Z11
-	VMULPD         Z9, Z11, Z11
-	VFMADDSUB213PD Z11, Z8, Z0
-	VSHUFPS        $0x4e, Z1, Z1, Z11
-	VMULPD         Z9, Z11, Z11
-	VFMADDSUB213PD Z11, Z8, Z1
-	JMP            join36
-
-skip37:
-	VMULPD Z8, Z0, Z0
-	VMULPD Z8, Z1, Z1
-
-join36:
-	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip39
-	VMOVNTPS Z0, (AX)
-	VMOVNTPS Z1, 64(AX)
-	JMP      join38
-
-skip39:
-	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip40
-	VBROADCASTSD a_beta64+136(FP), Z8
-	VMOVUPS      (AX), Z10
-	VFMADD231PD  Z10, Z8, Z0
-	VMOVUPS      64(AX), Z10
-	VFMADD231PD  Z10, Z8, Z1
-
-skip40:
-	VMOVUPS Z0, (AX)
-	VMOVUPS Z1, 64(AX)
-
-join38:
-	ADDQ $0x00000080, SI
+join45:
+skip44:
+	ADDQ $0x00000080, BX
 	ADDQ $0x00000080, AX
-	SUBQ $0x00000080, DI
+	SUBQ $0x00000080, SI
 	JNE  tile2
 	JMP  row3
 
-skip22:
-	CMPQ   DI, $0x00000040
-	JLT    skip41
-	LEAQ   -65(DI), R8
-	CMPQ   R8, $0x3f
-	JCC    skip42
+skip18:
+	CMPQ   SI, $0x00000040
+	JLT    skip48
+	LEAQ   -65(SI), DI
+	CMPQ   DI, $0x3f
+	JCC    skip49
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	MOVQ   a_starts+16(FP), DI
 	MOVQ   a_val+32(FP), R8
-	MOVQ   8(DX), R9
+	MOVQ   8(DI), R9
 	LEAQ   (R8)(R9*2), R8
-	MOVL   (DX), R9
+	MOVL   (DI), R9
 	SHLQ   $0x04, R9
 	ADDQ   a_index+24(FP), R9
-	MOVL   4(DX), R10
-	SHLQ   $0x04, R10
-	ADDQ   a_index+24(FP), R10
-	LEAQ   -1(BX), R11
-	CMPQ   R9, R10
-	JGE    skip43
+	MOVL   4(DI), DI
+	SHLQ   $0x04, DI
+	ADDQ   a_index+24(FP), DI
+	LEAL   1(DX), R10
+	LEAL   (R10)(R10*1), R11
+	CMPQ   R9, DI
+	JGE    skip50
 
-loop44:
-	TESTL        BX, 4(R9)
-	JEQ          skip45
-	MOVLQSX      (R9), R12
-	IMULQ        a_stride+64(FP), R12
-	ADDQ         SI, R12
+loop51:
 	MOVL         8(R9), R13
-	ANDL         R11, R13
+	ANDL         DX, R13
 	POPCNTL      R13, R13
 	ADDL         12(R9), R13
+	MOVLQSX      (R9), R12
+	IMULQ        a_stride+64(FP), R12
+	ADDQ         BX, R12
 	PREFETCHT1   32768(R8)(R13*2)
-	PREFETCHT0   1024(R12)
-	PREFETCHT0   1088(R12)
-	MOVWLZX      (R8)(R13*2), R13
-	VMOVD        R13, X8
+	TESTL        R10, 4(R9)
+	JEQ          skip52
+	MOVWLZX      (R8)(R13*2), R14
+	VMOVD        R14, X8
 	VCVTPH2PS    X8, X8
 	VCVTPS2PD    X8, X8
 	VBROADCASTSD X8, Z8
 	VFMADD231PD  (R12), Z8, Z0
 	VMOVUPS.Z    64(R12), K2, Z10
 	VFMADD231PD  Z10, Z8, Z1
+	CMPL         8(R9), $0x01
+	SBBQ         $-1, R13
 
-skip45:
+skip52:
+	TESTL        R11, 4(R9)
+	JEQ          skip53
+	ADDQ         a_stride+64(FP), R12
+	MOVWLZX      (R8)(R13*2), R13
+	VMOVD        R13, X8
+	VCVTPH2PS    X8, X8
+	VCVTPS2PD    X8, X8
+	VBROADCASTSD X8, Z8
+	VFMADD231PD  (R12), Z8, Z2
+	VMOVUPS.Z    64(R12), K2, Z10
+	VFMADD231PD  Z10, Z8, Z3
+
+skip53:
 	ADDQ $0x10, R9
-	CMPQ R9, R10
-	JLT  loop44
+	CMPQ R9, DI
+	JLT  loop51
 
-skip43:
+skip50:
 	VBROADCASTSD   a_alpha64+120(FP), Z8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip47
+	JEQ            skip55
 	VBROADCASTSD   a_alphaImag64+128(FP), Z9
 	VSHUFPS        $0x4e, Z0, Z0, Z11
 	VMULPD         Z9, Z11, Z11
@@ -27964,193 +29413,307 @@ skip43:
 	VSHUFPS        $0x4e, Z1, Z1, Z11
 	VMULPD         Z9, Z11, Z11
 	VFMADDSUB213PD Z11, Z8, Z1
-	JMP            join46
+	VSHUFPS        $0x4e, Z2, Z2, Z11
+	VMULPD         Z9, Z11, Z11
+	VFMADDSUB213PD Z11, Z8, Z2
+	VSHUFPS        $0x4e, Z3, Z3, Z11
+	VMULPD         Z9, Z11, Z11
+	VFMADDSUB213PD Z11, Z8, Z3
+	JMP            join54
 
-skip47:
+skip55:
 	VMULPD Z8, Z0, Z0
 	VMULPD Z8, Z1, Z1
+	VMULPD Z8, Z2, Z2
+	VMULPD Z8, Z3, Z3
 
-join46:
+join54:
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip49
+	JEQ      skip57
 	VMOVNTPS Z0, (AX)
-	JMP      join48
+	JMP      join56
 
-skip49:
+skip57:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip50
+	JEQ          skip58
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS      (AX), Z10
 	VFMADD231PD  Z10, Z8, Z0
 
-skip50:
+skip58:
 	VMOVUPS Z0, (AX)
 
-join48:
+join56:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip51
+	JEQ          skip59
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS.Z    64(AX), K2, Z10
 	VFMADD231PD  Z10, Z8, Z1
 
-skip51:
-	VMOVUPS Z1, K2, 64(AX)
-	ADDQ    DI, AX
-	JMP     row3
+skip59:
+	VMOVUPS  Z1, K2, 64(AX)
+	CMPQ     a_rows+48(FP), $0x01
+	JEQ      skip60
+	MOVQ     a_width+56(FP), BX
+	CMPQ     a_stream+96(FP), $0x00
+	JEQ      skip62
+	VMOVNTPS Z2, (AX)(BX*1)
+	JMP      join61
 
-skip42:
+skip62:
+	CMPQ         a_adds+112(FP), $0x00
+	JEQ          skip63
+	VBROADCASTSD a_beta64+136(FP), Z8
+	VMOVUPS      (AX)(BX*1), Z10
+	VFMADD231PD  Z10, Z8, Z2
+
+skip63:
+	VMOVUPS Z2, (AX)(BX*1)
+
+join61:
+	CMPQ         a_adds+112(FP), $0x00
+	JEQ          skip64
+	VBROADCASTSD a_beta64+136(FP), Z8
+	VMOVUPS.Z    64(AX)(BX*1), K2, Z10
+	VFMADD231PD  Z10, Z8, Z3
+
+skip64:
+	VMOVUPS Z3, K2, 64(AX)(BX*1)
+
+skip60:
+	ADDQ SI, AX
+	JMP  row3
+
+skip49:
 	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	MOVQ   a_starts+16(FP), DI
 	MOVQ   a_val+32(FP), R8
-	MOVQ   8(DX), R9
+	MOVQ   8(DI), R9
 	LEAQ   (R8)(R9*2), R8
-	MOVL   (DX), R9
+	MOVL   (DI), R9
 	SHLQ   $0x04, R9
 	ADDQ   a_index+24(FP), R9
-	MOVL   4(DX), R10
-	SHLQ   $0x04, R10
-	ADDQ   a_index+24(FP), R10
-	LEAQ   -1(BX), R11
-	CMPQ   R9, R10
-	JGE    skip52
+	MOVL   4(DI), DI
+	SHLQ   $0x04, DI
+	ADDQ   a_index+24(FP), DI
+	LEAL   1(DX), R10
+	LEAL   (R10)(R10*1), R11
+	CMPQ   R9, DI
+	JGE    skip65
 
-loop53:
-	TESTL        BX, 4(R9)
-	JEQ          skip54
-	MOVLQSX      (R9), R12
-	IMULQ        a_stride+64(FP), R12
-	ADDQ         SI, R12
+loop66:
 	MOVL         8(R9), R13
-	ANDL         R11, R13
+	ANDL         DX, R13
 	POPCNTL      R13, R13
 	ADDL         12(R9), R13
+	MOVLQSX      (R9), R12
+	IMULQ        a_stride+64(FP), R12
+	ADDQ         BX, R12
 	PREFETCHT1   32768(R8)(R13*2)
-	PREFETCHT0   1024(R12)
+	TESTL        R10, 4(R9)
+	JEQ          skip67
+	MOVWLZX      (R8)(R13*2), R14
+	VMOVD        R14, X8
+	VCVTPH2PS    X8, X8
+	VCVTPS2PD    X8, X8
+	VBROADCASTSD X8, Z8
+	VFMADD231PD  (R12), Z8, Z0
+	CMPL         8(R9), $0x01
+	SBBQ         $-1, R13
+
+skip67:
+	TESTL        R11, 4(R9)
+	JEQ          skip68
+	ADDQ         a_stride+64(FP), R12
 	MOVWLZX      (R8)(R13*2), R13
 	VMOVD        R13, X8
 	VCVTPH2PS    X8, X8
 	VCVTPS2PD    X8, X8
 	VBROADCASTSD X8, Z8
-	VFMADD231PD  (R12), Z8, Z0
+	VFMADD231PD  (R12), Z8, Z1
 
-skip54:
+skip68:
 	ADDQ $0x10, R9
-	CMPQ R9, R10
-	JLT  loop53
+	CMPQ R9, DI
+	JLT  loop66
 
-skip52:
+skip65:
 	VBROADCASTSD   a_alpha64+120(FP), Z8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip56
+	JEQ            skip70
 	VBROADCASTSD   a_alphaImag64+128(FP), Z9
 	VSHUFPS        $0x4e, Z0, Z0, Z11
 	VMULPD         Z9, Z11, Z11
 	VFMADDSUB213PD Z11, Z8, Z0
-	JMP            join55
+	VSHUFPS        $0x4e, Z1, Z1, Z11
+	VMULPD         Z9, Z11, Z11
+	VFMADDSUB213PD Z11, Z8, Z1
+	JMP            join69
 
-skip56:
+skip70:
 	VMULPD Z8, Z0, Z0
+	VMULPD Z8, Z1, Z1
 
-join55:
+join69:
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip58
+	JEQ      skip72
 	VMOVNTPS Z0, (AX)
-	JMP      join57
+	JMP      join71
 
-skip58:
+skip72:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip59
+	JEQ          skip73
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS      (AX), Z10
 	VFMADD231PD  Z10, Z8, Z0
 
-skip59:
+skip73:
 	VMOVUPS Z0, (AX)
 
-join57:
-	ADDQ $0x00000040, SI
+join71:
+	CMPQ     a_rows+48(FP), $0x01
+	JEQ      skip74
+	MOVQ     a_width+56(FP), DI
+	CMPQ     a_stream+96(FP), $0x00
+	JEQ      skip76
+	VMOVNTPS Z1, (AX)(DI*1)
+	JMP      join75
+
+skip76:
+	CMPQ         a_adds+112(FP), $0x00
+	JEQ          skip77
+	VBROADCASTSD a_beta64+136(FP), Z8
+	VMOVUPS      (AX)(DI*1), Z10
+	VFMADD231PD  Z10, Z8, Z1
+
+skip77:
+	VMOVUPS Z1, (AX)(DI*1)
+
+join75:
+skip74:
+	ADDQ $0x00000040, BX
 	ADDQ $0x00000040, AX
-	SUBQ $0x00000040, DI
+	SUBQ $0x00000040, SI
 	JNE  tile2
 	JMP  row3
 
-skip41:
+skip48:
 	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	MOVQ   a_starts+16(FP), DI
 	MOVQ   a_val+32(FP), R8
-	MOVQ   8(DX), R9
+	MOVQ   8(DI), R9
 	LEAQ   (R8)(R9*2), R8
-	MOVL   (DX), R9
+	MOVL   (DI), R9
 	SHLQ   $0x04, R9
 	ADDQ   a_index+24(FP), R9
-	MOVL   4(DX), R10
-	SHLQ   $0x04, R10
-	ADDQ   a_index+24(FP), R10
-	LEAQ   -1(BX), R11
-	CMPQ   R9, R10
-	JGE    skip60
+	MOVL   4(DI), DI
+	SHLQ   $0x04, DI
+	ADDQ   a_index+24(FP), DI
+	LEAL   1(DX), R10
+	LEAL   (R10)(R10*1), R11
+	CMPQ   R9, DI
+	JGE    skip78
 
-loop61:
-	TESTL        BX, 4(R9)
-	JEQ          skip62
-	MOVLQSX      (R9), R12
-	IMULQ        a_stride+64(FP), R12
-	ADDQ         SI, R12
+loop79:
 	MOVL         8(R9), R13
-	ANDL         R11, R13
+	ANDL         DX, R13
 	POPCNTL      R13, R13
 	ADDL         12(R9), R13
+	MOVLQSX      (R9), R12
+	IMULQ        a_stride+64(FP), R12
+	ADDQ         BX, R12
 	PREFETCHT1   32768(R8)(R13*2)
-	PREFETCHT0   1024(R12)
+	TESTL        R10, 4(R9)
+	JEQ          skip80
+	MOVWLZX      (R8)(R13*2), R14
+	VMOVD        R14, X8
+	VCVTPH2PS    X8, X8
+	VCVTPS2PD    X8, X8
+	VBROADCASTSD X8, Z8
+	VMOVUPS.Z    (R12), K2, Z10
+	VFMADD231PD  Z10, Z8, Z0
+	CMPL         8(R9), $0x01
+	SBBQ         $-1, R13
+
+skip80:
+	TESTL        R11, 4(R9)
+	JEQ          skip81
+	ADDQ         a_stride+64(FP), R12
 	MOVWLZX      (R8)(R13*2), R13
 	VMOVD        R13, X8
 	VCVTPH2PS    X8, X8
 	VCVTPS2PD    X8, X8
 	VBROADCASTSD X8, Z8
 	VMOVUPS.Z    (R12), K2, Z10
-	VFMADD231PD  Z10, Z8, Z0
+	VFMADD231PD  Z10, Z8, Z1
 
-skip62:
+skip81:
 	ADDQ $0x10, R9
-	CMPQ R9, R10
-	JLT  loop61
+	CMPQ R9, DI
+	JLT  loop79
 
-skip60:
+skip78:
 	VBROADCASTSD   a_alpha64+120(FP), Z8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip64
+	JEQ            skip83
 	VBROADCASTSD   a_alphaImag64+128(FP), Z9
 	VSHUFPS        $0x4e, Z0, Z0, Z11
 	VMULPD         Z9, Z11, Z11
 	VFMADDSUB213PD Z11, Z8, Z0
-	JMP            join63
+	VSHUFPS        $0x4e, Z1, Z1, Z11
+	VMULPD         Z9, Z11, Z11
+	VFMADDSUB213PD Z11, Z8, Z1
+	JMP            join82
 
-skip64:
+skip83:
 	VMULPD Z8, Z0, Z0
+	VMULPD Z8, Z1, Z1
 
-join63:
+join82:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip65
+	JEQ          skip84
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS.Z    (AX), K2, Z10
 	VFMADD231PD  Z10, Z8, Z0
 
-skip65:
-	VMOVUPS Z0, K2, (AX)
-	ADDQ    DI, AX
+skip84:
+	VMOVUPS      Z0, K2, (AX)
+	CMPQ         a_rows+48(FP), $0x01
+	JEQ          skip85
+	MOVQ         a_width+56(FP), BX
+	CMPQ         a_adds+112(FP), $0x00
+	JEQ          skip86
+	VBROADCASTSD a_beta64+136(FP), Z8
+	VMOVUPS.Z    (AX)(BX*1), K2, Z10
+	VFMADD231PD  Z10, Z8, Z1
+
+skip86:
+	VMOVUPS Z1, K2, (AX)(BX*1)
+
+skip85:
+	ADDQ SI, AX
 
 row3:
+	ADDQ a_width+56(FP), AX
 	ADDQ a_stride+64(FP), CX
-	ROLL $0x01, BX
-	JCC  skip66
-	ADDQ $0x10, DX
+	ADDQ a_stride+64(FP), CX
+	LEAL 1(DX)(DX*1), DX
+	LEAL 1(DX)(DX*1), DX
+	CMPL DX, $-1
+	JNE  skip87
+	XORL DX, DX
+	ADDQ $0x10, a_starts+16(FP)
 
-skip66:
-	DECQ a_rows+48(FP)
-	JNE  rows1
+skip87:
+	SUBQ $0x02, a_rows+48(FP)
+	JGT  rows1
 	CMPQ a_stream+96(FP), $0x00
-	JEQ  skip67
+	JEQ  skip88
 	SFENCE
 
-skip67:
+skip88:
 	MOVB $0x01, AL
 	MOVB AL, ret+160(FP)
 	VZEROUPPER
@@ -29617,15 +31180,14 @@ TEXT ·slicedBlockFloat32Float32AVX512(SB), NOSPLIT, $0-161
 	MOVQ  a_first+40(FP), CX
 	IMULQ a_stride+64(FP), CX
 	ADDQ  a_x+8(FP), CX
-	MOVQ  a_starts+16(FP), DX
-	MOVQ  $0x00000001, BX
+	MOVQ  $0x00000000, DX
 
 rows1:
-	MOVQ CX, SI
-	MOVQ a_width+56(FP), DI
+	MOVQ CX, BX
+	MOVQ a_width+56(FP), SI
 
 tile2:
-	CMPQ   DI, $0x00000200
+	CMPQ   SI, $0x00000100
 	JLT    skip4
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
@@ -29635,57 +31197,59 @@ tile2:
 	VXORPS X5, X5, X5
 	VXORPS X6, X6, X6
 	VXORPS X7, X7, X7
+	MOVQ   a_starts+16(FP), DI
 	MOVQ   a_val+32(FP), R8
-	MOVQ   8(DX), R9
+	MOVQ   8(DI), R9
 	LEAQ   (R8)(R9*4), R8
-	MOVL   (DX), R9
+	MOVL   (DI), R9
 	SHLQ   $0x04, R9
 	ADDQ   a_index+24(FP), R9
-	MOVL   4(DX), R10
-	SHLQ   $0x04, R10
-	ADDQ   a_index+24(FP), R10
-	LEAQ   -1(BX), R11
-	CMPQ   R9, R10
+	MOVL   4(DI), DI
+	SHLQ   $0x04, DI
+	ADDQ   a_index+24(FP), DI
+	LEAL   1(DX), R10
+	LEAL   (R10)(R10*1), R11
+	CMPQ   R9, DI
 	JGE    skip5
 
 loop6:
-	TESTL        BX, 4(R9)
-	JEQ          skip7
-	MOVLQSX      (R9), R12
-	IMULQ        a_stride+64(FP), R12
-	ADDQ         SI, R12
 	MOVL         8(R9), R13
-	ANDL         R11, R13
+	ANDL         DX, R13
 	POPCNTL      R13, R13
 	ADDL         12(R9), R13
+	MOVLQSX      (R9), R12
+	IMULQ        a_stride+64(FP), R12
+	ADDQ         BX, R12
 	PREFETCHT1   32768(R8)(R13*4)
-	PREFETCHT0   1024(R12)
-	PREFETCHT0   1088(R12)
-	PREFETCHT0   1152(R12)
-	PREFETCHT0   1216(R12)
-	PREFETCHT0   1280(R12)
-	PREFETCHT0   1344(R12)
-	PREFETCHT0   1408(R12)
-	PREFETCHT0   1472(R12)
+	TESTL        R10, 4(R9)
+	JEQ          skip7
 	VBROADCASTSS (R8)(R13*4), Z8
 	VFMADD231PS  (R12), Z8, Z0
 	VFMADD231PS  64(R12), Z8, Z1
 	VFMADD231PS  128(R12), Z8, Z2
 	VFMADD231PS  192(R12), Z8, Z3
-	VFMADD231PS  256(R12), Z8, Z4
-	VFMADD231PS  320(R12), Z8, Z5
-	VFMADD231PS  384(R12), Z8, Z6
-	VFMADD231PS  448(R12), Z8, Z7
+	CMPL         8(R9), $0x01
+	SBBQ         $-1, R13
 
 skip7:
+	TESTL        R11, 4(R9)
+	JEQ          skip8
+	ADDQ         a_stride+64(FP), R12
+	VBROADCASTSS (R8)(R13*4), Z8
+	VFMADD231PS  (R12), Z8, Z4
+	VFMADD231PS  64(R12), Z8, Z5
+	VFMADD231PS  128(R12), Z8, Z6
+	VFMADD231PS  192(R12), Z8, Z7
+
+skip8:
 	ADDQ $0x10, R9
-	CMPQ R9, R10
+	CMPQ R9, DI
 	JLT  loop6
 
 skip5:
 	VBROADCASTSS   a_alpha32+144(FP), Z8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip9
+	JEQ            skip10
 	VBROADCASTSS   a_alphaImag32+148(FP), Z9
 	VSHUFPS        $0xb1, Z0, Z0, Z11
 	VMULPS         Z9, Z11, Z11
@@ -29711,9 +31275,9 @@ skip5:
 	VSHUFPS        $0xb1, Z7, Z7, Z11
 	VMULPS         Z9, Z11, Z11
 	VFMADDSUB213PS Z11, Z8, Z7
-	JMP            join8
+	JMP            join9
 
-skip9:
+skip10:
 	VMULPS Z8, Z0, Z0
 	VMULPS Z8, Z1, Z1
 	VMULPS Z8, Z2, Z2
@@ -29723,22 +31287,18 @@ skip9:
 	VMULPS Z8, Z6, Z6
 	VMULPS Z8, Z7, Z7
 
-join8:
+join9:
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip11
+	JEQ      skip12
 	VMOVNTPS Z0, (AX)
 	VMOVNTPS Z1, 64(AX)
 	VMOVNTPS Z2, 128(AX)
 	VMOVNTPS Z3, 192(AX)
-	VMOVNTPS Z4, 256(AX)
-	VMOVNTPS Z5, 320(AX)
-	VMOVNTPS Z6, 384(AX)
-	VMOVNTPS Z7, 448(AX)
-	JMP      join10
+	JMP      join11
 
-skip11:
+skip12:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip12
+	JEQ          skip13
 	VBROADCASTSS a_beta32+152(FP), Z8
 	VMOVUPS      (AX), Z10
 	VFMADD231PS  Z10, Z8, Z0
@@ -29748,82 +31308,117 @@ skip11:
 	VFMADD231PS  Z10, Z8, Z2
 	VMOVUPS      192(AX), Z10
 	VFMADD231PS  Z10, Z8, Z3
-	VMOVUPS      256(AX), Z10
-	VFMADD231PS  Z10, Z8, Z4
-	VMOVUPS      320(AX), Z10
-	VFMADD231PS  Z10, Z8, Z5
-	VMOVUPS      384(AX), Z10
-	VFMADD231PS  Z10, Z8, Z6
-	VMOVUPS      448(AX), Z10
-	VFMADD231PS  Z10, Z8, Z7
 
-skip12:
+skip13:
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
 	VMOVUPS Z2, 128(AX)
 	VMOVUPS Z3, 192(AX)
-	VMOVUPS Z4, 256(AX)
-	VMOVUPS Z5, 320(AX)
-	VMOVUPS Z6, 384(AX)
-	VMOVUPS Z7, 448(AX)
 
-join10:
-	ADDQ $0x00000200, SI
-	ADDQ $0x00000200, AX
-	SUBQ $0x00000200, DI
+join11:
+	CMPQ     a_rows+48(FP), $0x01
+	JEQ      skip14
+	MOVQ     a_width+56(FP), DI
+	CMPQ     a_stream+96(FP), $0x00
+	JEQ      skip16
+	VMOVNTPS Z4, (AX)(DI*1)
+	VMOVNTPS Z5, 64(AX)(DI*1)
+	VMOVNTPS Z6, 128(AX)(DI*1)
+	VMOVNTPS Z7, 192(AX)(DI*1)
+	JMP      join15
+
+skip16:
+	CMPQ         a_adds+112(FP), $0x00
+	JEQ          skip17
+	VBROADCASTSS a_beta32+152(FP), Z8
+	VMOVUPS      (AX)(DI*1), Z10
+	VFMADD231PS  Z10, Z8, Z4
+	VMOVUPS      64(AX)(DI*1), Z10
+	VFMADD231PS  Z10, Z8, Z5
+	VMOVUPS      128(AX)(DI*1), Z10
+	VFMADD231PS  Z10, Z8, Z6
+	VMOVUPS      192(AX)(DI*1), Z10
+	VFMADD231PS  Z10, Z8, Z7
+
+skip17:
+	VMOVUPS Z4, (AX)(DI*1)
+	VMOVUPS Z5, 64(AX)(DI*1)
+	VMOVUPS Z6, 128(AX)(DI*1)
+	VMOVUPS Z7, 192(AX)(DI*1)
+
+join15:
+skip14:
+	ADDQ $0x00000100, BX
+	ADDQ $0x00000100, AX
+	SUBQ $0x00000100, SI
 	JNE  tile2
 	JMP  row3
 
 skip4:
-	CMPQ   DI, $0x00000100
-	JLT    skip13
+	CMPQ   SI, $0x00000080
+	JLT    skip18
+	LEAQ   -129(SI), DI
+	CMPQ   DI, $0x3f
+	JCC    skip19
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
 	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	MOVQ   a_starts+16(FP), DI
 	MOVQ   a_val+32(FP), R8
-	MOVQ   8(DX), R9
+	MOVQ   8(DI), R9
 	LEAQ   (R8)(R9*4), R8
-	MOVL   (DX), R9
+	MOVL   (DI), R9
 	SHLQ   $0x04, R9
 	ADDQ   a_index+24(FP), R9
-	MOVL   4(DX), R10
-	SHLQ   $0x04, R10
-	ADDQ   a_index+24(FP), R10
-	LEAQ   -1(BX), R11
-	CMPQ   R9, R10
-	JGE    skip14
+	MOVL   4(DI), DI
+	SHLQ   $0x04, DI
+	ADDQ   a_index+24(FP), DI
+	LEAL   1(DX), R10
+	LEAL   (R10)(R10*1), R11
+	CMPQ   R9, DI
+	JGE    skip20
 
-loop15:
-	TESTL        BX, 4(R9)
-	JEQ          skip16
-	MOVLQSX      (R9), R12
-	IMULQ        a_stride+64(FP), R12
-	ADDQ         SI, R12
+loop21:
 	MOVL         8(R9), R13
-	ANDL         R11, R13
+	ANDL         DX, R13
 	POPCNTL      R13, R13
 	ADDL         12(R9), R13
+	MOVLQSX      (R9), R12
+	IMULQ        a_stride+64(FP), R12
+	ADDQ         BX, R12
 	PREFETCHT1   32768(R8)(R13*4)
-	PREFETCHT0   1024(R12)
-	PREFETCHT0   1088(R12)
-	PREFETCHT0   1152(R12)
-	PREFETCHT0   1216(R12)
+	TESTL        R10, 4(R9)
+	JEQ          skip22
 	VBROADCASTSS (R8)(R13*4), Z8
 	VFMADD231PS  (R12), Z8, Z0
 	VFMADD231PS  64(R12), Z8, Z1
-	VFMADD231PS  128(R12), Z8, Z2
-	VFMADD231PS  192(R12), Z8, Z3
+	VMOVUPS.Z    128(R12), K2, Z10
+	VFMADD231PS  Z10, Z8, Z2
+	CMPL         8(R9), $0x01
+	SBBQ         $-1, R13
 
-skip16:
+skip22:
+	TESTL        R11, 4(R9)
+	JEQ          skip23
+	ADDQ         a_stride+64(FP), R12
+	VBROADCASTSS (R8)(R13*4), Z8
+	VFMADD231PS  (R12), Z8, Z3
+	VFMADD231PS  64(R12), Z8, Z4
+	VMOVUPS.Z    128(R12), K2, Z10
+	VFMADD231PS  Z10, Z8, Z5
+
+skip23:
 	ADDQ $0x10, R9
-	CMPQ R9, R10
-	JLT  loop15
+	CMPQ R9, DI
+	JLT  loop21
 
-skip14:
+skip20:
 	VBROADCASTSS   a_alpha32+144(FP), Z8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip18
+	JEQ            skip25
 	VBROADCASTSS   a_alphaImag32+148(FP), Z9
 	VSHUFPS        $0xb1, Z0, Z0, Z11
 	VMULPS         Z9, Z11, Z11
@@ -29837,100 +31432,141 @@ skip14:
 	VSHUFPS        $0xb1, Z3, Z3, Z11
 	VMULPS         Z9, Z11, Z11
 	VFMADDSUB213PS Z11, Z8, Z3
-	JMP            join17
+	VSHUFPS        $0xb1, Z4, Z4, Z11
+	VMULPS         Z9, Z11, Z11
+	VFMADDSUB213PS Z11, Z8, Z4
+	VSHUFPS        $0xb1, Z5, Z5, Z11
+	VMULPS         Z9, Z11, Z11
+	VFMADDSUB213PS Z11, Z8, Z5
+	JMP            join24
 
-skip18:
+skip25:
 	VMULPS Z8, Z0, Z0
 	VMULPS Z8, Z1, Z1
 	VMULPS Z8, Z2, Z2
 	VMULPS Z8, Z3, Z3
+	VMULPS Z8, Z4, Z4
+	VMULPS Z8, Z5, Z5
 
-join17:
+join24:
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip20
+	JEQ      skip27
 	VMOVNTPS Z0, (AX)
 	VMOVNTPS Z1, 64(AX)
-	VMOVNTPS Z2, 128(AX)
-	VMOVNTPS Z3, 192(AX)
-	JMP      join19
+	JMP      join26
 
-skip20:
+skip27:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip21
+	JEQ          skip28
 	VBROADCASTSS a_beta32+152(FP), Z8
 	VMOVUPS      (AX), Z10
 	VFMADD231PS  Z10, Z8, Z0
 	VMOVUPS      64(AX), Z10
 	VFMADD231PS  Z10, Z8, Z1
-	VMOVUPS      128(AX), Z10
-	VFMADD231PS  Z10, Z8, Z2
-	VMOVUPS      192(AX), Z10
-	VFMADD231PS  Z10, Z8, Z3
 
-skip21:
+skip28:
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
-	VMOVUPS Z2, 128(AX)
-	VMOVUPS Z3, 192(AX)
 
-join19:
-	ADDQ $0x00000100, SI
-	ADDQ $0x00000100, AX
-	SUBQ $0x00000100, DI
-	JNE  tile2
+join26:
+	CMPQ         a_adds+112(FP), $0x00
+	JEQ          skip29
+	VBROADCASTSS a_beta32+152(FP), Z8
+	VMOVUPS.Z    128(AX), K2, Z10
+	VFMADD231PS  Z10, Z8, Z2
+
+skip29:
+	VMOVUPS  Z2, K2, 128(AX)
+	CMPQ     a_rows+48(FP), $0x01
+	JEQ      skip30
+	MOVQ     a_width+56(FP), BX
+	CMPQ     a_stream+96(FP), $0x00
+	JEQ      skip32
+	VMOVNTPS Z3, (AX)(BX*1)
+	VMOVNTPS Z4, 64(AX)(BX*1)
+	JMP      join31
+
+skip32:
+	CMPQ         a_adds+112(FP), $0x00
+	JEQ          skip33
+	VBROADCASTSS a_beta32+152(FP), Z8
+	VMOVUPS      (AX)(BX*1), Z10
+	VFMADD231PS  Z10, Z8, Z3
+	VMOVUPS      64(AX)(BX*1), Z10
+	VFMADD231PS  Z10, Z8, Z4
+
+skip33:
+	VMOVUPS Z3, (AX)(BX*1)
+	VMOVUPS Z4, 64(AX)(BX*1)
+
+join31:
+	CMPQ         a_adds+112(FP), $0x00
+	JEQ          skip34
+	VBROADCASTSS a_beta32+152(FP), Z8
+	VMOVUPS.Z    128(AX)(BX*1), K2, Z10
+	VFMADD231PS  Z10, Z8, Z5
+
+skip34:
+	VMOVUPS Z5, K2, 128(AX)(BX*1)
+
+skip30:
+	ADDQ SI, AX
 	JMP  row3
 
-skip13:
-	CMPQ   DI, $0x00000080
-	JLT    skip22
-	LEAQ   -129(DI), R8
-	CMPQ   R8, $0x3f
-	JCC    skip23
+skip19:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	MOVQ   a_starts+16(FP), DI
 	MOVQ   a_val+32(FP), R8
-	MOVQ   8(DX), R9
+	MOVQ   8(DI), R9
 	LEAQ   (R8)(R9*4), R8
-	MOVL   (DX), R9
+	MOVL   (DI), R9
 	SHLQ   $0x04, R9
 	ADDQ   a_index+24(FP), R9
-	MOVL   4(DX), R10
-	SHLQ   $0x04, R10
-	ADDQ   a_index+24(FP), R10
-	LEAQ   -1(BX), R11
-	CMPQ   R9, R10
-	JGE    skip24
+	MOVL   4(DI), DI
+	SHLQ   $0x04, DI
+	ADDQ   a_index+24(FP), DI
+	LEAL   1(DX), R10
+	LEAL   (R10)(R10*1), R11
+	CMPQ   R9, DI
+	JGE    skip35
 
-loop25:
-	TESTL        BX, 4(R9)
-	JEQ          skip26
-	MOVLQSX      (R9), R12
-	IMULQ        a_stride+64(FP), R12
-	ADDQ         SI, R12
+loop36:
 	MOVL         8(R9), R13
-	ANDL         R11, R13
+	ANDL         DX, R13
 	POPCNTL      R13, R13
 	ADDL         12(R9), R13
+	MOVLQSX      (R9), R12
+	IMULQ        a_stride+64(FP), R12
+	ADDQ         BX, R12
 	PREFETCHT1   32768(R8)(R13*4)
-	PREFETCHT0   1024(R12)
-	PREFETCHT0   1088(R12)
-	PREFETCHT0   1152(R12)
+	TESTL        R10, 4(R9)
+	JEQ          skip37
 	VBROADCASTSS (R8)(R13*4), Z8
 	VFMADD231PS  (R12), Z8, Z0
 	VFMADD231PS  64(R12), Z8, Z1
-	VMOVUPS.Z    128(R12), K2, Z10
-	VFMADD231PS  Z10, Z8, Z2
+	CMPL         8(R9), $0x01
+	SBBQ         $-1, R13
 
-skip26:
+skip37:
+	TESTL        R11, 4(R9)
+	JEQ          skip38
+	ADDQ         a_stride+64(FP), R12
+	VBROADCASTSS (R8)(R13*4), Z8
+	VFMADD231PS  (R12), Z8, Z2
+	VFMADD231PS  64(R12), Z8, Z3
+
+skip38:
 	ADDQ $0x10, R9
-	CMPQ R9, R10
-	JLT  loop25
+	CMPQ R9, DI
+	JLT  loop36
 
-skip24:
+skip35:
 	VBROADCASTSS   a_alpha32+144(FP), Z8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip28
+	JEQ            skip40
 	VBROADCASTSS   a_alphaImag32+148(FP), Z9
 	VSHUFPS        $0xb1, Z0, Z0, Z11
 	VMULPS         Z9, Z11, Z11
@@ -29941,175 +31577,129 @@ skip24:
 	VSHUFPS        $0xb1, Z2, Z2, Z11
 	VMULPS         Z9, Z11, Z11
 	VFMADDSUB213PS Z11, Z8, Z2
-	JMP            join27
+	VSHUFPS        $0xb1, Z3, Z3, Z11
+	VMULPS         Z9, Z11, Z11
+	VFMADDSUB213PS Z11, Z8, Z3
+	JMP            join39
 
-skip28:
+skip40:
 	VMULPS Z8, Z0, Z0
 	VMULPS Z8, Z1, Z1
 	VMULPS Z8, Z2, Z2
+	VMULPS Z8, Z3, Z3
 
-join27:
+join39:
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip30
+	JEQ      skip42
 	VMOVNTPS Z0, (AX)
 	VMOVNTPS Z1, 64(AX)
-	JMP      join29
+	JMP      join41
 
-skip30:
+skip42:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip31
+	JEQ          skip43
 	VBROADCASTSS a_beta32+152(FP), Z8
 	VMOVUPS      (AX), Z10
 	VFMADD231PS  Z10, Z8, Z0
 	VMOVUPS      64(AX), Z10
 	VFMADD231PS  Z10, Z8, Z1
 
-skip31:
+skip43:
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
 
-join29:
+join41:
+	CMPQ     a_rows+48(FP), $0x01
+	JEQ      skip44
+	MOVQ     a_width+56(FP), DI
+	CMPQ     a_stream+96(FP), $0x00
+	JEQ      skip46
+	VMOVNTPS Z2, (AX)(DI*1)
+	VMOVNTPS Z3, 64(AX)(DI*1)
+	JMP      join45
+
+skip46:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip32
+	JEQ          skip47
 	VBROADCASTSS a_beta32+152(FP), Z8
-	VMOVUPS.Z    128(AX), K2, Z10
+	VMOVUPS      (AX)(DI*1), Z10
 	VFMADD231PS  Z10, Z8, Z2
+	VMOVUPS      64(AX)(DI*1), Z10
+	VFMADD231PS  Z10, Z8, Z3
 
-skip32:
-	VMOVUPS Z2, K2, 128(AX)
-	ADDQ    DI, AX
-	JMP     row3
+skip47:
+	VMOVUPS Z2, (AX)(DI*1)
+	VMOVUPS Z3, 64(AX)(DI*1)
 
-skip23:
-	VXORPS X0, X0, X0
-	VXORPS X1, X1, X1
-	MOVQ   a_val+32(FP), R8
-	MOVQ   8(DX), R9
-	LEAQ   (R8)(R9*4), R8
-	MOVL   (DX), R9
-	SHLQ   $0x04, R9
-	ADDQ   a_index+24(FP), R9
-	MOVL   4(DX), R10
-	SHLQ   $0x04, R10
-	ADDQ   a_index+24(FP), R10
-	LEAQ   -1(BX), R11
-	CMPQ   R9, R10
-	JGE    skip33
-
-loop34:
-	TESTL        BX, 4(R9)
-	JEQ          skip35
-	MOVLQSX      (R9), R12
-	IMULQ        a_stride+64(FP), R12
-	ADDQ         SI, R12
-	MOVL         8(R9), R13
-	ANDL         R11, R13
-	POPCNTL      R13, R13
-	ADDL         12(R9), R13
-	PREFETCHT1   32768(R8)(R13*4)
-	PREFETCHT0   1024(R12)
-	PREFETCHT0   1088(R12)
-	VBROADCASTSS (R8)(R13*4), Z8
-	VFMADD231PS  (R12), Z8, Z0
-	VFMADD231PS  64(R12), Z8, Z1
-
-skip35:
-	ADDQ $0x10, R9
-	CMPQ R9, R10
-	JLT  loop34
-
-skip33:
-	VBROADCASTSS   a_alpha32+144(FP), Z8
-	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip37
-	VBROADCASTSS   a_alphaImag32+148(FP), Z9
-	VSHUFPS        $0xb1, Z0, Z0, Z11
-	VMULPS         Z9, Z11, Z11
-	VFMADDSUB213PS Z11, Z8, Z0
-	VSHUFPS        $0xb1, Z1, Z1, Z11
-	VMULPS         Z9, Z11, Z11
-	VFMADDSUB213PS Z11, Z8, Z1
-	JMP            join36
-
-skip37:
-	VMULPS Z8, Z0, Z0
-	VMULPS Z8, Z1, Z1
-
-join36:
-	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip39
-	VMOVNTPS Z0, (AX)
-	VMOVNTPS Z1, 64(AX)
-	JMP      join38
-
-skip39:
-	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip40
-	VBROADCASTSS a_beta32+152(FP), Z8
-	VMOVUPS      (AX), Z10
-	VFMADD231PS  Z10, Z8, Z0
-	VMOVUPS      64(AX), Z10
-	VFMADD231PS  Z10, Z8, Z1
-
-skip40:
-	VMOVUPS Z0, (AX)
-	VMOVUPS Z1, 64(AX)
-
-join38:
-	ADDQ $0x00000080, SI
+join45:
+skip44:
+	ADDQ $0x00000080, BX
 	ADDQ $0x00000080, AX
-	SUBQ $0x00000080, DI
+	SUBQ $0x00000080, SI
 	JNE  tile2
 	JMP  row3
 
-skip22:
-	CMPQ   DI, $0x00000040
-	JLT    skip41
-	LEAQ   -65(DI), R8
-	CMPQ   R8, $0x3f
-	JCC    skip42
+skip18:
+	CMPQ   SI, $0x00000040
+	JLT    skip48
+	LEAQ   -65(SI), DI
+	CMPQ   DI, $0x3f
+	JCC    skip49
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	MOVQ   a_starts+16(FP), DI
 	MOVQ   a_val+32(FP), R8
-	MOVQ   8(DX), R9
+	MOVQ   8(DI), R9
 	LEAQ   (R8)(R9*4), R8
-	MOVL   (DX), R9
+	MOVL   (DI), R9
 	SHLQ   $0x04, R9
 	ADDQ   a_index+24(FP), R9
-	MOVL   4(DX), R10
-	SHLQ   $0x04, R10
-	ADDQ   a_index+24(FP), R10
-	LEAQ   -1(BX), R11
-	CMPQ   R9, R10
-	JGE    skip43
+	MOVL   4(DI), DI
+	SHLQ   $0x04, DI
+	ADDQ   a_index+24(FP), DI
+	LEAL   1(DX), R10
+	LEAL   (R10)(R10*1), R11
+	CMPQ   R9, DI
+	JGE    skip50
 
-loop44:
-	TESTL        BX, 4(R9)
-	JEQ          skip45
-	MOVLQSX      (R9), R12
-	IMULQ        a_stride+64(FP), R12
-	ADDQ         SI, R12
+loop51:
 	MOVL         8(R9), R13
-	ANDL         R11, R13
+	ANDL         DX, R13
 	POPCNTL      R13, R13
 	ADDL         12(R9), R13
+	MOVLQSX      (R9), R12
+	IMULQ        a_stride+64(FP), R12
+	ADDQ         BX, R12
 	PREFETCHT1   32768(R8)(R13*4)
-	PREFETCHT0   1024(R12)
-	PREFETCHT0   1088(R12)
+	TESTL        R10, 4(R9)
+	JEQ          skip52
 	VBROADCASTSS (R8)(R13*4), Z8
 	VFMADD231PS  (R12), Z8, Z0
 	VMOVUPS.Z    64(R12), K2, Z10
 	VFMADD231PS  Z10, Z8, Z1
+	CMPL         8(R9), $0x01
+	SBBQ         $-1, R13
 
-skip45:
+skip52:
+	TESTL        R11, 4(R9)
+	JEQ          skip53
+	ADDQ         a_stride+64(FP), R12
+	VBROADCASTSS (R8)(R13*4), Z8
+	VFMADD231PS  (R12), Z8, Z2
+	VMOVUPS.Z    64(R12), K2, Z10
+	VFMADD231PS  Z10, Z8, Z3
+
+skip53:
 	ADDQ $0x10, R9
-	CMPQ R9, R10
-	JLT  loop44
+	CMPQ R9, DI
+	JLT  loop51
 
-skip43:
+skip50:
 	VBROADCASTSS   a_alpha32+144(FP), Z8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip47
+	JEQ            skip55
 	VBROADCASTSS   a_alphaImag32+148(FP), Z9
 	VSHUFPS        $0xb1, Z0, Z0, Z11
 	VMULPS         Z9, Z11, Z11
@@ -30117,185 +31707,291 @@ skip43:
 	VSHUFPS        $0xb1, Z1, Z1, Z11
 	VMULPS         Z9, Z11, Z11
 	VFMADDSUB213PS Z11, Z8, Z1
-	JMP            join46
+	VSHUFPS        $0xb1, Z2, Z2, Z11
+	VMULPS         Z9, Z11, Z11
+	VFMADDSUB213PS Z11, Z8, Z2
+	VSHUFPS        $0xb1, Z3, Z3, Z11
+	VMULPS         Z9, Z11, Z11
+	VFMADDSUB213PS Z11, Z8, Z3
+	JMP            join54
 
-skip47:
+skip55:
 	VMULPS Z8, Z0, Z0
 	VMULPS Z8, Z1, Z1
+	VMULPS Z8, Z2, Z2
+	VMULPS Z8, Z3, Z3
 
-join46:
+join54:
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip49
+	JEQ      skip57
 	VMOVNTPS Z0, (AX)
-	JMP      join48
+	JMP      join56
 
-skip49:
+skip57:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip50
+	JEQ          skip58
 	VBROADCASTSS a_beta32+152(FP), Z8
 	VMOVUPS      (AX), Z10
 	VFMADD231PS  Z10, Z8, Z0
 
-skip50:
+skip58:
 	VMOVUPS Z0, (AX)
 
-join48:
+join56:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip51
+	JEQ          skip59
 	VBROADCASTSS a_beta32+152(FP), Z8
 	VMOVUPS.Z    64(AX), K2, Z10
 	VFMADD231PS  Z10, Z8, Z1
 
-skip51:
-	VMOVUPS Z1, K2, 64(AX)
-	ADDQ    DI, AX
-	JMP     row3
+skip59:
+	VMOVUPS  Z1, K2, 64(AX)
+	CMPQ     a_rows+48(FP), $0x01
+	JEQ      skip60
+	MOVQ     a_width+56(FP), BX
+	CMPQ     a_stream+96(FP), $0x00
+	JEQ      skip62
+	VMOVNTPS Z2, (AX)(BX*1)
+	JMP      join61
 
-skip42:
+skip62:
+	CMPQ         a_adds+112(FP), $0x00
+	JEQ          skip63
+	VBROADCASTSS a_beta32+152(FP), Z8
+	VMOVUPS      (AX)(BX*1), Z10
+	VFMADD231PS  Z10, Z8, Z2
+
+skip63:
+	VMOVUPS Z2, (AX)(BX*1)
+
+join61:
+	CMPQ         a_adds+112(FP), $0x00
+	JEQ          skip64
+	VBROADCASTSS a_beta32+152(FP), Z8
+	VMOVUPS.Z    64(AX)(BX*1), K2, Z10
+	VFMADD231PS  Z10, Z8, Z3
+
+skip64:
+	VMOVUPS Z3, K2, 64(AX)(BX*1)
+
+skip60:
+	ADDQ SI, AX
+	JMP  row3
+
+skip49:
 	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	MOVQ   a_starts+16(FP), DI
 	MOVQ   a_val+32(FP), R8
-	MOVQ   8(DX), R9
+	MOVQ   8(DI), R9
 	LEAQ   (R8)(R9*4), R8
-	MOVL   (DX), R9
+	MOVL   (DI), R9
 	SHLQ   $0x04, R9
 	ADDQ   a_index+24(FP), R9
-	MOVL   4(DX), R10
-	SHLQ   $0x04, R10
-	ADDQ   a_index+24(FP), R10
-	LEAQ   -1(BX), R11
-	CMPQ   R9, R10
-	JGE    skip52
+	MOVL   4(DI), DI
+	SHLQ   $0x04, DI
+	ADDQ   a_index+24(FP), DI
+	LEAL   1(DX), R10
+	LEAL   (R10)(R10*1), R11
+	CMPQ   R9, DI
+	JGE    skip65
 
-loop53:
-	TESTL        BX, 4(R9)
-	JEQ          skip54
-	MOVLQSX      (R9), R12
-	IMULQ        a_stride+64(FP), R12
-	ADDQ         SI, R12
+loop66:
 	MOVL         8(R9), R13
-	ANDL         R11, R13
+	ANDL         DX, R13
 	POPCNTL      R13, R13
 	ADDL         12(R9), R13
+	MOVLQSX      (R9), R12
+	IMULQ        a_stride+64(FP), R12
+	ADDQ         BX, R12
 	PREFETCHT1   32768(R8)(R13*4)
-	PREFETCHT0   1024(R12)
+	TESTL        R10, 4(R9)
+	JEQ          skip67
 	VBROADCASTSS (R8)(R13*4), Z8
 	VFMADD231PS  (R12), Z8, Z0
+	CMPL         8(R9), $0x01
+	SBBQ         $-1, R13
 
-skip54:
+skip67:
+	TESTL        R11, 4(R9)
+	JEQ          skip68
+	ADDQ         a_stride+64(FP), R12
+	VBROADCASTSS (R8)(R13*4), Z8
+	VFMADD231PS  (R12), Z8, Z1
+
+skip68:
 	ADDQ $0x10, R9
-	CMPQ R9, R10
-	JLT  loop53
+	CMPQ R9, DI
+	JLT  loop66
 
-skip52:
+skip65:
 	VBROADCASTSS   a_alpha32+144(FP), Z8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip56
+	JEQ            skip70
 	VBROADCASTSS   a_alphaImag32+148(FP), Z9
 	VSHUFPS        $0xb1, Z0, Z0, Z11
 	VMULPS         Z9, Z11, Z11
 	VFMADDSUB213PS Z11, Z8, Z0
-	JMP            join55
+	VSHUFPS        $0xb1, Z1, Z1, Z11
+	VMULPS         Z9, Z11, Z11
+	VFMADDSUB213PS Z11, Z8, Z1
+	JMP            join69
 
-skip56:
+skip70:
 	VMULPS Z8, Z0, Z0
+	VMULPS Z8, Z1, Z1
 
-join55:
+join69:
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip58
+	JEQ      skip72
 	VMOVNTPS Z0, (AX)
-	JMP      join57
+	JMP      join71
 
-skip58:
+skip72:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip59
+	JEQ          skip73
 	VBROADCASTSS a_beta32+152(FP), Z8
 	VMOVUPS      (AX), Z10
 	VFMADD231PS  Z10, Z8, Z0
 
-skip59:
+skip73:
 	VMOVUPS Z0, (AX)
 
-join57:
-	ADDQ $0x00000040, SI
+join71:
+	CMPQ     a_rows+48(FP), $0x01
+	JEQ      skip74
+	MOVQ     a_width+56(FP), DI
+	CMPQ     a_stream+96(FP), $0x00
+	JEQ      skip76
+	VMOVNTPS Z1, (AX)(DI*1)
+	JMP      join75
+
+skip76:
+	CMPQ         a_adds+112(FP), $0x00
+	JEQ          skip77
+	VBROADCASTSS a_beta32+152(FP), Z8
+	VMOVUPS      (AX)(DI*1), Z10
+	VFMADD231PS  Z10, Z8, Z1
+
+skip77:
+	VMOVUPS Z1, (AX)(DI*1)
+
+join75:
+skip74:
+	ADDQ $0x00000040, BX
 	ADDQ $0x00000040, AX
-	SUBQ $0x00000040, DI
+	SUBQ $0x00000040, SI
 	JNE  tile2
 	JMP  row3
 
-skip41:
+skip48:
 	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	MOVQ   a_starts+16(FP), DI
 	MOVQ   a_val+32(FP), R8
-	MOVQ   8(DX), R9
+	MOVQ   8(DI), R9
 	LEAQ   (R8)(R9*4), R8
-	MOVL   (DX), R9
+	MOVL   (DI), R9
 	SHLQ   $0x04, R9
 	ADDQ   a_index+24(FP), R9
-	MOVL   4(DX), R10
-	SHLQ   $0x04, R10
-	ADDQ   a_index+24(FP), R10
-	LEAQ   -1(BX), R11
-	CMPQ   R9, R10
-	JGE    skip60
+	MOVL   4(DI), DI
+	SHLQ   $0x04, DI
+	ADDQ   a_index+24(FP), DI
+	LEAL   1(DX), R10
+	LEAL   (R10)(R10*1), R11
+	CMPQ   R9, DI
+	JGE    skip78
 
-loop61:
-	TESTL        BX, 4(R9)
-	JEQ          skip62
-	MOVLQSX      (R9), R12
-	IMULQ        a_stride+64(FP), R12
-	ADDQ         SI, R12
+loop79:
 	MOVL         8(R9), R13
-	ANDL         R11, R13
+	ANDL         DX, R13
 	POPCNTL      R13, R13
 	ADDL         12(R9), R13
+	MOVLQSX      (R9), R12
+	IMULQ        a_stride+64(FP), R12
+	ADDQ         BX, R12
 	PREFETCHT1   32768(R8)(R13*4)
-	PREFETCHT0   1024(R12)
+	TESTL        R10, 4(R9)
+	JEQ          skip80
 	VBROADCASTSS (R8)(R13*4), Z8
 	VMOVUPS.Z    (R12), K2, Z10
 	VFMADD231PS  Z10, Z8, Z0
+	CMPL         8(R9), $0x01
+	SBBQ         $-1, R13
 
-skip62:
+skip80:
+	TESTL        R11, 4(R9)
+	JEQ          skip81
+	ADDQ         a_stride+64(FP), R12
+	VBROADCASTSS (R8)(R13*4), Z8
+	VMOVUPS.Z    (R12), K2, Z10
+	VFMADD231PS  Z10, Z8, Z1
+
+skip81:
 	ADDQ $0x10, R9
-	CMPQ R9, R10
-	JLT  loop61
+	CMPQ R9, DI
+	JLT  loop79
 
-skip60:
+skip78:
 	VBROADCASTSS   a_alpha32+144(FP), Z8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip64
+	JEQ            skip83
 	VBROADCASTSS   a_alphaImag32+148(FP), Z9
 	VSHUFPS        $0xb1, Z0, Z0, Z11
 	VMULPS         Z9, Z11, Z11
 	VFMADDSUB213PS Z11, Z8, Z0
-	JMP            join63
+	VSHUFPS        $0xb1, Z1, Z1, Z11
+	VMULPS         Z9, Z11, Z11
+	VFMADDSUB213PS Z11, Z8, Z1
+	JMP            join82
 
-skip64:
+skip83:
 	VMULPS Z8, Z0, Z0
+	VMULPS Z8, Z1, Z1
 
-join63:
+join82:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip65
+	JEQ          skip84
 	VBROADCASTSS a_beta32+152(FP), Z8
 	VMOVUPS.Z    (AX), K2, Z10
 	VFMADD231PS  Z10, Z8, Z0
 
-skip65:
-	VMOVUPS Z0, K2, (AX)
-	ADDQ    DI, AX
+skip84:
+	VMOVUPS      Z0, K2, (AX)
+	CMPQ         a_rows+48(FP), $0x01
+	JEQ          skip85
+	MOVQ         a_width+56(FP), BX
+	CMPQ         a_adds+112(FP), $0x00
+	JEQ          skip86
+	VBROADCASTSS a_beta32+152(FP), Z8
+	VMOVUPS.Z    (AX)(BX*1), K2, Z10
+	VFMADD231PS  Z10, Z8, Z1
+
+skip86:
+	VMOVUPS Z1, K2, (AX)(BX*1)
+
+skip85:
+	ADDQ SI, AX
 
 row3:
+	ADDQ a_width+56(FP), AX
 	ADDQ a_stride+64(FP), CX
-	ROLL $0x01, BX
-	JCC  skip66
-	ADDQ $0x10, DX
+	ADDQ a_stride+64(FP), CX
+	LEAL 1(DX)(DX*1), DX
+	LEAL 1(DX)(DX*1), DX
+	CMPL DX, $-1
+	JNE  skip87
+	XORL DX, DX
+	ADDQ $0x10, a_starts+16(FP)
 
-skip66:
-	DECQ a_rows+48(FP)
-	JNE  rows1
+skip87:
+	SUBQ $0x02, a_rows+48(FP)
+	JGT  rows1
 	CMPQ a_stream+96(FP), $0x00
-	JEQ  skip67
+	JEQ  skip88
 	SFENCE
 
-skip67:
+skip88:
 	MOVB $0x01, AL
 	MOVB AL, ret+160(FP)
 	VZEROUPPER
@@ -31742,15 +33438,14 @@ TEXT ·slicedBlockComplex64Complex64AVX512(SB), NOSPLIT, $0-161
 	MOVQ  a_first+40(FP), CX
 	IMULQ a_stride+64(FP), CX
 	ADDQ  a_x+8(FP), CX
-	MOVQ  a_starts+16(FP), DX
-	MOVQ  $0x00000001, BX
+	MOVQ  $0x00000000, DX
 
 rows1:
-	MOVQ CX, SI
-	MOVQ a_width+56(FP), DI
+	MOVQ CX, BX
+	MOVQ a_width+56(FP), SI
 
 tile2:
-	CMPQ   DI, $0x00000200
+	CMPQ   SI, $0x00000100
 	JLT    skip4
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
@@ -31760,38 +33455,32 @@ tile2:
 	VXORPS X5, X5, X5
 	VXORPS X6, X6, X6
 	VXORPS X7, X7, X7
+	MOVQ   a_starts+16(FP), DI
 	MOVQ   a_val+32(FP), R8
-	MOVQ   8(DX), R9
+	MOVQ   8(DI), R9
 	LEAQ   (R8)(R9*8), R8
-	MOVL   (DX), R9
+	MOVL   (DI), R9
 	SHLQ   $0x04, R9
 	ADDQ   a_index+24(FP), R9
-	MOVL   4(DX), R10
-	SHLQ   $0x04, R10
-	ADDQ   a_index+24(FP), R10
-	LEAQ   -1(BX), R11
-	CMPQ   R9, R10
+	MOVL   4(DI), DI
+	SHLQ   $0x04, DI
+	ADDQ   a_index+24(FP), DI
+	LEAL   1(DX), R10
+	LEAL   (R10)(R10*1), R11
+	CMPQ   R9, DI
 	JGE    skip5
 
 loop6:
-	TESTL          BX, 4(R9)
-	JEQ            skip7
-	MOVLQSX        (R9), R12
-	IMULQ          a_stride+64(FP), R12
-	ADDQ           SI, R12
 	MOVL           8(R9), R13
-	ANDL           R11, R13
+	ANDL           DX, R13
 	POPCNTL        R13, R13
 	ADDL           12(R9), R13
+	MOVLQSX        (R9), R12
+	IMULQ          a_stride+64(FP), R12
+	ADDQ           BX, R12
 	PREFETCHT1     32768(R8)(R13*8)
-	PREFETCHT0     1024(R12)
-	PREFETCHT0     1088(R12)
-	PREFETCHT0     1152(R12)
-	PREFETCHT0     1216(R12)
-	PREFETCHT0     1280(R12)
-	PREFETCHT0     1344(R12)
-	PREFETCHT0     1408(R12)
-	PREFETCHT0     1472(R12)
+	TESTL          R10, 4(R9)
+	JEQ            skip7
 	VBROADCASTSS   (R8)(R13*8), Z8
 	VBROADCASTSS   4(R8)(R13*8), Z9
 	VMOVUPS        (R12), Z10
@@ -31810,32 +33499,41 @@ loop6:
 	VSHUFPS        $0xb1, Z10, Z10, Z11
 	VFMADDSUB231PS Z11, Z9, Z3
 	VFMADDSUB231PS Z10, Z8, Z3
-	VMOVUPS        256(R12), Z10
+	CMPL           8(R9), $0x01
+	SBBQ           $-1, R13
+
+skip7:
+	TESTL          R11, 4(R9)
+	JEQ            skip8
+	ADDQ           a_stride+64(FP), R12
+	VBROADCASTSS   (R8)(R13*8), Z8
+	VBROADCASTSS   4(R8)(R13*8), Z9
+	VMOVUPS        (R12), Z10
 	VSHUFPS        $0xb1, Z10, Z10, Z11
 	VFMADDSUB231PS Z11, Z9, Z4
 	VFMADDSUB231PS Z10, Z8, Z4
-	VMOVUPS        320(R12), Z10
+	VMOVUPS        64(R12), Z10
 	VSHUFPS        $0xb1, Z10, Z10, Z11
 	VFMADDSUB231PS Z11, Z9, Z5
 	VFMADDSUB231PS Z10, Z8, Z5
-	VMOVUPS        384(R12), Z10
+	VMOVUPS        128(R12), Z10
 	VSHUFPS        $0xb1, Z10, Z10, Z11
 	VFMADDSUB231PS Z11, Z9, Z6
 	VFMADDSUB231PS Z10, Z8, Z6
-	VMOVUPS        448(R12), Z10
+	VMOVUPS        192(R12), Z10
 	VSHUFPS        $0xb1, Z10, Z10, Z11
 	VFMADDSUB231PS Z11, Z9, Z7
 	VFMADDSUB231PS Z10, Z8, Z7
 
-skip7:
+skip8:
 	ADDQ $0x10, R9
-	CMPQ R9, R10
+	CMPQ R9, DI
 	JLT  loop6
 
 skip5:
 	VBROADCASTSS   a_alpha32+144(FP), Z8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip9
+	JEQ            skip10
 	VBROADCASTSS   a_alphaImag32+148(FP), Z9
 	VSHUFPS        $0xb1, Z0, Z0, Z11
 	VMULPS         Z9, Z11, Z11
@@ -31861,9 +33559,9 @@ skip5:
 	VSHUFPS        $0xb1, Z7, Z7, Z11
 	VMULPS         Z9, Z11, Z11
 	VFMADDSUB213PS Z11, Z8, Z7
-	JMP            join8
+	JMP            join9
 
-skip9:
+skip10:
 	VMULPS Z8, Z0, Z0
 	VMULPS Z8, Z1, Z1
 	VMULPS Z8, Z2, Z2
@@ -31873,22 +33571,18 @@ skip9:
 	VMULPS Z8, Z6, Z6
 	VMULPS Z8, Z7, Z7
 
-join8:
+join9:
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip11
+	JEQ      skip12
 	VMOVNTPS Z0, (AX)
 	VMOVNTPS Z1, 64(AX)
 	VMOVNTPS Z2, 128(AX)
 	VMOVNTPS Z3, 192(AX)
-	VMOVNTPS Z4, 256(AX)
-	VMOVNTPS Z5, 320(AX)
-	VMOVNTPS Z6, 384(AX)
-	VMOVNTPS Z7, 448(AX)
-	JMP      join10
+	JMP      join11
 
-skip11:
+skip12:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip12
+	JEQ          skip13
 	VBROADCASTSS a_beta32+152(FP), Z8
 	VMOVUPS      (AX), Z10
 	VFMADD231PS  Z10, Z8, Z0
@@ -31898,187 +33592,90 @@ skip11:
 	VFMADD231PS  Z10, Z8, Z2
 	VMOVUPS      192(AX), Z10
 	VFMADD231PS  Z10, Z8, Z3
-	VMOVUPS      256(AX), Z10
-	VFMADD231PS  Z10, Z8, Z4
-	VMOVUPS      320(AX), Z10
-	VFMADD231PS  Z10, Z8, Z5
-	VMOVUPS      384(AX), Z10
-	VFMADD231PS  Z10, Z8, Z6
-	VMOVUPS      448(AX), Z10
-	VFMADD231PS  Z10, Z8, Z7
 
-skip12:
+skip13:
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
 	VMOVUPS Z2, 128(AX)
 	VMOVUPS Z3, 192(AX)
-	VMOVUPS Z4, 256(AX)
-	VMOVUPS Z5, 320(AX)
-	VMOVUPS Z6, 384(AX)
-	VMOVUPS Z7, 448(AX)
 
-join10:
-	ADDQ $0x00000200, SI
-	ADDQ $0x00000200, AX
-	SUBQ $0x00000200, DI
+join11:
+	CMPQ     a_rows+48(FP), $0x01
+	JEQ      skip14
+	MOVQ     a_width+56(FP), DI
+	CMPQ     a_stream+96(FP), $0x00
+	JEQ      skip16
+	VMOVNTPS Z4, (AX)(DI*1)
+	VMOVNTPS Z5, 64(AX)(DI*1)
+	VMOVNTPS Z6, 128(AX)(DI*1)
+	VMOVNTPS Z7, 192(AX)(DI*1)
+	JMP      join15
+
+skip16:
+	CMPQ         a_adds+112(FP), $0x00
+	JEQ          skip17
+	VBROADCASTSS a_beta32+152(FP), Z8
+	VMOVUPS      (AX)(DI*1), Z10
+	VFMADD231PS  Z10, Z8, Z4
+	VMOVUPS      64(AX)(DI*1), Z10
+	VFMADD231PS  Z10, Z8, Z5
+	VMOVUPS      128(AX)(DI*1), Z10
+	VFMADD231PS  Z10, Z8, Z6
+	VMOVUPS      192(AX)(DI*1), Z10
+	VFMADD231PS  Z10, Z8, Z7
+
+skip17:
+	VMOVUPS Z4, (AX)(DI*1)
+	VMOVUPS Z5, 64(AX)(DI*1)
+	VMOVUPS Z6, 128(AX)(DI*1)
+	VMOVUPS Z7, 192(AX)(DI*1)
+
+join15:
+skip14:
+	ADDQ $0x00000100, BX
+	ADDQ $0x00000100, AX
+	SUBQ $0x00000100, SI
 	JNE  tile2
 	JMP  row3
 
 skip4:
-	CMPQ   DI, $0x00000100
-	JLT    skip13
+	CMPQ   SI, $0x00000080
+	JLT    skip18
+	LEAQ   -129(SI), DI
+	CMPQ   DI, $0x3f
+	JCC    skip19
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
 	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	MOVQ   a_starts+16(FP), DI
 	MOVQ   a_val+32(FP), R8
-	MOVQ   8(DX), R9
+	MOVQ   8(DI), R9
 	LEAQ   (R8)(R9*8), R8
-	MOVL   (DX), R9
+	MOVL   (DI), R9
 	SHLQ   $0x04, R9
 	ADDQ   a_index+24(FP), R9
-	MOVL   4(DX), R10
-	SHLQ   $0x04, R10
-	ADDQ   a_index+24(FP), R10
-	LEAQ   -1(BX), R11
-	CMPQ   R9, R10
-	JGE    skip14
+	MOVL   4(DI), DI
+	SHLQ   $0x04, DI
+	ADDQ   a_index+24(FP), DI
+	LEAL   1(DX), R10
+	LEAL   (R10)(R10*1), R11
+	CMPQ   R9, DI
+	JGE    skip20
 
-loop15:
-	TESTL          BX, 4(R9)
-	JEQ            skip16
-	MOVLQSX        (R9), R12
-	IMULQ          a_stride+64(FP), R12
-	ADDQ           SI, R12
+loop21:
 	MOVL           8(R9), R13
-	ANDL           R11, R13
+	ANDL           DX, R13
 	POPCNTL        R13, R13
 	ADDL           12(R9), R13
-	PREFETCHT1     32768(R8)(R13*8)
-	PREFETCHT0     1024(R12)
-	PREFETCHT0     1088(R12)
-	PREFETCHT0     1152(R12)
-	PREFETCHT0     1216(R12)
-	VBROADCASTSS   (R8)(R13*8), Z8
-	VBROADCASTSS   4(R8)(R13*8), Z9
-	VMOVUPS        (R12), Z10
-	VSHUFPS        $0xb1, Z10, Z10, Z11
-	VFMADDSUB231PS Z11, Z9, Z0
-	VFMADDSUB231PS Z10, Z8, Z0
-	VMOVUPS        64(R12), Z10
-	VSHUFPS        $0xb1, Z10, Z10, Z11
-	VFMADDSUB231PS Z11, Z9, Z1
-	VFMADDSUB231PS Z10, Z8, Z1
-	VMOVUPS        128(R12), Z10
-	VSHUFPS        $0xb1, Z10, Z10, Z11
-	VFMADDSUB231PS Z11, Z9, Z2
-	VFMADDSUB231PS Z10, Z8, Z2
-	VMOVUPS        192(R12), Z10
-	VSHUFPS        $0xb1, Z10, Z10, Z11
-	VFMADDSUB231PS Z11, Z9, Z3
-	VFMADDSUB231PS Z10, Z8, Z3
-
-skip16:
-	ADDQ $0x10, R9
-	CMPQ R9, R10
-	JLT  loop15
-
-skip14:
-	VBROADCASTSS   a_alpha32+144(FP), Z8
-	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip18
-	VBROADCASTSS   a_alphaImag32+148(FP), Z9
-	VSHUFPS        $0xb1, Z0, Z0, Z11
-	VMULPS         Z9, Z11, Z11
-	VFMADDSUB213PS Z11, Z8, Z0
-	VSHUFPS        $0xb1, Z1, Z1, Z11
-	VMULPS         Z9, Z11, Z11
-	VFMADDSUB213PS Z11, Z8, Z1
-	VSHUFPS        $0xb1, Z2, Z2, Z11
-	VMULPS         Z9, Z11, Z11
-	VFMADDSUB213PS Z11, Z8, Z2
-	VSHUFPS        $0xb1, Z3, Z3, Z11
-	VMULPS         Z9, Z11, Z11
-	VFMADDSUB213PS Z11, Z8, Z3
-	JMP            join17
-
-skip18:
-	VMULPS Z8, Z0, Z0
-	VMULPS Z8, Z1, Z1
-	VMULPS Z8, Z2, Z2
-	VMULPS Z8, Z3, Z3
-
-join17:
-	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip20
-	VMOVNTPS Z0, (AX)
-	VMOVNTPS Z1, 64(AX)
-	VMOVNTPS Z2, 128(AX)
-	VMOVNTPS Z3, 192(AX)
-	JMP      join19
-
-skip20:
-	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip21
-	VBROADCASTSS a_beta32+152(FP), Z8
-	VMOVUPS      (AX), Z10
-	VFMADD231PS  Z10, Z8, Z0
-	VMOVUPS      64(AX), Z10
-	VFMADD231PS  Z10, Z8, Z1
-	VMOVUPS      128(AX), Z10
-	VFMADD231PS  Z10, Z8, Z2
-	VMOVUPS      192(AX), Z10
-	VFMADD231PS  Z10, Z8, Z3
-
-skip21:
-	VMOVUPS Z0, (AX)
-	VMOVUPS Z1, 64(AX)
-	VMOVUPS Z2, 128(AX)
-	VMOVUPS Z3, 192(AX)
-
-join19:
-	ADDQ $0x00000100, SI
-	ADDQ $0x00000100, AX
-	SUBQ $0x00000100, DI
-	JNE  tile2
-	JMP  row3
-
-skip13:
-	CMPQ   DI, $0x00000080
-	JLT    skip22
-	LEAQ   -129(DI), R8
-	CMPQ   R8, $0x3f
-	JCC    skip23
-	VXORPS X0, X0, X0
-	VXORPS X1, X1, X1
-	VXORPS X2, X2, X2
-	MOVQ   a_val+32(FP), R8
-	MOVQ   8(DX), R9
-	LEAQ   (R8)(R9*8), R8
-	MOVL   (DX), R9
-	SHLQ   $0x04, R9
-	ADDQ   a_index+24(FP), R9
-	MOVL   4(DX), R10
-	SHLQ   $0x04, R10
-	ADDQ   a_index+24(FP), R10
-	LEAQ   -1(BX), R11
-	CMPQ   R9, R10
-	JGE    skip24
-
-loop25:
-	TESTL          BX, 4(R9)
-	JEQ            skip26
 	MOVLQSX        (R9), R12
 	IMULQ          a_stride+64(FP), R12
-	ADDQ           SI, R12
-	MOVL           8(R9), R13
-	ANDL           R11, R13
-	POPCNTL        R13, R13
-	ADDL           12(R9), R13
+	ADDQ           BX, R12
 	PREFETCHT1     32768(R8)(R13*8)
-	PREFETCHT0     1024(R12)
-	PREFETCHT0     1088(R12)
-	PREFETCHT0     1152(R12)
+	TESTL          R10, 4(R9)
+	JEQ            skip22
 	VBROADCASTSS   (R8)(R13*8), Z8
 	VBROADCASTSS   4(R8)(R13*8), Z9
 	VMOVUPS        (R12), Z10
@@ -32093,16 +33690,37 @@ loop25:
 	VSHUFPS        $0xb1, Z10, Z10, Z11
 	VFMADDSUB231PS Z11, Z9, Z2
 	VFMADDSUB231PS Z10, Z8, Z2
+	CMPL           8(R9), $0x01
+	SBBQ           $-1, R13
 
-skip26:
+skip22:
+	TESTL          R11, 4(R9)
+	JEQ            skip23
+	ADDQ           a_stride+64(FP), R12
+	VBROADCASTSS   (R8)(R13*8), Z8
+	VBROADCASTSS   4(R8)(R13*8), Z9
+	VMOVUPS        (R12), Z10
+	VSHUFPS        $0xb1, Z10, Z10, Z11
+	VFMADDSUB231PS Z11, Z9, Z3
+	VFMADDSUB231PS Z10, Z8, Z3
+	VMOVUPS        64(R12), Z10
+	VSHUFPS        $0xb1, Z10, Z10, Z11
+	VFMADDSUB231PS Z11, Z9, Z4
+	VFMADDSUB231PS Z10, Z8, Z4
+	VMOVUPS.Z      128(R12), K2, Z10
+	VSHUFPS        $0xb1, Z10, Z10, Z11
+	VFMADDSUB231PS Z11, Z9, Z5
+	VFMADDSUB231PS Z10, Z8, Z5
+
+skip23:
 	ADDQ $0x10, R9
-	CMPQ R9, R10
-	JLT  loop25
+	CMPQ R9, DI
+	JLT  loop21
 
-skip24:
+skip20:
 	VBROADCASTSS   a_alpha32+144(FP), Z8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip28
+	JEQ            skip25
 	VBROADCASTSS   a_alphaImag32+148(FP), Z9
 	VSHUFPS        $0xb1, Z0, Z0, Z11
 	VMULPS         Z9, Z11, Z11
@@ -32113,74 +33731,121 @@ skip24:
 	VSHUFPS        $0xb1, Z2, Z2, Z11
 	VMULPS         Z9, Z11, Z11
 	VFMADDSUB213PS Z11, Z8, Z2
-	JMP            join27
+	VSHUFPS        $0xb1, Z3, Z3, Z11
+	VMULPS         Z9, Z11, Z11
+	VFMADDSUB213PS Z11, Z8, Z3
+	VSHUFPS        $0xb1, Z4, Z4, Z11
+	VMULPS         Z9, Z11, Z11
+	VFMADDSUB213PS Z11, Z8, Z4
+	VSHUFPS        $0xb1, Z5, Z5, Z11
+	VMULPS         Z9, Z11, Z11
+	VFMADDSUB213PS Z11, Z8, Z5
+	JMP            join24
 
-skip28:
+skip25:
 	VMULPS Z8, Z0, Z0
 	VMULPS Z8, Z1, Z1
 	VMULPS Z8, Z2, Z2
+	VMULPS Z8, Z3, Z3
+	VMULPS Z8, Z4, Z4
+	VMULPS Z8, Z5, Z5
 
-join27:
+join24:
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip30
+	JEQ      skip27
 	VMOVNTPS Z0, (AX)
 	VMOVNTPS Z1, 64(AX)
-	JMP      join29
+	JMP      join26
 
-skip30:
+skip27:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip31
+	JEQ          skip28
 	VBROADCASTSS a_beta32+152(FP), Z8
 	VMOVUPS      (AX), Z10
 	VFMADD231PS  Z10, Z8, Z0
 	VMOVUPS      64(AX), Z10
 	VFMADD231PS  Z10, Z8, Z1
 
-skip31:
+skip28:
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
 
-join29:
+join26:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip32
+	JEQ          skip29
 	VBROADCASTSS a_beta32+152(FP), Z8
 	VMOVUPS.Z    128(AX), K2, Z10
 	VFMADD231PS  Z10, Z8, Z2
 
-skip32:
-	VMOVUPS Z2, K2, 128(AX)
-	ADDQ    DI, AX
-	JMP     row3
+skip29:
+	VMOVUPS  Z2, K2, 128(AX)
+	CMPQ     a_rows+48(FP), $0x01
+	JEQ      skip30
+	MOVQ     a_width+56(FP), BX
+	CMPQ     a_stream+96(FP), $0x00
+	JEQ      skip32
+	VMOVNTPS Z3, (AX)(BX*1)
+	VMOVNTPS Z4, 64(AX)(BX*1)
+	JMP      join31
 
-skip23:
+skip32:
+	CMPQ         a_adds+112(FP), $0x00
+	JEQ          skip33
+	VBROADCASTSS a_beta32+152(FP), Z8
+	VMOVUPS      (AX)(BX*1), Z10
+	VFMADD231PS  Z10, Z8, Z3
+	VMOVUPS      64(AX)(BX*1), Z10
+	VFMADD231PS  Z10, Z8, Z4
+
+skip33:
+	VMOVUPS Z3, (AX)(BX*1)
+	VMOVUPS Z4, 64(AX)(BX*1)
+
+join31:
+	CMPQ         a_adds+112(FP), $0x00
+	JEQ          skip34
+	VBROADCASTSS a_beta32+152(FP), Z8
+	VMOVUPS.Z    128(AX)(BX*1), K2, Z10
+	VFMADD231PS  Z10, Z8, Z5
+
+skip34:
+	VMOVUPS Z5, K2, 128(AX)(BX*1)
+
+skip30:
+	ADDQ SI, AX
+	JMP  row3
+
+skip19:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	MOVQ   a_starts+16(FP), DI
 	MOVQ   a_val+32(FP), R8
-	MOVQ   8(DX), R9
+	MOVQ   8(DI), R9
 	LEAQ   (R8)(R9*8), R8
-	MOVL   (DX), R9
+	MOVL   (DI), R9
 	SHLQ   $0x04, R9
 	ADDQ   a_index+24(FP), R9
-	MOVL   4(DX), R10
-	SHLQ   $0x04, R10
-	ADDQ   a_index+24(FP), R10
-	LEAQ   -1(BX), R11
-	CMPQ   R9, R10
-	JGE    skip33
+	MOVL   4(DI), DI
+	SHLQ   $0x04, DI
+	ADDQ   a_index+24(FP), DI
+	LEAL   1(DX), R10
+	LEAL   (R10)(R10*1), R11
+	CMPQ   R9, DI
+	JGE    skip35
 
-loop34:
-	TESTL          BX, 4(R9)
-	JEQ            skip35
-	MOVLQSX        (R9), R12
-	IMULQ          a_stride+64(FP), R12
-	ADDQ           SI, R12
+loop36:
 	MOVL           8(R9), R13
-	ANDL           R11, R13
+	ANDL           DX, R13
 	POPCNTL        R13, R13
 	ADDL           12(R9), R13
+	MOVLQSX        (R9), R12
+	IMULQ          a_stride+64(FP), R12
+	ADDQ           BX, R12
 	PREFETCHT1     32768(R8)(R13*8)
-	PREFETCHT0     1024(R12)
-	PREFETCHT0     1088(R12)
+	TESTL          R10, 4(R9)
+	JEQ            skip37
 	VBROADCASTSS   (R8)(R13*8), Z8
 	VBROADCASTSS   4(R8)(R13*8), Z9
 	VMOVUPS        (R12), Z10
@@ -32191,16 +33856,33 @@ loop34:
 	VSHUFPS        $0xb1, Z10, Z10, Z11
 	VFMADDSUB231PS Z11, Z9, Z1
 	VFMADDSUB231PS Z10, Z8, Z1
+	CMPL           8(R9), $0x01
+	SBBQ           $-1, R13
+
+skip37:
+	TESTL          R11, 4(R9)
+	JEQ            skip38
+	ADDQ           a_stride+64(FP), R12
+	VBROADCASTSS   (R8)(R13*8), Z8
+	VBROADCASTSS   4(R8)(R13*8), Z9
+	VMOVUPS        (R12), Z10
+	VSHUFPS        $0xb1, Z10, Z10, Z11
+	VFMADDSUB231PS Z11, Z9, Z2
+	VFMADDSUB231PS Z10, Z8, Z2
+	VMOVUPS        64(R12), Z10
+	VSHUFPS        $0xb1, Z10, Z10, Z11
+	VFMADDSUB231PS Z11, Z9, Z3
+	VFMADDSUB231PS Z10, Z8, Z3
+
+skip38:
+	ADDQ $0x10, R9
+	CMPQ R9, DI
+	JLT  loop36
 
 skip35:
-	ADDQ $0x10, R9
-	CMPQ R9, R10
-	JLT  loop34
-
-skip33:
 	VBROADCASTSS   a_alpha32+144(FP), Z8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip37
+	JEQ            skip40
 	VBROADCASTSS   a_alphaImag32+148(FP), Z9
 	VSHUFPS        $0xb1, Z0, Z0, Z11
 	VMULPS         Z9, Z11, Z11
@@ -32208,73 +33890,107 @@ skip33:
 	VSHUFPS        $0xb1, Z1, Z1, Z11
 	VMULPS         Z9, Z11, Z11
 	VFMADDSUB213PS Z11, Z8, Z1
-	JMP            join36
+	VSHUFPS        $0xb1, Z2, Z2, Z11
+	VMULPS         Z9, Z11, Z11
+	VFMADDSUB213PS Z11, Z8, Z2
+	VSHUFPS        $0xb1, Z3, Z3, Z11
+	VMULPS         Z9, Z11, Z11
+	VFMADDSUB213PS Z11, Z8, Z3
+	JMP            join39
 
-skip37:
+skip40:
 	VMULPS Z8, Z0, Z0
 	VMULPS Z8, Z1, Z1
+	VMULPS Z8, Z2, Z2
+	VMULPS Z8, Z3, Z3
 
-join36:
+join39:
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip39
+	JEQ      skip42
 	VMOVNTPS Z0, (AX)
 	VMOVNTPS Z1, 64(AX)
-	JMP      join38
+	JMP      join41
 
-skip39:
+skip42:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip40
+	JEQ          skip43
 	VBROADCASTSS a_beta32+152(FP), Z8
 	VMOVUPS      (AX), Z10
 	VFMADD231PS  Z10, Z8, Z0
 	VMOVUPS      64(AX), Z10
 	VFMADD231PS  Z10, Z8, Z1
 
-skip40:
+skip43:
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
 
-join38:
-	ADDQ $0x00000080, SI
+join41:
+	CMPQ     a_rows+48(FP), $0x01
+	JEQ      skip44
+	MOVQ     a_width+56(FP), DI
+	CMPQ     a_stream+96(FP), $0x00
+	JEQ      skip46
+	VMOVNTPS Z2, (AX)(DI*1)
+	VMOVNTPS Z3, 64(AX)(DI*1)
+	JMP      join45
+
+skip46:
+	CMPQ         a_adds+112(FP), $0x00
+	JEQ          skip47
+	VBROADCASTSS a_beta32+152(FP), Z8
+	VMOVUPS      (AX)(DI*1), Z10
+	VFMADD231PS  Z10, Z8, Z2
+	VMOVUPS      64(AX)(DI*1), Z10
+	VFMADD231PS  Z10, Z8, Z3
+
+skip47:
+	VMOVUPS Z2, (AX)(DI*1)
+	VMOVUPS Z3, 64(AX)(DI*1)
+
+join45:
+skip44:
+	ADDQ $0x00000080, BX
 	ADDQ $0x00000080, AX
-	SUBQ $0x00000080, DI
+	SUBQ $0x00000080, SI
 	JNE  tile2
 	JMP  row3
 
-skip22:
-	CMPQ   DI, $0x00000040
-	JLT    skip41
-	LEAQ   -65(DI), R8
-	CMPQ   R8, $0x3f
-	JCC    skip42
+skip18:
+	CMPQ   SI, $0x00000040
+	JLT    skip48
+	LEAQ   -65(SI), DI
+	CMPQ   DI, $0x3f
+	JCC    skip49
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	MOVQ   a_starts+16(FP), DI
 	MOVQ   a_val+32(FP), R8
-	MOVQ   8(DX), R9
+	MOVQ   8(DI), R9
 	LEAQ   (R8)(R9*8), R8
-	MOVL   (DX), R9
+	MOVL   (DI), R9
 	SHLQ   $0x04, R9
 	ADDQ   a_index+24(FP), R9
-	MOVL   4(DX), R10
-	SHLQ   $0x04, R10
-	ADDQ   a_index+24(FP), R10
-	LEAQ   -1(BX), R11
-	CMPQ   R9, R10
-	JGE    skip43
+	MOVL   4(DI), DI
+	SHLQ   $0x04, DI
+	ADDQ   a_index+24(FP), DI
+	LEAL   1(DX), R10
+	LEAL   (R10)(R10*1), R11
+	CMPQ   R9, DI
+	JGE    skip50
 
-loop44:
-	TESTL          BX, 4(R9)
-	JEQ            skip45
-	MOVLQSX        (R9), R12
-	IMULQ          a_stride+64(FP), R12
-	ADDQ           SI, R12
+loop51:
 	MOVL           8(R9), R13
-	ANDL           R11, R13
+	ANDL           DX, R13
 	POPCNTL        R13, R13
 	ADDL           12(R9), R13
+	MOVLQSX        (R9), R12
+	IMULQ          a_stride+64(FP), R12
+	ADDQ           BX, R12
 	PREFETCHT1     32768(R8)(R13*8)
-	PREFETCHT0     1024(R12)
-	PREFETCHT0     1088(R12)
+	TESTL          R10, 4(R9)
+	JEQ            skip52
 	VBROADCASTSS   (R8)(R13*8), Z8
 	VBROADCASTSS   4(R8)(R13*8), Z9
 	VMOVUPS        (R12), Z10
@@ -32285,16 +34001,33 @@ loop44:
 	VSHUFPS        $0xb1, Z10, Z10, Z11
 	VFMADDSUB231PS Z11, Z9, Z1
 	VFMADDSUB231PS Z10, Z8, Z1
+	CMPL           8(R9), $0x01
+	SBBQ           $-1, R13
 
-skip45:
+skip52:
+	TESTL          R11, 4(R9)
+	JEQ            skip53
+	ADDQ           a_stride+64(FP), R12
+	VBROADCASTSS   (R8)(R13*8), Z8
+	VBROADCASTSS   4(R8)(R13*8), Z9
+	VMOVUPS        (R12), Z10
+	VSHUFPS        $0xb1, Z10, Z10, Z11
+	VFMADDSUB231PS Z11, Z9, Z2
+	VFMADDSUB231PS Z10, Z8, Z2
+	VMOVUPS.Z      64(R12), K2, Z10
+	VSHUFPS        $0xb1, Z10, Z10, Z11
+	VFMADDSUB231PS Z11, Z9, Z3
+	VFMADDSUB231PS Z10, Z8, Z3
+
+skip53:
 	ADDQ $0x10, R9
-	CMPQ R9, R10
-	JLT  loop44
+	CMPQ R9, DI
+	JLT  loop51
 
-skip43:
+skip50:
 	VBROADCASTSS   a_alpha32+144(FP), Z8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip47
+	JEQ            skip55
 	VBROADCASTSS   a_alphaImag32+148(FP), Z9
 	VSHUFPS        $0xb1, Z0, Z0, Z11
 	VMULPS         Z9, Z11, Z11
@@ -32302,192 +34035,305 @@ skip43:
 	VSHUFPS        $0xb1, Z1, Z1, Z11
 	VMULPS         Z9, Z11, Z11
 	VFMADDSUB213PS Z11, Z8, Z1
-	JMP            join46
+	VSHUFPS        $0xb1, Z2, Z2, Z11
+	VMULPS         Z9, Z11, Z11
+	VFMADDSUB213PS Z11, Z8, Z2
+	VSHUFPS        $0xb1, Z3, Z3, Z11
+	VMULPS         Z9, Z11, Z11
+	VFMADDSUB213PS Z11, Z8, Z3
+	JMP            join54
 
-skip47:
+skip55:
 	VMULPS Z8, Z0, Z0
 	VMULPS Z8, Z1, Z1
+	VMULPS Z8, Z2, Z2
+	VMULPS Z8, Z3, Z3
 
-join46:
+join54:
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip49
+	JEQ      skip57
 	VMOVNTPS Z0, (AX)
-	JMP      join48
+	JMP      join56
 
-skip49:
+skip57:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip50
+	JEQ          skip58
 	VBROADCASTSS a_beta32+152(FP), Z8
 	VMOVUPS      (AX), Z10
 	VFMADD231PS  Z10, Z8, Z0
 
-skip50:
+skip58:
 	VMOVUPS Z0, (AX)
 
-join48:
+join56:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip51
+	JEQ          skip59
 	VBROADCASTSS a_beta32+152(FP), Z8
 	VMOVUPS.Z    64(AX), K2, Z10
 	VFMADD231PS  Z10, Z8, Z1
 
-skip51:
-	VMOVUPS Z1, K2, 64(AX)
-	ADDQ    DI, AX
-	JMP     row3
+skip59:
+	VMOVUPS  Z1, K2, 64(AX)
+	CMPQ     a_rows+48(FP), $0x01
+	JEQ      skip60
+	MOVQ     a_width+56(FP), BX
+	CMPQ     a_stream+96(FP), $0x00
+	JEQ      skip62
+	VMOVNTPS Z2, (AX)(BX*1)
+	JMP      join61
 
-skip42:
+skip62:
+	CMPQ         a_adds+112(FP), $0x00
+	JEQ          skip63
+	VBROADCASTSS a_beta32+152(FP), Z8
+	VMOVUPS      (AX)(BX*1), Z10
+	VFMADD231PS  Z10, Z8, Z2
+
+skip63:
+	VMOVUPS Z2, (AX)(BX*1)
+
+join61:
+	CMPQ         a_adds+112(FP), $0x00
+	JEQ          skip64
+	VBROADCASTSS a_beta32+152(FP), Z8
+	VMOVUPS.Z    64(AX)(BX*1), K2, Z10
+	VFMADD231PS  Z10, Z8, Z3
+
+skip64:
+	VMOVUPS Z3, K2, 64(AX)(BX*1)
+
+skip60:
+	ADDQ SI, AX
+	JMP  row3
+
+skip49:
 	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	MOVQ   a_starts+16(FP), DI
 	MOVQ   a_val+32(FP), R8
-	MOVQ   8(DX), R9
+	MOVQ   8(DI), R9
 	LEAQ   (R8)(R9*8), R8
-	MOVL   (DX), R9
+	MOVL   (DI), R9
 	SHLQ   $0x04, R9
 	ADDQ   a_index+24(FP), R9
-	MOVL   4(DX), R10
-	SHLQ   $0x04, R10
-	ADDQ   a_index+24(FP), R10
-	LEAQ   -1(BX), R11
-	CMPQ   R9, R10
-	JGE    skip52
+	MOVL   4(DI), DI
+	SHLQ   $0x04, DI
+	ADDQ   a_index+24(FP), DI
+	LEAL   1(DX), R10
+	LEAL   (R10)(R10*1), R11
+	CMPQ   R9, DI
+	JGE    skip65
 
-loop53:
-	TESTL          BX, 4(R9)
-	JEQ            skip54
-	MOVLQSX        (R9), R12
-	IMULQ          a_stride+64(FP), R12
-	ADDQ           SI, R12
+loop66:
 	MOVL           8(R9), R13
-	ANDL           R11, R13
+	ANDL           DX, R13
 	POPCNTL        R13, R13
 	ADDL           12(R9), R13
+	MOVLQSX        (R9), R12
+	IMULQ          a_stride+64(FP), R12
+	ADDQ           BX, R12
 	PREFETCHT1     32768(R8)(R13*8)
-	PREFETCHT0     1024(R12)
+	TESTL          R10, 4(R9)
+	JEQ            skip67
 	VBROADCASTSS   (R8)(R13*8), Z8
 	VBROADCASTSS   4(R8)(R13*8), Z9
 	VMOVUPS        (R12), Z10
 	VSHUFPS        $0xb1, Z10, Z10, Z11
 	VFMADDSUB231PS Z11, Z9, Z0
 	VFMADDSUB231PS Z10, Z8, Z0
+	CMPL           8(R9), $0x01
+	SBBQ           $-1, R13
 
-skip54:
+skip67:
+	TESTL          R11, 4(R9)
+	JEQ            skip68
+	ADDQ           a_stride+64(FP), R12
+	VBROADCASTSS   (R8)(R13*8), Z8
+	VBROADCASTSS   4(R8)(R13*8), Z9
+	VMOVUPS        (R12), Z10
+	VSHUFPS        $0xb1, Z10, Z10, Z11
+	VFMADDSUB231PS Z11, Z9, Z1
+	VFMADDSUB231PS Z10, Z8, Z1
+
+skip68:
 	ADDQ $0x10, R9
-	CMPQ R9, R10
-	JLT  loop53
+	CMPQ R9, DI
+	JLT  loop66
 
-skip52:
+skip65:
 	VBROADCASTSS   a_alpha32+144(FP), Z8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip56
+	JEQ            skip70
 	VBROADCASTSS   a_alphaImag32+148(FP), Z9
 	VSHUFPS        $0xb1, Z0, Z0, Z11
 	VMULPS         Z9, Z11, Z11
 	VFMADDSUB213PS Z11, Z8, Z0
-	JMP            join55
+	VSHUFPS        $0xb1, Z1, Z1, Z11
+	VMULPS         Z9, Z11, Z11
+	VFMADDSUB213PS Z11, Z8, Z1
+	JMP            join69
 
-skip56:
+skip70:
 	VMULPS Z8, Z0, Z0
+	VMULPS Z8, Z1, Z1
 
-join55:
+join69:
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip58
+	JEQ      skip72
 	VMOVNTPS Z0, (AX)
-	JMP      join57
+	JMP      join71
 
-skip58:
+skip72:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip59
+	JEQ          skip73
 	VBROADCASTSS a_beta32+152(FP), Z8
 	VMOVUPS      (AX), Z10
 	VFMADD231PS  Z10, Z8, Z0
 
-skip59:
+skip73:
 	VMOVUPS Z0, (AX)
 
-join57:
-	ADDQ $0x00000040, SI
+join71:
+	CMPQ     a_rows+48(FP), $0x01
+	JEQ      skip74
+	MOVQ     a_width+56(FP), DI
+	CMPQ     a_stream+96(FP), $0x00
+	JEQ      skip76
+	VMOVNTPS Z1, (AX)(DI*1)
+	JMP      join75
+
+skip76:
+	CMPQ         a_adds+112(FP), $0x00
+	JEQ          skip77
+	VBROADCASTSS a_beta32+152(FP), Z8
+	VMOVUPS      (AX)(DI*1), Z10
+	VFMADD231PS  Z10, Z8, Z1
+
+skip77:
+	VMOVUPS Z1, (AX)(DI*1)
+
+join75:
+skip74:
+	ADDQ $0x00000040, BX
 	ADDQ $0x00000040, AX
-	SUBQ $0x00000040, DI
+	SUBQ $0x00000040, SI
 	JNE  tile2
 	JMP  row3
 
-skip41:
+skip48:
 	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	MOVQ   a_starts+16(FP), DI
 	MOVQ   a_val+32(FP), R8
-	MOVQ   8(DX), R9
+	MOVQ   8(DI), R9
 	LEAQ   (R8)(R9*8), R8
-	MOVL   (DX), R9
+	MOVL   (DI), R9
 	SHLQ   $0x04, R9
 	ADDQ   a_index+24(FP), R9
-	MOVL   4(DX), R10
-	SHLQ   $0x04, R10
-	ADDQ   a_index+24(FP), R10
-	LEAQ   -1(BX), R11
-	CMPQ   R9, R10
-	JGE    skip60
+	MOVL   4(DI), DI
+	SHLQ   $0x04, DI
+	ADDQ   a_index+24(FP), DI
+	LEAL   1(DX), R10
+	LEAL   (R10)(R10*1), R11
+	CMPQ   R9, DI
+	JGE    skip78
 
-loop61:
-	TESTL          BX, 4(R9)
-	JEQ            skip62
-	MOVLQSX        (R9), R12
-	IMULQ          a_stride+64(FP), R12
-	ADDQ           SI, R12
+loop79:
 	MOVL           8(R9), R13
-	ANDL           R11, R13
+	ANDL           DX, R13
 	POPCNTL        R13, R13
 	ADDL           12(R9), R13
+	MOVLQSX        (R9), R12
+	IMULQ          a_stride+64(FP), R12
+	ADDQ           BX, R12
 	PREFETCHT1     32768(R8)(R13*8)
-	PREFETCHT0     1024(R12)
+	TESTL          R10, 4(R9)
+	JEQ            skip80
 	VBROADCASTSS   (R8)(R13*8), Z8
 	VBROADCASTSS   4(R8)(R13*8), Z9
 	VMOVUPS.Z      (R12), K2, Z10
 	VSHUFPS        $0xb1, Z10, Z10, Z11
 	VFMADDSUB231PS Z11, Z9, Z0
 	VFMADDSUB231PS Z10, Z8, Z0
+	CMPL           8(R9), $0x01
+	SBBQ           $-1, R13
 
-skip62:
+skip80:
+	TESTL          R11, 4(R9)
+	JEQ            skip81
+	ADDQ           a_stride+64(FP), R12
+	VBROADCASTSS   (R8)(R13*8), Z8
+	VBROADCASTSS   4(R8)(R13*8), Z9
+	VMOVUPS.Z      (R12), K2, Z10
+	VSHUFPS        $0xb1, Z10, Z10, Z11
+	VFMADDSUB231PS Z11, Z9, Z1
+	VFMADDSUB231PS Z10, Z8, Z1
+
+skip81:
 	ADDQ $0x10, R9
-	CMPQ R9, R10
-	JLT  loop61
+	CMPQ R9, DI
+	JLT  loop79
 
-skip60:
+skip78:
 	VBROADCASTSS   a_alpha32+144(FP), Z8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip64
+	JEQ            skip83
 	VBROADCASTSS   a_alphaImag32+148(FP), Z9
 	VSHUFPS        $0xb1, Z0, Z0, Z11
 	VMULPS         Z9, Z11, Z11
 	VFMADDSUB213PS Z11, Z8, Z0
-	JMP            join63
+	VSHUFPS        $0xb1, Z1, Z1, Z11
+	VMULPS         Z9, Z11, Z11
+	VFMADDSUB213PS Z11, Z8, Z1
+	JMP            join82
 
-skip64:
+skip83:
 	VMULPS Z8, Z0, Z0
+	VMULPS Z8, Z1, Z1
 
-join63:
+join82:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip65
+	JEQ          skip84
 	VBROADCASTSS a_beta32+152(FP), Z8
 	VMOVUPS.Z    (AX), K2, Z10
 	VFMADD231PS  Z10, Z8, Z0
 
-skip65:
-	VMOVUPS Z0, K2, (AX)
-	ADDQ    DI, AX
+skip84:
+	VMOVUPS      Z0, K2, (AX)
+	CMPQ         a_rows+48(FP), $0x01
+	JEQ          skip85
+	MOVQ         a_width+56(FP), BX
+	CMPQ         a_adds+112(FP), $0x00
+	JEQ          skip86
+	VBROADCASTSS a_beta32+152(FP), Z8
+	VMOVUPS.Z    (AX)(BX*1), K2, Z10
+	VFMADD231PS  Z10, Z8, Z1
+
+skip86:
+	VMOVUPS Z1, K2, (AX)(BX*1)
+
+skip85:
+	ADDQ SI, AX
 
 row3:
+	ADDQ a_width+56(FP), AX
 	ADDQ a_stride+64(FP), CX
-	ROLL $0x01, BX
-	JCC  skip66
-	ADDQ $0x10, DX
+	ADDQ a_stride+64(FP), CX
+	LEAL 1(DX)(DX*1), DX
+	LEAL 1(DX)(DX*1), DX
+	CMPL DX, $-1
+	JNE  skip87
+	XORL DX, DX
+	ADDQ $0x10, a_starts+16(FP)
 
-skip66:
-	DECQ a_rows+48(FP)
-	JNE  rows1
+skip87:
+	SUBQ $0x02, a_rows+48(FP)
+	JGT  rows1
 	CMPQ a_stream+96(FP), $0x00
-	JEQ  skip67
+	JEQ  skip88
 	SFENCE
 
-skip67:
+skip88:
 	MOVB $0x01, AL
 	MOVB AL, ret+160(FP)
 	VZEROUPPER
@@ -33501,15 +35347,14 @@ TEXT ·slicedBlockFloat32Float64AVX512(SB), NOSPLIT, $0-161
 	MOVQ  a_first+40(FP), CX
 	IMULQ a_stride+64(FP), CX
 	ADDQ  a_x+8(FP), CX
-	MOVQ  a_starts+16(FP), DX
-	MOVQ  $0x00000001, BX
+	MOVQ  $0x00000000, DX
 
 rows1:
-	MOVQ CX, SI
-	MOVQ a_width+56(FP), DI
+	MOVQ CX, BX
+	MOVQ a_width+56(FP), SI
 
 tile2:
-	CMPQ   DI, $0x00000200
+	CMPQ   SI, $0x00000100
 	JLT    skip4
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
@@ -33519,38 +35364,32 @@ tile2:
 	VXORPS X5, X5, X5
 	VXORPS X6, X6, X6
 	VXORPS X7, X7, X7
+	MOVQ   a_starts+16(FP), DI
 	MOVQ   a_val+32(FP), R8
-	MOVQ   8(DX), R9
+	MOVQ   8(DI), R9
 	LEAQ   (R8)(R9*4), R8
-	MOVL   (DX), R9
+	MOVL   (DI), R9
 	SHLQ   $0x04, R9
 	ADDQ   a_index+24(FP), R9
-	MOVL   4(DX), R10
-	SHLQ   $0x04, R10
-	ADDQ   a_index+24(FP), R10
-	LEAQ   -1(BX), R11
-	CMPQ   R9, R10
+	MOVL   4(DI), DI
+	SHLQ   $0x04, DI
+	ADDQ   a_index+24(FP), DI
+	LEAL   1(DX), R10
+	LEAL   (R10)(R10*1), R11
+	CMPQ   R9, DI
 	JGE    skip5
 
 loop6:
-	TESTL        BX, 4(R9)
-	JEQ          skip7
-	MOVLQSX      (R9), R12
-	IMULQ        a_stride+64(FP), R12
-	ADDQ         SI, R12
 	MOVL         8(R9), R13
-	ANDL         R11, R13
+	ANDL         DX, R13
 	POPCNTL      R13, R13
 	ADDL         12(R9), R13
+	MOVLQSX      (R9), R12
+	IMULQ        a_stride+64(FP), R12
+	ADDQ         BX, R12
 	PREFETCHT1   32768(R8)(R13*4)
-	PREFETCHT0   1024(R12)
-	PREFETCHT0   1088(R12)
-	PREFETCHT0   1152(R12)
-	PREFETCHT0   1216(R12)
-	PREFETCHT0   1280(R12)
-	PREFETCHT0   1344(R12)
-	PREFETCHT0   1408(R12)
-	PREFETCHT0   1472(R12)
+	TESTL        R10, 4(R9)
+	JEQ          skip7
 	VMOVSS       (R8)(R13*4), X8
 	VCVTPS2PD    X8, X8
 	VBROADCASTSD X8, Z8
@@ -33558,20 +35397,30 @@ loop6:
 	VFMADD231PD  64(R12), Z8, Z1
 	VFMADD231PD  128(R12), Z8, Z2
 	VFMADD231PD  192(R12), Z8, Z3
-	VFMADD231PD  256(R12), Z8, Z4
-	VFMADD231PD  320(R12), Z8, Z5
-	VFMADD231PD  384(R12), Z8, Z6
-	VFMADD231PD  448(R12), Z8, Z7
+	CMPL         8(R9), $0x01
+	SBBQ         $-1, R13
 
 skip7:
+	TESTL        R11, 4(R9)
+	JEQ          skip8
+	ADDQ         a_stride+64(FP), R12
+	VMOVSS       (R8)(R13*4), X8
+	VCVTPS2PD    X8, X8
+	VBROADCASTSD X8, Z8
+	VFMADD231PD  (R12), Z8, Z4
+	VFMADD231PD  64(R12), Z8, Z5
+	VFMADD231PD  128(R12), Z8, Z6
+	VFMADD231PD  192(R12), Z8, Z7
+
+skip8:
 	ADDQ $0x10, R9
-	CMPQ R9, R10
+	CMPQ R9, DI
 	JLT  loop6
 
 skip5:
 	VBROADCASTSD   a_alpha64+120(FP), Z8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip9
+	JEQ            skip10
 	VBROADCASTSD   a_alphaImag64+128(FP), Z9
 	VSHUFPS        $0x4e, Z0, Z0, Z11
 	VMULPD         Z9, Z11, Z11
@@ -33597,9 +35446,9 @@ skip5:
 	VSHUFPS        $0x4e, Z7, Z7, Z11
 	VMULPD         Z9, Z11, Z11
 	VFMADDSUB213PD Z11, Z8, Z7
-	JMP            join8
+	JMP            join9
 
-skip9:
+skip10:
 	VMULPD Z8, Z0, Z0
 	VMULPD Z8, Z1, Z1
 	VMULPD Z8, Z2, Z2
@@ -33609,22 +35458,18 @@ skip9:
 	VMULPD Z8, Z6, Z6
 	VMULPD Z8, Z7, Z7
 
-join8:
+join9:
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip11
+	JEQ      skip12
 	VMOVNTPS Z0, (AX)
 	VMOVNTPS Z1, 64(AX)
 	VMOVNTPS Z2, 128(AX)
 	VMOVNTPS Z3, 192(AX)
-	VMOVNTPS Z4, 256(AX)
-	VMOVNTPS Z5, 320(AX)
-	VMOVNTPS Z6, 384(AX)
-	VMOVNTPS Z7, 448(AX)
-	JMP      join10
+	JMP      join11
 
-skip11:
+skip12:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip12
+	JEQ          skip13
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS      (AX), Z10
 	VFMADD231PD  Z10, Z8, Z0
@@ -33634,84 +35479,121 @@ skip11:
 	VFMADD231PD  Z10, Z8, Z2
 	VMOVUPS      192(AX), Z10
 	VFMADD231PD  Z10, Z8, Z3
-	VMOVUPS      256(AX), Z10
-	VFMADD231PD  Z10, Z8, Z4
-	VMOVUPS      320(AX), Z10
-	VFMADD231PD  Z10, Z8, Z5
-	VMOVUPS      384(AX), Z10
-	VFMADD231PD  Z10, Z8, Z6
-	VMOVUPS      448(AX), Z10
-	VFMADD231PD  Z10, Z8, Z7
 
-skip12:
+skip13:
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
 	VMOVUPS Z2, 128(AX)
 	VMOVUPS Z3, 192(AX)
-	VMOVUPS Z4, 256(AX)
-	VMOVUPS Z5, 320(AX)
-	VMOVUPS Z6, 384(AX)
-	VMOVUPS Z7, 448(AX)
 
-join10:
-	ADDQ $0x00000200, SI
-	ADDQ $0x00000200, AX
-	SUBQ $0x00000200, DI
+join11:
+	CMPQ     a_rows+48(FP), $0x01
+	JEQ      skip14
+	MOVQ     a_width+56(FP), DI
+	CMPQ     a_stream+96(FP), $0x00
+	JEQ      skip16
+	VMOVNTPS Z4, (AX)(DI*1)
+	VMOVNTPS Z5, 64(AX)(DI*1)
+	VMOVNTPS Z6, 128(AX)(DI*1)
+	VMOVNTPS Z7, 192(AX)(DI*1)
+	JMP      join15
+
+skip16:
+	CMPQ         a_adds+112(FP), $0x00
+	JEQ          skip17
+	VBROADCASTSD a_beta64+136(FP), Z8
+	VMOVUPS      (AX)(DI*1), Z10
+	VFMADD231PD  Z10, Z8, Z4
+	VMOVUPS      64(AX)(DI*1), Z10
+	VFMADD231PD  Z10, Z8, Z5
+	VMOVUPS      128(AX)(DI*1), Z10
+	VFMADD231PD  Z10, Z8, Z6
+	VMOVUPS      192(AX)(DI*1), Z10
+	VFMADD231PD  Z10, Z8, Z7
+
+skip17:
+	VMOVUPS Z4, (AX)(DI*1)
+	VMOVUPS Z5, 64(AX)(DI*1)
+	VMOVUPS Z6, 128(AX)(DI*1)
+	VMOVUPS Z7, 192(AX)(DI*1)
+
+join15:
+skip14:
+	ADDQ $0x00000100, BX
+	ADDQ $0x00000100, AX
+	SUBQ $0x00000100, SI
 	JNE  tile2
 	JMP  row3
 
 skip4:
-	CMPQ   DI, $0x00000100
-	JLT    skip13
+	CMPQ   SI, $0x00000080
+	JLT    skip18
+	LEAQ   -129(SI), DI
+	CMPQ   DI, $0x3f
+	JCC    skip19
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
 	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	MOVQ   a_starts+16(FP), DI
 	MOVQ   a_val+32(FP), R8
-	MOVQ   8(DX), R9
+	MOVQ   8(DI), R9
 	LEAQ   (R8)(R9*4), R8
-	MOVL   (DX), R9
+	MOVL   (DI), R9
 	SHLQ   $0x04, R9
 	ADDQ   a_index+24(FP), R9
-	MOVL   4(DX), R10
-	SHLQ   $0x04, R10
-	ADDQ   a_index+24(FP), R10
-	LEAQ   -1(BX), R11
-	CMPQ   R9, R10
-	JGE    skip14
+	MOVL   4(DI), DI
+	SHLQ   $0x04, DI
+	ADDQ   a_index+24(FP), DI
+	LEAL   1(DX), R10
+	LEAL   (R10)(R10*1), R11
+	CMPQ   R9, DI
+	JGE    skip20
 
-loop15:
-	TESTL        BX, 4(R9)
-	JEQ          skip16
-	MOVLQSX      (R9), R12
-	IMULQ        a_stride+64(FP), R12
-	ADDQ         SI, R12
+loop21:
 	MOVL         8(R9), R13
-	ANDL         R11, R13
+	ANDL         DX, R13
 	POPCNTL      R13, R13
 	ADDL         12(R9), R13
+	MOVLQSX      (R9), R12
+	IMULQ        a_stride+64(FP), R12
+	ADDQ         BX, R12
 	PREFETCHT1   32768(R8)(R13*4)
-	PREFETCHT0   1024(R12)
-	PREFETCHT0   1088(R12)
-	PREFETCHT0   1152(R12)
-	PREFETCHT0   1216(R12)
+	TESTL        R10, 4(R9)
+	JEQ          skip22
 	VMOVSS       (R8)(R13*4), X8
 	VCVTPS2PD    X8, X8
 	VBROADCASTSD X8, Z8
 	VFMADD231PD  (R12), Z8, Z0
 	VFMADD231PD  64(R12), Z8, Z1
-	VFMADD231PD  128(R12), Z8, Z2
-	VFMADD231PD  192(R12), Z8, Z3
+	VMOVUPS.Z    128(R12), K2, Z10
+	VFMADD231PD  Z10, Z8, Z2
+	CMPL         8(R9), $0x01
+	SBBQ         $-1, R13
 
-skip16:
+skip22:
+	TESTL        R11, 4(R9)
+	JEQ          skip23
+	ADDQ         a_stride+64(FP), R12
+	VMOVSS       (R8)(R13*4), X8
+	VCVTPS2PD    X8, X8
+	VBROADCASTSD X8, Z8
+	VFMADD231PD  (R12), Z8, Z3
+	VFMADD231PD  64(R12), Z8, Z4
+	VMOVUPS.Z    128(R12), K2, Z10
+	VFMADD231PD  Z10, Z8, Z5
+
+skip23:
 	ADDQ $0x10, R9
-	CMPQ R9, R10
-	JLT  loop15
+	CMPQ R9, DI
+	JLT  loop21
 
-skip14:
+skip20:
 	VBROADCASTSD   a_alpha64+120(FP), Z8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip18
+	JEQ            skip25
 	VBROADCASTSD   a_alphaImag64+128(FP), Z9
 	VSHUFPS        $0x4e, Z0, Z0, Z11
 	VMULPD         Z9, Z11, Z11
@@ -33725,102 +35607,145 @@ skip14:
 	VSHUFPS        $0x4e, Z3, Z3, Z11
 	VMULPD         Z9, Z11, Z11
 	VFMADDSUB213PD Z11, Z8, Z3
-	JMP            join17
+	VSHUFPS        $0x4e, Z4, Z4, Z11
+	VMULPD         Z9, Z11, Z11
+	VFMADDSUB213PD Z11, Z8, Z4
+	VSHUFPS        $0x4e, Z5, Z5, Z11
+	VMULPD         Z9, Z11, Z11
+	VFMADDSUB213PD Z11, Z8, Z5
+	JMP            join24
 
-skip18:
+skip25:
 	VMULPD Z8, Z0, Z0
 	VMULPD Z8, Z1, Z1
 	VMULPD Z8, Z2, Z2
 	VMULPD Z8, Z3, Z3
+	VMULPD Z8, Z4, Z4
+	VMULPD Z8, Z5, Z5
 
-join17:
+join24:
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip20
+	JEQ      skip27
 	VMOVNTPS Z0, (AX)
 	VMOVNTPS Z1, 64(AX)
-	VMOVNTPS Z2, 128(AX)
-	VMOVNTPS Z3, 192(AX)
-	JMP      join19
+	JMP      join26
 
-skip20:
+skip27:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip21
+	JEQ          skip28
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS      (AX), Z10
 	VFMADD231PD  Z10, Z8, Z0
 	VMOVUPS      64(AX), Z10
 	VFMADD231PD  Z10, Z8, Z1
-	VMOVUPS      128(AX), Z10
-	VFMADD231PD  Z10, Z8, Z2
-	VMOVUPS      192(AX), Z10
-	VFMADD231PD  Z10, Z8, Z3
 
-skip21:
+skip28:
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
-	VMOVUPS Z2, 128(AX)
-	VMOVUPS Z3, 192(AX)
 
-join19:
-	ADDQ $0x00000100, SI
-	ADDQ $0x00000100, AX
-	SUBQ $0x00000100, DI
-	JNE  tile2
+join26:
+	CMPQ         a_adds+112(FP), $0x00
+	JEQ          skip29
+	VBROADCASTSD a_beta64+136(FP), Z8
+	VMOVUPS.Z    128(AX), K2, Z10
+	VFMADD231PD  Z10, Z8, Z2
+
+skip29:
+	VMOVUPS  Z2, K2, 128(AX)
+	CMPQ     a_rows+48(FP), $0x01
+	JEQ      skip30
+	MOVQ     a_width+56(FP), BX
+	CMPQ     a_stream+96(FP), $0x00
+	JEQ      skip32
+	VMOVNTPS Z3, (AX)(BX*1)
+	VMOVNTPS Z4, 64(AX)(BX*1)
+	JMP      join31
+
+skip32:
+	CMPQ         a_adds+112(FP), $0x00
+	JEQ          skip33
+	VBROADCASTSD a_beta64+136(FP), Z8
+	VMOVUPS      (AX)(BX*1), Z10
+	VFMADD231PD  Z10, Z8, Z3
+	VMOVUPS      64(AX)(BX*1), Z10
+	VFMADD231PD  Z10, Z8, Z4
+
+skip33:
+	VMOVUPS Z3, (AX)(BX*1)
+	VMOVUPS Z4, 64(AX)(BX*1)
+
+join31:
+	CMPQ         a_adds+112(FP), $0x00
+	JEQ          skip34
+	VBROADCASTSD a_beta64+136(FP), Z8
+	VMOVUPS.Z    128(AX)(BX*1), K2, Z10
+	VFMADD231PD  Z10, Z8, Z5
+
+skip34:
+	VMOVUPS Z5, K2, 128(AX)(BX*1)
+
+skip30:
+	ADDQ SI, AX
 	JMP  row3
 
-skip13:
-	CMPQ   DI, $0x00000080
-	JLT    skip22
-	LEAQ   -129(DI), R8
-	CMPQ   R8, $0x3f
-	JCC    skip23
+skip19:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	MOVQ   a_starts+16(FP), DI
 	MOVQ   a_val+32(FP), R8
-	MOVQ   8(DX), R9
+	MOVQ   8(DI), R9
 	LEAQ   (R8)(R9*4), R8
-	MOVL   (DX), R9
+	MOVL   (DI), R9
 	SHLQ   $0x04, R9
 	ADDQ   a_index+24(FP), R9
-	MOVL   4(DX), R10
-	SHLQ   $0x04, R10
-	ADDQ   a_index+24(FP), R10
-	LEAQ   -1(BX), R11
-	CMPQ   R9, R10
-	JGE    skip24
+	MOVL   4(DI), DI
+	SHLQ   $0x04, DI
+	ADDQ   a_index+24(FP), DI
+	LEAL   1(DX), R10
+	LEAL   (R10)(R10*1), R11
+	CMPQ   R9, DI
+	JGE    skip35
 
-loop25:
-	TESTL        BX, 4(R9)
-	JEQ          skip26
-	MOVLQSX      (R9), R12
-	IMULQ        a_stride+64(FP), R12
-	ADDQ         SI, R12
+loop36:
 	MOVL         8(R9), R13
-	ANDL         R11, R13
+	ANDL         DX, R13
 	POPCNTL      R13, R13
 	ADDL         12(R9), R13
+	MOVLQSX      (R9), R12
+	IMULQ        a_stride+64(FP), R12
+	ADDQ         BX, R12
 	PREFETCHT1   32768(R8)(R13*4)
-	PREFETCHT0   1024(R12)
-	PREFETCHT0   1088(R12)
-	PREFETCHT0   1152(R12)
+	TESTL        R10, 4(R9)
+	JEQ          skip37
 	VMOVSS       (R8)(R13*4), X8
 	VCVTPS2PD    X8, X8
 	VBROADCASTSD X8, Z8
 	VFMADD231PD  (R12), Z8, Z0
 	VFMADD231PD  64(R12), Z8, Z1
-	VMOVUPS.Z    128(R12), K2, Z10
-	VFMADD231PD  Z10, Z8, Z2
+	CMPL         8(R9), $0x01
+	SBBQ         $-1, R13
 
-skip26:
+skip37:
+	TESTL        R11, 4(R9)
+	JEQ          skip38
+	ADDQ         a_stride+64(FP), R12
+	VMOVSS       (R8)(R13*4), X8
+	VCVTPS2PD    X8, X8
+	VBROADCASTSD X8, Z8
+	VFMADD231PD  (R12), Z8, Z2
+	VFMADD231PD  64(R12), Z8, Z3
+
+skip38:
 	ADDQ $0x10, R9
-	CMPQ R9, R10
-	JLT  loop25
+	CMPQ R9, DI
+	JLT  loop36
 
-skip24:
+skip35:
 	VBROADCASTSD   a_alpha64+120(FP), Z8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip28
+	JEQ            skip40
 	VBROADCASTSD   a_alphaImag64+128(FP), Z9
 	VSHUFPS        $0x4e, Z0, Z0, Z11
 	VMULPD         Z9, Z11, Z11
@@ -33831,179 +35756,133 @@ skip24:
 	VSHUFPS        $0x4e, Z2, Z2, Z11
 	VMULPD         Z9, Z11, Z11
 	VFMADDSUB213PD Z11, Z8, Z2
-	JMP            join27
+	VSHUFPS        $0x4e, Z3, Z3, Z11
+	VMULPD         Z9, Z11, Z11
+	VFMADDSUB213PD Z11, Z8, Z3
+	JMP            join39
 
-skip28:
+skip40:
 	VMULPD Z8, Z0, Z0
 	VMULPD Z8, Z1, Z1
 	VMULPD Z8, Z2, Z2
+	VMULPD Z8, Z3, Z3
 
-join27:
+join39:
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip30
+	JEQ      skip42
 	VMOVNTPS Z0, (AX)
 	VMOVNTPS Z1, 64(AX)
-	JMP      join29
+	JMP      join41
 
-skip30:
+skip42:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip31
+	JEQ          skip43
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS      (AX), Z10
 	VFMADD231PD  Z10, Z8, Z0
 	VMOVUPS      64(AX), Z10
 	VFMADD231PD  Z10, Z8, Z1
 
-skip31:
+skip43:
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
 
-join29:
+join41:
+	CMPQ     a_rows+48(FP), $0x01
+	JEQ      skip44
+	MOVQ     a_width+56(FP), DI
+	CMPQ     a_stream+96(FP), $0x00
+	JEQ      skip46
+	VMOVNTPS Z2, (AX)(DI*1)
+	VMOVNTPS Z3, 64(AX)(DI*1)
+	JMP      join45
+
+skip46:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip32
+	JEQ          skip47
 	VBROADCASTSD a_beta64+136(FP), Z8
-	VMOVUPS.Z    128(AX), K2, Z10
+	VMOVUPS      (AX)(DI*1), Z10
 	VFMADD231PD  Z10, Z8, Z2
+	VMOVUPS      64(AX)(DI*1), Z10
+	VFMADD231PD  Z10, Z8, Z3
 
-skip32:
-	VMOVUPS Z2, K2, 128(AX)
-	ADDQ    DI, AX
-	JMP     row3
+skip47:
+	VMOVUPS Z2, (AX)(DI*1)
+	VMOVUPS Z3, 64(AX)(DI*1)
 
-skip23:
-	VXORPS X0, X0, X0
-	VXORPS X1, X1, X1
-	MOVQ   a_val+32(FP), R8
-	MOVQ   8(DX), R9
-	LEAQ   (R8)(R9*4), R8
-	MOVL   (DX), R9
-	SHLQ   $0x04, R9
-	ADDQ   a_index+24(FP), R9
-	MOVL   4(DX), R10
-	SHLQ   $0x04, R10
-	ADDQ   a_index+24(FP), R10
-	LEAQ   -1(BX), R11
-	CMPQ   R9, R10
-	JGE    skip33
-
-loop34:
-	TESTL        BX, 4(R9)
-	JEQ          skip35
-	MOVLQSX      (R9), R12
-	IMULQ        a_stride+64(FP), R12
-	ADDQ         SI, R12
-	MOVL         8(R9), R13
-	ANDL         R11, R13
-	POPCNTL      R13, R13
-	ADDL         12(R9), R13
-	PREFETCHT1   32768(R8)(R13*4)
-	PREFETCHT0   1024(R12)
-	PREFETCHT0   1088(R12)
-	VMOVSS       (R8)(R13*4), X8
-	VCVTPS2PD    X8, X8
-	VBROADCASTSD X8, Z8
-	VFMADD231PD  (R12), Z8, Z0
-	VFMADD231PD  64(R12), Z8, Z1
-
-skip35:
-	ADDQ $0x10, R9
-	CMPQ R9, R10
-	JLT  loop34
-
-skip33:
-	VBROADCASTSD   a_alpha64+120(FP), Z8
-	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip37
-	VBROADCASTSD   a_alphaImag64+128(FP), Z9
-	VSHUFPS        $0x4e, Z0, Z0, Z11
-	VMULPD         Z9, Z11, Z11
-	VFMADDSUB213PD Z11, Z8, Z0
-	VSHUFPS        $0x4e, Z1, Z1, Z11
-	VMULPD         Z9, Z11, Z11
-	VFMADDSUB213PD Z11, Z8, Z1
-	JMP            join36
-
-skip37:
-	VMULPD Z8, Z0, Z0
-	VMULPD Z8, Z1, Z1
-
-join36:
-	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip39
-	VMOVNTPS Z0, (AX)
-	VMOVNTPS Z1, 64(AX)
-	JMP      join38
-
-skip39:
-	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip40
-	VBROADCASTSD a_beta64+136(FP), Z8
-	VMOVUPS      (AX), Z10
-	VFMADD231PD  Z10, Z8, Z0
-	VMOVUPS      64(AX), Z10
-	VFMADD231PD  Z10, Z8, Z1
-
-skip40:
-	VMOVUPS Z0, (AX)
-	VMOVUPS Z1, 64(AX)
-
-join38:
-	ADDQ $0x00000080, SI
+join45:
+skip44:
+	ADDQ $0x00000080, BX
 	ADDQ $0x00000080, AX
-	SUBQ $0x00000080, DI
+	SUBQ $0x00000080, SI
 	JNE  tile2
 	JMP  row3
 
-skip22:
-	CMPQ   DI, $0x00000040
-	JLT    skip41
-	LEAQ   -65(DI), R8
-	CMPQ   R8, $0x3f
-	JCC    skip42
+skip18:
+	CMPQ   SI, $0x00000040
+	JLT    skip48
+	LEAQ   -65(SI), DI
+	CMPQ   DI, $0x3f
+	JCC    skip49
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	MOVQ   a_starts+16(FP), DI
 	MOVQ   a_val+32(FP), R8
-	MOVQ   8(DX), R9
+	MOVQ   8(DI), R9
 	LEAQ   (R8)(R9*4), R8
-	MOVL   (DX), R9
+	MOVL   (DI), R9
 	SHLQ   $0x04, R9
 	ADDQ   a_index+24(FP), R9
-	MOVL   4(DX), R10
-	SHLQ   $0x04, R10
-	ADDQ   a_index+24(FP), R10
-	LEAQ   -1(BX), R11
-	CMPQ   R9, R10
-	JGE    skip43
+	MOVL   4(DI), DI
+	SHLQ   $0x04, DI
+	ADDQ   a_index+24(FP), DI
+	LEAL   1(DX), R10
+	LEAL   (R10)(R10*1), R11
+	CMPQ   R9, DI
+	JGE    skip50
 
-loop44:
-	TESTL        BX, 4(R9)
-	JEQ          skip45
-	MOVLQSX      (R9), R12
-	IMULQ        a_stride+64(FP), R12
-	ADDQ         SI, R12
+loop51:
 	MOVL         8(R9), R13
-	ANDL         R11, R13
+	ANDL         DX, R13
 	POPCNTL      R13, R13
 	ADDL         12(R9), R13
+	MOVLQSX      (R9), R12
+	IMULQ        a_stride+64(FP), R12
+	ADDQ         BX, R12
 	PREFETCHT1   32768(R8)(R13*4)
-	PREFETCHT0   1024(R12)
-	PREFETCHT0   1088(R12)
+	TESTL        R10, 4(R9)
+	JEQ          skip52
 	VMOVSS       (R8)(R13*4), X8
 	VCVTPS2PD    X8, X8
 	VBROADCASTSD X8, Z8
 	VFMADD231PD  (R12), Z8, Z0
 	VMOVUPS.Z    64(R12), K2, Z10
 	VFMADD231PD  Z10, Z8, Z1
+	CMPL         8(R9), $0x01
+	SBBQ         $-1, R13
 
-skip45:
+skip52:
+	TESTL        R11, 4(R9)
+	JEQ          skip53
+	ADDQ         a_stride+64(FP), R12
+	VMOVSS       (R8)(R13*4), X8
+	VCVTPS2PD    X8, X8
+	VBROADCASTSD X8, Z8
+	VFMADD231PD  (R12), Z8, Z2
+	VMOVUPS.Z    64(R12), K2, Z10
+	VFMADD231PD  Z10, Z8, Z3
+
+skip53:
 	ADDQ $0x10, R9
-	CMPQ R9, R10
-	JLT  loop44
+	CMPQ R9, DI
+	JLT  loop51
 
-skip43:
+skip50:
 	VBROADCASTSD   a_alpha64+120(FP), Z8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip47
+	JEQ            skip55
 	VBROADCASTSD   a_alphaImag64+128(FP), Z9
 	VSHUFPS        $0x4e, Z0, Z0, Z11
 	VMULPD         Z9, Z11, Z11
@@ -34011,189 +35890,299 @@ skip43:
 	VSHUFPS        $0x4e, Z1, Z1, Z11
 	VMULPD         Z9, Z11, Z11
 	VFMADDSUB213PD Z11, Z8, Z1
-	JMP            join46
+	VSHUFPS        $0x4e, Z2, Z2, Z11
+	VMULPD         Z9, Z11, Z11
+	VFMADDSUB213PD Z11, Z8, Z2
+	VSHUFPS        $0x4e, Z3, Z3, Z11
+	VMULPD         Z9, Z11, Z11
+	VFMADDSUB213PD Z11, Z8, Z3
+	JMP            join54
 
-skip47:
+skip55:
 	VMULPD Z8, Z0, Z0
 	VMULPD Z8, Z1, Z1
+	VMULPD Z8, Z2, Z2
+	VMULPD Z8, Z3, Z3
 
-join46:
+join54:
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip49
+	JEQ      skip57
 	VMOVNTPS Z0, (AX)
-	JMP      join48
+	JMP      join56
 
-skip49:
+skip57:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip50
+	JEQ          skip58
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS      (AX), Z10
 	VFMADD231PD  Z10, Z8, Z0
 
-skip50:
+skip58:
 	VMOVUPS Z0, (AX)
 
-join48:
+join56:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip51
+	JEQ          skip59
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS.Z    64(AX), K2, Z10
 	VFMADD231PD  Z10, Z8, Z1
 
-skip51:
-	VMOVUPS Z1, K2, 64(AX)
-	ADDQ    DI, AX
-	JMP     row3
+skip59:
+	VMOVUPS  Z1, K2, 64(AX)
+	CMPQ     a_rows+48(FP), $0x01
+	JEQ      skip60
+	MOVQ     a_width+56(FP), BX
+	CMPQ     a_stream+96(FP), $0x00
+	JEQ      skip62
+	VMOVNTPS Z2, (AX)(BX*1)
+	JMP      join61
 
-skip42:
+skip62:
+	CMPQ         a_adds+112(FP), $0x00
+	JEQ          skip63
+	VBROADCASTSD a_beta64+136(FP), Z8
+	VMOVUPS      (AX)(BX*1), Z10
+	VFMADD231PD  Z10, Z8, Z2
+
+skip63:
+	VMOVUPS Z2, (AX)(BX*1)
+
+join61:
+	CMPQ         a_adds+112(FP), $0x00
+	JEQ          skip64
+	VBROADCASTSD a_beta64+136(FP), Z8
+	VMOVUPS.Z    64(AX)(BX*1), K2, Z10
+	VFMADD231PD  Z10, Z8, Z3
+
+skip64:
+	VMOVUPS Z3, K2, 64(AX)(BX*1)
+
+skip60:
+	ADDQ SI, AX
+	JMP  row3
+
+skip49:
 	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	MOVQ   a_starts+16(FP), DI
 	MOVQ   a_val+32(FP), R8
-	MOVQ   8(DX), R9
+	MOVQ   8(DI), R9
 	LEAQ   (R8)(R9*4), R8
-	MOVL   (DX), R9
+	MOVL   (DI), R9
 	SHLQ   $0x04, R9
 	ADDQ   a_index+24(FP), R9
-	MOVL   4(DX), R10
-	SHLQ   $0x04, R10
-	ADDQ   a_index+24(FP), R10
-	LEAQ   -1(BX), R11
-	CMPQ   R9, R10
-	JGE    skip52
+	MOVL   4(DI), DI
+	SHLQ   $0x04, DI
+	ADDQ   a_index+24(FP), DI
+	LEAL   1(DX), R10
+	LEAL   (R10)(R10*1), R11
+	CMPQ   R9, DI
+	JGE    skip65
 
-loop53:
-	TESTL        BX, 4(R9)
-	JEQ          skip54
-	MOVLQSX      (R9), R12
-	IMULQ        a_stride+64(FP), R12
-	ADDQ         SI, R12
+loop66:
 	MOVL         8(R9), R13
-	ANDL         R11, R13
+	ANDL         DX, R13
 	POPCNTL      R13, R13
 	ADDL         12(R9), R13
+	MOVLQSX      (R9), R12
+	IMULQ        a_stride+64(FP), R12
+	ADDQ         BX, R12
 	PREFETCHT1   32768(R8)(R13*4)
-	PREFETCHT0   1024(R12)
+	TESTL        R10, 4(R9)
+	JEQ          skip67
 	VMOVSS       (R8)(R13*4), X8
 	VCVTPS2PD    X8, X8
 	VBROADCASTSD X8, Z8
 	VFMADD231PD  (R12), Z8, Z0
+	CMPL         8(R9), $0x01
+	SBBQ         $-1, R13
 
-skip54:
+skip67:
+	TESTL        R11, 4(R9)
+	JEQ          skip68
+	ADDQ         a_stride+64(FP), R12
+	VMOVSS       (R8)(R13*4), X8
+	VCVTPS2PD    X8, X8
+	VBROADCASTSD X8, Z8
+	VFMADD231PD  (R12), Z8, Z1
+
+skip68:
 	ADDQ $0x10, R9
-	CMPQ R9, R10
-	JLT  loop53
+	CMPQ R9, DI
+	JLT  loop66
 
-skip52:
+skip65:
 	VBROADCASTSD   a_alpha64+120(FP), Z8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip56
+	JEQ            skip70
 	VBROADCASTSD   a_alphaImag64+128(FP), Z9
 	VSHUFPS        $0x4e, Z0, Z0, Z11
 	VMULPD         Z9, Z11, Z11
 	VFMADDSUB213PD Z11, Z8, Z0
-	JMP            join55
+	VSHUFPS        $0x4e, Z1, Z1, Z11
+	VMULPD         Z9, Z11, Z11
+	VFMADDSUB213PD Z11, Z8, Z1
+	JMP            join69
 
-skip56:
+skip70:
 	VMULPD Z8, Z0, Z0
+	VMULPD Z8, Z1, Z1
 
-join55:
+join69:
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip58
+	JEQ      skip72
 	VMOVNTPS Z0, (AX)
-	JMP      join57
+	JMP      join71
 
-skip58:
+skip72:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip59
+	JEQ          skip73
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS      (AX), Z10
 	VFMADD231PD  Z10, Z8, Z0
 
-skip59:
+skip73:
 	VMOVUPS Z0, (AX)
 
-join57:
-	ADDQ $0x00000040, SI
+join71:
+	CMPQ     a_rows+48(FP), $0x01
+	JEQ      skip74
+	MOVQ     a_width+56(FP), DI
+	CMPQ     a_stream+96(FP), $0x00
+	JEQ      skip76
+	VMOVNTPS Z1, (AX)(DI*1)
+	JMP      join75
+
+skip76:
+	CMPQ         a_adds+112(FP), $0x00
+	JEQ          skip77
+	VBROADCASTSD a_beta64+136(FP), Z8
+	VMOVUPS      (AX)(DI*1), Z10
+	VFMADD231PD  Z10, Z8, Z1
+
+skip77:
+	VMOVUPS Z1, (AX)(DI*1)
+
+join75:
+skip74:
+	ADDQ $0x00000040, BX
 	ADDQ $0x00000040, AX
-	SUBQ $0x00000040, DI
+	SUBQ $0x00000040, SI
 	JNE  tile2
 	JMP  row3
 
-skip41:
+skip48:
 	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	MOVQ   a_starts+16(FP), DI
 	MOVQ   a_val+32(FP), R8
-	MOVQ   8(DX), R9
+	MOVQ   8(DI), R9
 	LEAQ   (R8)(R9*4), R8
-	MOVL   (DX), R9
+	MOVL   (DI), R9
 	SHLQ   $0x04, R9
 	ADDQ   a_index+24(FP), R9
-	MOVL   4(DX), R10
-	SHLQ   $0x04, R10
-	ADDQ   a_index+24(FP), R10
-	LEAQ   -1(BX), R11
-	CMPQ   R9, R10
-	JGE    skip60
+	MOVL   4(DI), DI
+	SHLQ   $0x04, DI
+	ADDQ   a_index+24(FP), DI
+	LEAL   1(DX), R10
+	LEAL   (R10)(R10*1), R11
+	CMPQ   R9, DI
+	JGE    skip78
 
-loop61:
-	TESTL        BX, 4(R9)
-	JEQ          skip62
-	MOVLQSX      (R9), R12
-	IMULQ        a_stride+64(FP), R12
-	ADDQ         SI, R12
+loop79:
 	MOVL         8(R9), R13
-	ANDL         R11, R13
+	ANDL         DX, R13
 	POPCNTL      R13, R13
 	ADDL         12(R9), R13
+	MOVLQSX      (R9), R12
+	IMULQ        a_stride+64(FP), R12
+	ADDQ         BX, R12
 	PREFETCHT1   32768(R8)(R13*4)
-	PREFETCHT0   1024(R12)
+	TESTL        R10, 4(R9)
+	JEQ          skip80
 	VMOVSS       (R8)(R13*4), X8
 	VCVTPS2PD    X8, X8
 	VBROADCASTSD X8, Z8
 	VMOVUPS.Z    (R12), K2, Z10
 	VFMADD231PD  Z10, Z8, Z0
+	CMPL         8(R9), $0x01
+	SBBQ         $-1, R13
 
-skip62:
+skip80:
+	TESTL        R11, 4(R9)
+	JEQ          skip81
+	ADDQ         a_stride+64(FP), R12
+	VMOVSS       (R8)(R13*4), X8
+	VCVTPS2PD    X8, X8
+	VBROADCASTSD X8, Z8
+	VMOVUPS.Z    (R12), K2, Z10
+	VFMADD231PD  Z10, Z8, Z1
+
+skip81:
 	ADDQ $0x10, R9
-	CMPQ R9, R10
-	JLT  loop61
+	CMPQ R9, DI
+	JLT  loop79
 
-skip60:
+skip78:
 	VBROADCASTSD   a_alpha64+120(FP), Z8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip64
+	JEQ            skip83
 	VBROADCASTSD   a_alphaImag64+128(FP), Z9
 	VSHUFPS        $0x4e, Z0, Z0, Z11
 	VMULPD         Z9, Z11, Z11
 	VFMADDSUB213PD Z11, Z8, Z0
-	JMP            join63
+	VSHUFPS        $0x4e, Z1, Z1, Z11
+	VMULPD         Z9, Z11, Z11
+	VFMADDSUB213PD Z11, Z8, Z1
+	JMP            join82
 
-skip64:
+skip83:
 	VMULPD Z8, Z0, Z0
+	VMULPD Z8, Z1, Z1
 
-join63:
+join82:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip65
+	JEQ          skip84
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS.Z    (AX), K2, Z10
 	VFMADD231PD  Z10, Z8, Z0
 
-skip65:
-	VMOVUPS Z0, K2, (AX)
-	ADDQ    DI, AX
+skip84:
+	VMOVUPS      Z0, K2, (AX)
+	CMPQ         a_rows+48(FP), $0x01
+	JEQ          skip85
+	MOVQ         a_width+56(FP), BX
+	CMPQ         a_adds+112(FP), $0x00
+	JEQ          skip86
+	VBROADCASTSD a_beta64+136(FP), Z8
+	VMOVUPS.Z    (AX)(BX*1), K2, Z10
+	VFMADD231PD  Z10, Z8, Z1
+
+skip86:
+	VMOVUPS Z1, K2, (AX)(BX*1)
+
+skip85:
+	ADDQ SI, AX
 
 row3:
+	ADDQ a_width+56(FP), AX
 	ADDQ a_stride+64(FP), CX
-	ROLL $0x01, BX
-	JCC  skip66
-	ADDQ $0x10, DX
+	ADDQ a_stride+64(FP), CX
+	LEAL 1(DX)(DX*1), DX
+	LEAL 1(DX)(DX*1), DX
+	CMPL DX, $-1
+	JNE  skip87
+	XORL DX, DX
+	ADDQ $0x10, a_starts+16(FP)
 
-skip66:
-	DECQ a_rows+48(FP)
-	JNE  rows1
+skip87:
+	SUBQ $0x02, a_rows+48(FP)
+	JGT  rows1
 	CMPQ a_stream+96(FP), $0x00
-	JEQ  skip67
+	JEQ  skip88
 	SFENCE
 
-skip67:
+skip88:
 	MOVB $0x01, AL
 	MOVB AL, ret+160(FP)
 	VZEROUPPER
@@ -36202,15 +38191,14 @@ TEXT ·slicedBlockComplex64Complex128AVX512(SB), NOSPLIT, $0-161
 	MOVQ  a_first+40(FP), CX
 	IMULQ a_stride+64(FP), CX
 	ADDQ  a_x+8(FP), CX
-	MOVQ  a_starts+16(FP), DX
-	MOVQ  $0x00000001, BX
+	MOVQ  $0x00000000, DX
 
 rows1:
-	MOVQ CX, SI
-	MOVQ a_width+56(FP), DI
+	MOVQ CX, BX
+	MOVQ a_width+56(FP), SI
 
 tile2:
-	CMPQ   DI, $0x00000200
+	CMPQ   SI, $0x00000100
 	JLT    skip4
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
@@ -36220,38 +38208,32 @@ tile2:
 	VXORPS X5, X5, X5
 	VXORPS X6, X6, X6
 	VXORPS X7, X7, X7
+	MOVQ   a_starts+16(FP), DI
 	MOVQ   a_val+32(FP), R8
-	MOVQ   8(DX), R9
+	MOVQ   8(DI), R9
 	LEAQ   (R8)(R9*8), R8
-	MOVL   (DX), R9
+	MOVL   (DI), R9
 	SHLQ   $0x04, R9
 	ADDQ   a_index+24(FP), R9
-	MOVL   4(DX), R10
-	SHLQ   $0x04, R10
-	ADDQ   a_index+24(FP), R10
-	LEAQ   -1(BX), R11
-	CMPQ   R9, R10
+	MOVL   4(DI), DI
+	SHLQ   $0x04, DI
+	ADDQ   a_index+24(FP), DI
+	LEAL   1(DX), R10
+	LEAL   (R10)(R10*1), R11
+	CMPQ   R9, DI
 	JGE    skip5
 
 loop6:
-	TESTL          BX, 4(R9)
-	JEQ            skip7
-	MOVLQSX        (R9), R12
-	IMULQ          a_stride+64(FP), R12
-	ADDQ           SI, R12
 	MOVL           8(R9), R13
-	ANDL           R11, R13
+	ANDL           DX, R13
 	POPCNTL        R13, R13
 	ADDL           12(R9), R13
+	MOVLQSX        (R9), R12
+	IMULQ          a_stride+64(FP), R12
+	ADDQ           BX, R12
 	PREFETCHT1     32768(R8)(R13*8)
-	PREFETCHT0     1024(R12)
-	PREFETCHT0     1088(R12)
-	PREFETCHT0     1152(R12)
-	PREFETCHT0     1216(R12)
-	PREFETCHT0     1280(R12)
-	PREFETCHT0     1344(R12)
-	PREFETCHT0     1408(R12)
-	PREFETCHT0     1472(R12)
+	TESTL          R10, 4(R9)
+	JEQ            skip7
 	VMOVSS         (R8)(R13*8), X8
 	VCVTPS2PD      X8, X8
 	VBROADCASTSD   X8, Z8
@@ -36274,32 +38256,45 @@ loop6:
 	VSHUFPS        $0x4e, Z10, Z10, Z11
 	VFMADDSUB231PD Z11, Z9, Z3
 	VFMADDSUB231PD Z10, Z8, Z3
-	VMOVUPS        256(R12), Z10
+	CMPL           8(R9), $0x01
+	SBBQ           $-1, R13
+
+skip7:
+	TESTL          R11, 4(R9)
+	JEQ            skip8
+	ADDQ           a_stride+64(FP), R12
+	VMOVSS         (R8)(R13*8), X8
+	VCVTPS2PD      X8, X8
+	VBROADCASTSD   X8, Z8
+	VMOVSS         4(R8)(R13*8), X9
+	VCVTPS2PD      X9, X9
+	VBROADCASTSD   X9, Z9
+	VMOVUPS        (R12), Z10
 	VSHUFPS        $0x4e, Z10, Z10, Z11
 	VFMADDSUB231PD Z11, Z9, Z4
 	VFMADDSUB231PD Z10, Z8, Z4
-	VMOVUPS        320(R12), Z10
+	VMOVUPS        64(R12), Z10
 	VSHUFPS        $0x4e, Z10, Z10, Z11
 	VFMADDSUB231PD Z11, Z9, Z5
 	VFMADDSUB231PD Z10, Z8, Z5
-	VMOVUPS        384(R12), Z10
+	VMOVUPS        128(R12), Z10
 	VSHUFPS        $0x4e, Z10, Z10, Z11
 	VFMADDSUB231PD Z11, Z9, Z6
 	VFMADDSUB231PD Z10, Z8, Z6
-	VMOVUPS        448(R12), Z10
+	VMOVUPS        192(R12), Z10
 	VSHUFPS        $0x4e, Z10, Z10, Z11
 	VFMADDSUB231PD Z11, Z9, Z7
 	VFMADDSUB231PD Z10, Z8, Z7
 
-skip7:
+skip8:
 	ADDQ $0x10, R9
-	CMPQ R9, R10
+	CMPQ R9, DI
 	JLT  loop6
 
 skip5:
 	VBROADCASTSD   a_alpha64+120(FP), Z8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip9
+	JEQ            skip10
 	VBROADCASTSD   a_alphaImag64+128(FP), Z9
 	VSHUFPS        $0x4e, Z0, Z0, Z11
 	VMULPD         Z9, Z11, Z11
@@ -36325,9 +38320,9 @@ skip5:
 	VSHUFPS        $0x4e, Z7, Z7, Z11
 	VMULPD         Z9, Z11, Z11
 	VFMADDSUB213PD Z11, Z8, Z7
-	JMP            join8
+	JMP            join9
 
-skip9:
+skip10:
 	VMULPD Z8, Z0, Z0
 	VMULPD Z8, Z1, Z1
 	VMULPD Z8, Z2, Z2
@@ -36337,22 +38332,18 @@ skip9:
 	VMULPD Z8, Z6, Z6
 	VMULPD Z8, Z7, Z7
 
-join8:
+join9:
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip11
+	JEQ      skip12
 	VMOVNTPS Z0, (AX)
 	VMOVNTPS Z1, 64(AX)
 	VMOVNTPS Z2, 128(AX)
 	VMOVNTPS Z3, 192(AX)
-	VMOVNTPS Z4, 256(AX)
-	VMOVNTPS Z5, 320(AX)
-	VMOVNTPS Z6, 384(AX)
-	VMOVNTPS Z7, 448(AX)
-	JMP      join10
+	JMP      join11
 
-skip11:
+skip12:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip12
+	JEQ          skip13
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS      (AX), Z10
 	VFMADD231PD  Z10, Z8, Z0
@@ -36362,191 +38353,90 @@ skip11:
 	VFMADD231PD  Z10, Z8, Z2
 	VMOVUPS      192(AX), Z10
 	VFMADD231PD  Z10, Z8, Z3
-	VMOVUPS      256(AX), Z10
-	VFMADD231PD  Z10, Z8, Z4
-	VMOVUPS      320(AX), Z10
-	VFMADD231PD  Z10, Z8, Z5
-	VMOVUPS      384(AX), Z10
-	VFMADD231PD  Z10, Z8, Z6
-	VMOVUPS      448(AX), Z10
-	VFMADD231PD  Z10, Z8, Z7
 
-skip12:
+skip13:
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
 	VMOVUPS Z2, 128(AX)
 	VMOVUPS Z3, 192(AX)
-	VMOVUPS Z4, 256(AX)
-	VMOVUPS Z5, 320(AX)
-	VMOVUPS Z6, 384(AX)
-	VMOVUPS Z7, 448(AX)
 
-join10:
-	ADDQ $0x00000200, SI
-	ADDQ $0x00000200, AX
-	SUBQ $0x00000200, DI
+join11:
+	CMPQ     a_rows+48(FP), $0x01
+	JEQ      skip14
+	MOVQ     a_width+56(FP), DI
+	CMPQ     a_stream+96(FP), $0x00
+	JEQ      skip16
+	VMOVNTPS Z4, (AX)(DI*1)
+	VMOVNTPS Z5, 64(AX)(DI*1)
+	VMOVNTPS Z6, 128(AX)(DI*1)
+	VMOVNTPS Z7, 192(AX)(DI*1)
+	JMP      join15
+
+skip16:
+	CMPQ         a_adds+112(FP), $0x00
+	JEQ          skip17
+	VBROADCASTSD a_beta64+136(FP), Z8
+	VMOVUPS      (AX)(DI*1), Z10
+	VFMADD231PD  Z10, Z8, Z4
+	VMOVUPS      64(AX)(DI*1), Z10
+	VFMADD231PD  Z10, Z8, Z5
+	VMOVUPS      128(AX)(DI*1), Z10
+	VFMADD231PD  Z10, Z8, Z6
+	VMOVUPS      192(AX)(DI*1), Z10
+	VFMADD231PD  Z10, Z8, Z7
+
+skip17:
+	VMOVUPS Z4, (AX)(DI*1)
+	VMOVUPS Z5, 64(AX)(DI*1)
+	VMOVUPS Z6, 128(AX)(DI*1)
+	VMOVUPS Z7, 192(AX)(DI*1)
+
+join15:
+skip14:
+	ADDQ $0x00000100, BX
+	ADDQ $0x00000100, AX
+	SUBQ $0x00000100, SI
 	JNE  tile2
 	JMP  row3
 
 skip4:
-	CMPQ   DI, $0x00000100
-	JLT    skip13
+	CMPQ   SI, $0x00000080
+	JLT    skip18
+	LEAQ   -129(SI), DI
+	CMPQ   DI, $0x3f
+	JCC    skip19
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
 	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	MOVQ   a_starts+16(FP), DI
 	MOVQ   a_val+32(FP), R8
-	MOVQ   8(DX), R9
+	MOVQ   8(DI), R9
 	LEAQ   (R8)(R9*8), R8
-	MOVL   (DX), R9
+	MOVL   (DI), R9
 	SHLQ   $0x04, R9
 	ADDQ   a_index+24(FP), R9
-	MOVL   4(DX), R10
-	SHLQ   $0x04, R10
-	ADDQ   a_index+24(FP), R10
-	LEAQ   -1(BX), R11
-	CMPQ   R9, R10
-	JGE    skip14
+	MOVL   4(DI), DI
+	SHLQ   $0x04, DI
+	ADDQ   a_index+24(FP), DI
+	LEAL   1(DX), R10
+	LEAL   (R10)(R10*1), R11
+	CMPQ   R9, DI
+	JGE    skip20
 
-loop15:
-	TESTL          BX, 4(R9)
-	JEQ            skip16
-	MOVLQSX        (R9), R12
-	IMULQ          a_stride+64(FP), R12
-	ADDQ           SI, R12
+loop21:
 	MOVL           8(R9), R13
-	ANDL           R11, R13
+	ANDL           DX, R13
 	POPCNTL        R13, R13
 	ADDL           12(R9), R13
-	PREFETCHT1     32768(R8)(R13*8)
-	PREFETCHT0     1024(R12)
-	PREFETCHT0     1088(R12)
-	PREFETCHT0     1152(R12)
-	PREFETCHT0     1216(R12)
-	VMOVSS         (R8)(R13*8), X8
-	VCVTPS2PD      X8, X8
-	VBROADCASTSD   X8, Z8
-	VMOVSS         4(R8)(R13*8), X9
-	VCVTPS2PD      X9, X9
-	VBROADCASTSD   X9, Z9
-	VMOVUPS        (R12), Z10
-	VSHUFPS        $0x4e, Z10, Z10, Z11
-	VFMADDSUB231PD Z11, Z9, Z0
-	VFMADDSUB231PD Z10, Z8, Z0
-	VMOVUPS        64(R12), Z10
-	VSHUFPS        $0x4e, Z10, Z10, Z11
-	VFMADDSUB231PD Z11, Z9, Z1
-	VFMADDSUB231PD Z10, Z8, Z1
-	VMOVUPS        128(R12), Z10
-	VSHUFPS        $0x4e, Z10, Z10, Z11
-	VFMADDSUB231PD Z11, Z9, Z2
-	VFMADDSUB231PD Z10, Z8, Z2
-	VMOVUPS        192(R12), Z10
-	VSHUFPS        $0x4e, Z10, Z10, Z11
-	VFMADDSUB231PD Z11, Z9, Z3
-	VFMADDSUB231PD Z10, Z8, Z3
-
-skip16:
-	ADDQ $0x10, R9
-	CMPQ R9, R10
-	JLT  loop15
-
-skip14:
-	VBROADCASTSD   a_alpha64+120(FP), Z8
-	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip18
-	VBROADCASTSD   a_alphaImag64+128(FP), Z9
-	VSHUFPS        $0x4e, Z0, Z0, Z11
-	VMULPD         Z9, Z11, Z11
-	VFMADDSUB213PD Z11, Z8, Z0
-	VSHUFPS        $0x4e, Z1, Z1, Z11
-	VMULPD         Z9, Z11, Z11
-	VFMADDSUB213PD Z11, Z8, Z1
-	VSHUFPS        $0x4e, Z2, Z2, Z11
-	VMULPD         Z9, Z11, Z11
-	VFMADDSUB213PD Z11, Z8, Z2
-	VSHUFPS        $0x4e, Z3, Z3, Z11
-	VMULPD         Z9, Z11, Z11
-	VFMADDSUB213PD Z11, Z8, Z3
-	JMP            join17
-
-skip18:
-	VMULPD Z8, Z0, Z0
-	VMULPD Z8, Z1, Z1
-	VMULPD Z8, Z2, Z2
-	VMULPD Z8, Z3, Z3
-
-join17:
-	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip20
-	VMOVNTPS Z0, (AX)
-	VMOVNTPS Z1, 64(AX)
-	VMOVNTPS Z2, 128(AX)
-	VMOVNTPS Z3, 192(AX)
-	JMP      join19
-
-skip20:
-	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip21
-	VBROADCASTSD a_beta64+136(FP), Z8
-	VMOVUPS      (AX), Z10
-	VFMADD231PD  Z10, Z8, Z0
-	VMOVUPS      64(AX), Z10
-	VFMADD231PD  Z10, Z8, Z1
-	VMOVUPS      128(AX), Z10
-	VFMADD231PD  Z10, Z8, Z2
-	VMOVUPS      192(AX), Z10
-	VFMADD231PD  Z10, Z8, Z3
-
-skip21:
-	VMOVUPS Z0, (AX)
-	VMOVUPS Z1, 64(AX)
-	VMOVUPS Z2, 128(AX)
-	VMOVUPS Z3, 192(AX)
-
-join19:
-	ADDQ $0x00000100, SI
-	ADDQ $0x00000100, AX
-	SUBQ $0x00000100, DI
-	JNE  tile2
-	JMP  row3
-
-skip13:
-	CMPQ   DI, $0x00000080
-	JLT    skip22
-	LEAQ   -129(DI), R8
-	CMPQ   R8, $0x3f
-	JCC    skip23
-	VXORPS X0, X0, X0
-	VXORPS X1, X1, X1
-	VXORPS X2, X2, X2
-	MOVQ   a_val+32(FP), R8
-	MOVQ   8(DX), R9
-	LEAQ   (R8)(R9*8), R8
-	MOVL   (DX), R9
-	SHLQ   $0x04, R9
-	ADDQ   a_index+24(FP), R9
-	MOVL   4(DX), R10
-	SHLQ   $0x04, R10
-	ADDQ   a_index+24(FP), R10
-	LEAQ   -1(BX), R11
-	CMPQ   R9, R10
-	JGE    skip24
-
-loop25:
-	TESTL          BX, 4(R9)
-	JEQ            skip26
 	MOVLQSX        (R9), R12
 	IMULQ          a_stride+64(FP), R12
-	ADDQ           SI, R12
-	MOVL           8(R9), R13
-	ANDL           R11, R13
-	POPCNTL        R13, R13
-	ADDL           12(R9), R13
+	ADDQ           BX, R12
 	PREFETCHT1     32768(R8)(R13*8)
-	PREFETCHT0     1024(R12)
-	PREFETCHT0     1088(R12)
-	PREFETCHT0     1152(R12)
+	TESTL          R10, 4(R9)
+	JEQ            skip22
 	VMOVSS         (R8)(R13*8), X8
 	VCVTPS2PD      X8, X8
 	VBROADCASTSD   X8, Z8
@@ -36565,16 +38455,41 @@ loop25:
 	VSHUFPS        $0x4e, Z10, Z10, Z11
 	VFMADDSUB231PD Z11, Z9, Z2
 	VFMADDSUB231PD Z10, Z8, Z2
+	CMPL           8(R9), $0x01
+	SBBQ           $-1, R13
 
-skip26:
+skip22:
+	TESTL          R11, 4(R9)
+	JEQ            skip23
+	ADDQ           a_stride+64(FP), R12
+	VMOVSS         (R8)(R13*8), X8
+	VCVTPS2PD      X8, X8
+	VBROADCASTSD   X8, Z8
+	VMOVSS         4(R8)(R13*8), X9
+	VCVTPS2PD      X9, X9
+	VBROADCASTSD   X9, Z9
+	VMOVUPS        (R12), Z10
+	VSHUFPS        $0x4e, Z10, Z10, Z11
+	VFMADDSUB231PD Z11, Z9, Z3
+	VFMADDSUB231PD Z10, Z8, Z3
+	VMOVUPS        64(R12), Z10
+	VSHUFPS        $0x4e, Z10, Z10, Z11
+	VFMADDSUB231PD Z11, Z9, Z4
+	VFMADDSUB231PD Z10, Z8, Z4
+	VMOVUPS.Z      128(R12), K2, Z10
+	VSHUFPS        $0x4e, Z10, Z10, Z11
+	VFMADDSUB231PD Z11, Z9, Z5
+	VFMADDSUB231PD Z10, Z8, Z5
+
+skip23:
 	ADDQ $0x10, R9
-	CMPQ R9, R10
-	JLT  loop25
+	CMPQ R9, DI
+	JLT  loop21
 
-skip24:
+skip20:
 	VBROADCASTSD   a_alpha64+120(FP), Z8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip28
+	JEQ            skip25
 	VBROADCASTSD   a_alphaImag64+128(FP), Z9
 	VSHUFPS        $0x4e, Z0, Z0, Z11
 	VMULPD         Z9, Z11, Z11
@@ -36585,74 +38500,121 @@ skip24:
 	VSHUFPS        $0x4e, Z2, Z2, Z11
 	VMULPD         Z9, Z11, Z11
 	VFMADDSUB213PD Z11, Z8, Z2
-	JMP            join27
+	VSHUFPS        $0x4e, Z3, Z3, Z11
+	VMULPD         Z9, Z11, Z11
+	VFMADDSUB213PD Z11, Z8, Z3
+	VSHUFPS        $0x4e, Z4, Z4, Z11
+	VMULPD         Z9, Z11, Z11
+	VFMADDSUB213PD Z11, Z8, Z4
+	VSHUFPS        $0x4e, Z5, Z5, Z11
+	VMULPD         Z9, Z11, Z11
+	VFMADDSUB213PD Z11, Z8, Z5
+	JMP            join24
 
-skip28:
+skip25:
 	VMULPD Z8, Z0, Z0
 	VMULPD Z8, Z1, Z1
 	VMULPD Z8, Z2, Z2
+	VMULPD Z8, Z3, Z3
+	VMULPD Z8, Z4, Z4
+	VMULPD Z8, Z5, Z5
 
-join27:
+join24:
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip30
+	JEQ      skip27
 	VMOVNTPS Z0, (AX)
 	VMOVNTPS Z1, 64(AX)
-	JMP      join29
+	JMP      join26
 
-skip30:
+skip27:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip31
+	JEQ          skip28
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS      (AX), Z10
 	VFMADD231PD  Z10, Z8, Z0
 	VMOVUPS      64(AX), Z10
 	VFMADD231PD  Z10, Z8, Z1
 
-skip31:
+skip28:
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
 
-join29:
+join26:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip32
+	JEQ          skip29
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS.Z    128(AX), K2, Z10
 	VFMADD231PD  Z10, Z8, Z2
 
-skip32:
-	VMOVUPS Z2, K2, 128(AX)
-	ADDQ    DI, AX
-	JMP     row3
+skip29:
+	VMOVUPS  Z2, K2, 128(AX)
+	CMPQ     a_rows+48(FP), $0x01
+	JEQ      skip30
+	MOVQ     a_width+56(FP), BX
+	CMPQ     a_stream+96(FP), $0x00
+	JEQ      skip32
+	VMOVNTPS Z3, (AX)(BX*1)
+	VMOVNTPS Z4, 64(AX)(BX*1)
+	JMP      join31
 
-skip23:
+skip32:
+	CMPQ         a_adds+112(FP), $0x00
+	JEQ          skip33
+	VBROADCASTSD a_beta64+136(FP), Z8
+	VMOVUPS      (AX)(BX*1), Z10
+	VFMADD231PD  Z10, Z8, Z3
+	VMOVUPS      64(AX)(BX*1), Z10
+	VFMADD231PD  Z10, Z8, Z4
+
+skip33:
+	VMOVUPS Z3, (AX)(BX*1)
+	VMOVUPS Z4, 64(AX)(BX*1)
+
+join31:
+	CMPQ         a_adds+112(FP), $0x00
+	JEQ          skip34
+	VBROADCASTSD a_beta64+136(FP), Z8
+	VMOVUPS.Z    128(AX)(BX*1), K2, Z10
+	VFMADD231PD  Z10, Z8, Z5
+
+skip34:
+	VMOVUPS Z5, K2, 128(AX)(BX*1)
+
+skip30:
+	ADDQ SI, AX
+	JMP  row3
+
+skip19:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	MOVQ   a_starts+16(FP), DI
 	MOVQ   a_val+32(FP), R8
-	MOVQ   8(DX), R9
+	MOVQ   8(DI), R9
 	LEAQ   (R8)(R9*8), R8
-	MOVL   (DX), R9
+	MOVL   (DI), R9
 	SHLQ   $0x04, R9
 	ADDQ   a_index+24(FP), R9
-	MOVL   4(DX), R10
-	SHLQ   $0x04, R10
-	ADDQ   a_index+24(FP), R10
-	LEAQ   -1(BX), R11
-	CMPQ   R9, R10
-	JGE    skip33
+	MOVL   4(DI), DI
+	SHLQ   $0x04, DI
+	ADDQ   a_index+24(FP), DI
+	LEAL   1(DX), R10
+	LEAL   (R10)(R10*1), R11
+	CMPQ   R9, DI
+	JGE    skip35
 
-loop34:
-	TESTL          BX, 4(R9)
-	JEQ            skip35
-	MOVLQSX        (R9), R12
-	IMULQ          a_stride+64(FP), R12
-	ADDQ           SI, R12
+loop36:
 	MOVL           8(R9), R13
-	ANDL           R11, R13
+	ANDL           DX, R13
 	POPCNTL        R13, R13
 	ADDL           12(R9), R13
+	MOVLQSX        (R9), R12
+	IMULQ          a_stride+64(FP), R12
+	ADDQ           BX, R12
 	PREFETCHT1     32768(R8)(R13*8)
-	PREFETCHT0     1024(R12)
-	PREFETCHT0     1088(R12)
+	TESTL          R10, 4(R9)
+	JEQ            skip37
 	VMOVSS         (R8)(R13*8), X8
 	VCVTPS2PD      X8, X8
 	VBROADCASTSD   X8, Z8
@@ -36667,16 +38629,37 @@ loop34:
 	VSHUFPS        $0x4e, Z10, Z10, Z11
 	VFMADDSUB231PD Z11, Z9, Z1
 	VFMADDSUB231PD Z10, Z8, Z1
+	CMPL           8(R9), $0x01
+	SBBQ           $-1, R13
+
+skip37:
+	TESTL          R11, 4(R9)
+	JEQ            skip38
+	ADDQ           a_stride+64(FP), R12
+	VMOVSS         (R8)(R13*8), X8
+	VCVTPS2PD      X8, X8
+	VBROADCASTSD   X8, Z8
+	VMOVSS         4(R8)(R13*8), X9
+	VCVTPS2PD      X9, X9
+	VBROADCASTSD   X9, Z9
+	VMOVUPS        (R12), Z10
+	VSHUFPS        $0x4e, Z10, Z10, Z11
+	VFMADDSUB231PD Z11, Z9, Z2
+	VFMADDSUB231PD Z10, Z8, Z2
+	VMOVUPS        64(R12), Z10
+	VSHUFPS        $0x4e, Z10, Z10, Z11
+	VFMADDSUB231PD Z11, Z9, Z3
+	VFMADDSUB231PD Z10, Z8, Z3
+
+skip38:
+	ADDQ $0x10, R9
+	CMPQ R9, DI
+	JLT  loop36
 
 skip35:
-	ADDQ $0x10, R9
-	CMPQ R9, R10
-	JLT  loop34
-
-skip33:
 	VBROADCASTSD   a_alpha64+120(FP), Z8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip37
+	JEQ            skip40
 	VBROADCASTSD   a_alphaImag64+128(FP), Z9
 	VSHUFPS        $0x4e, Z0, Z0, Z11
 	VMULPD         Z9, Z11, Z11
@@ -36684,73 +38667,107 @@ skip33:
 	VSHUFPS        $0x4e, Z1, Z1, Z11
 	VMULPD         Z9, Z11, Z11
 	VFMADDSUB213PD Z11, Z8, Z1
-	JMP            join36
+	VSHUFPS        $0x4e, Z2, Z2, Z11
+	VMULPD         Z9, Z11, Z11
+	VFMADDSUB213PD Z11, Z8, Z2
+	VSHUFPS        $0x4e, Z3, Z3, Z11
+	VMULPD         Z9, Z11, Z11
+	VFMADDSUB213PD Z11, Z8, Z3
+	JMP            join39
 
-skip37:
+skip40:
 	VMULPD Z8, Z0, Z0
 	VMULPD Z8, Z1, Z1
+	VMULPD Z8, Z2, Z2
+	VMULPD Z8, Z3, Z3
 
-join36:
+join39:
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip39
+	JEQ      skip42
 	VMOVNTPS Z0, (AX)
 	VMOVNTPS Z1, 64(AX)
-	JMP      join38
+	JMP      join41
 
-skip39:
+skip42:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip40
+	JEQ          skip43
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS      (AX), Z10
 	VFMADD231PD  Z10, Z8, Z0
 	VMOVUPS      64(AX), Z10
 	VFMADD231PD  Z10, Z8, Z1
 
-skip40:
+skip43:
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
 
-join38:
-	ADDQ $0x00000080, SI
+join41:
+	CMPQ     a_rows+48(FP), $0x01
+	JEQ      skip44
+	MOVQ     a_width+56(FP), DI
+	CMPQ     a_stream+96(FP), $0x00
+	JEQ      skip46
+	VMOVNTPS Z2, (AX)(DI*1)
+	VMOVNTPS Z3, 64(AX)(DI*1)
+	JMP      join45
+
+skip46:
+	CMPQ         a_adds+112(FP), $0x00
+	JEQ          skip47
+	VBROADCASTSD a_beta64+136(FP), Z8
+	VMOVUPS      (AX)(DI*1), Z10
+	VFMADD231PD  Z10, Z8, Z2
+	VMOVUPS      64(AX)(DI*1), Z10
+	VFMADD231PD  Z10, Z8, Z3
+
+skip47:
+	VMOVUPS Z2, (AX)(DI*1)
+	VMOVUPS Z3, 64(AX)(DI*1)
+
+join45:
+skip44:
+	ADDQ $0x00000080, BX
 	ADDQ $0x00000080, AX
-	SUBQ $0x00000080, DI
+	SUBQ $0x00000080, SI
 	JNE  tile2
 	JMP  row3
 
-skip22:
-	CMPQ   DI, $0x00000040
-	JLT    skip41
-	LEAQ   -65(DI), R8
-	CMPQ   R8, $0x3f
-	JCC    skip42
+skip18:
+	CMPQ   SI, $0x00000040
+	JLT    skip48
+	LEAQ   -65(SI), DI
+	CMPQ   DI, $0x3f
+	JCC    skip49
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	MOVQ   a_starts+16(FP), DI
 	MOVQ   a_val+32(FP), R8
-	MOVQ   8(DX), R9
+	MOVQ   8(DI), R9
 	LEAQ   (R8)(R9*8), R8
-	MOVL   (DX), R9
+	MOVL   (DI), R9
 	SHLQ   $0x04, R9
 	ADDQ   a_index+24(FP), R9
-	MOVL   4(DX), R10
-	SHLQ   $0x04, R10
-	ADDQ   a_index+24(FP), R10
-	LEAQ   -1(BX), R11
-	CMPQ   R9, R10
-	JGE    skip43
+	MOVL   4(DI), DI
+	SHLQ   $0x04, DI
+	ADDQ   a_index+24(FP), DI
+	LEAL   1(DX), R10
+	LEAL   (R10)(R10*1), R11
+	CMPQ   R9, DI
+	JGE    skip50
 
-loop44:
-	TESTL          BX, 4(R9)
-	JEQ            skip45
-	MOVLQSX        (R9), R12
-	IMULQ          a_stride+64(FP), R12
-	ADDQ           SI, R12
+loop51:
 	MOVL           8(R9), R13
-	ANDL           R11, R13
+	ANDL           DX, R13
 	POPCNTL        R13, R13
 	ADDL           12(R9), R13
+	MOVLQSX        (R9), R12
+	IMULQ          a_stride+64(FP), R12
+	ADDQ           BX, R12
 	PREFETCHT1     32768(R8)(R13*8)
-	PREFETCHT0     1024(R12)
-	PREFETCHT0     1088(R12)
+	TESTL          R10, 4(R9)
+	JEQ            skip52
 	VMOVSS         (R8)(R13*8), X8
 	VCVTPS2PD      X8, X8
 	VBROADCASTSD   X8, Z8
@@ -36765,16 +38782,37 @@ loop44:
 	VSHUFPS        $0x4e, Z10, Z10, Z11
 	VFMADDSUB231PD Z11, Z9, Z1
 	VFMADDSUB231PD Z10, Z8, Z1
+	CMPL           8(R9), $0x01
+	SBBQ           $-1, R13
 
-skip45:
+skip52:
+	TESTL          R11, 4(R9)
+	JEQ            skip53
+	ADDQ           a_stride+64(FP), R12
+	VMOVSS         (R8)(R13*8), X8
+	VCVTPS2PD      X8, X8
+	VBROADCASTSD   X8, Z8
+	VMOVSS         4(R8)(R13*8), X9
+	VCVTPS2PD      X9, X9
+	VBROADCASTSD   X9, Z9
+	VMOVUPS        (R12), Z10
+	VSHUFPS        $0x4e, Z10, Z10, Z11
+	VFMADDSUB231PD Z11, Z9, Z2
+	VFMADDSUB231PD Z10, Z8, Z2
+	VMOVUPS.Z      64(R12), K2, Z10
+	VSHUFPS        $0x4e, Z10, Z10, Z11
+	VFMADDSUB231PD Z11, Z9, Z3
+	VFMADDSUB231PD Z10, Z8, Z3
+
+skip53:
 	ADDQ $0x10, R9
-	CMPQ R9, R10
-	JLT  loop44
+	CMPQ R9, DI
+	JLT  loop51
 
-skip43:
+skip50:
 	VBROADCASTSD   a_alpha64+120(FP), Z8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip47
+	JEQ            skip55
 	VBROADCASTSD   a_alphaImag64+128(FP), Z9
 	VSHUFPS        $0x4e, Z0, Z0, Z11
 	VMULPD         Z9, Z11, Z11
@@ -36782,67 +38820,106 @@ skip43:
 	VSHUFPS        $0x4e, Z1, Z1, Z11
 	VMULPD         Z9, Z11, Z11
 	VFMADDSUB213PD Z11, Z8, Z1
-	JMP            join46
+	VSHUFPS        $0x4e, Z2, Z2, Z11
+	VMULPD         Z9, Z11, Z11
+	VFMADDSUB213PD Z11, Z8, Z2
+	VSHUFPS        $0x4e, Z3, Z3, Z11
+	VMULPD         Z9, Z11, Z11
+	VFMADDSUB213PD Z11, Z8, Z3
+	JMP            join54
 
-skip47:
+skip55:
 	VMULPD Z8, Z0, Z0
 	VMULPD Z8, Z1, Z1
+	VMULPD Z8, Z2, Z2
+	VMULPD Z8, Z3, Z3
 
-join46:
+join54:
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip49
+	JEQ      skip57
 	VMOVNTPS Z0, (AX)
-	JMP      join48
+	JMP      join56
 
-skip49:
+skip57:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip50
+	JEQ          skip58
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS      (AX), Z10
 	VFMADD231PD  Z10, Z8, Z0
 
-skip50:
+skip58:
 	VMOVUPS Z0, (AX)
 
-join48:
+join56:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip51
+	JEQ          skip59
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS.Z    64(AX), K2, Z10
 	VFMADD231PD  Z10, Z8, Z1
 
-skip51:
-	VMOVUPS Z1, K2, 64(AX)
-	ADDQ    DI, AX
-	JMP     row3
+skip59:
+	VMOVUPS  Z1, K2, 64(AX)
+	CMPQ     a_rows+48(FP), $0x01
+	JEQ      skip60
+	MOVQ     a_width+56(FP), BX
+	CMPQ     a_stream+96(FP), $0x00
+	JEQ      skip62
+	VMOVNTPS Z2, (AX)(BX*1)
+	JMP      join61
 
-skip42:
+skip62:
+	CMPQ         a_adds+112(FP), $0x00
+	JEQ          skip63
+	VBROADCASTSD a_beta64+136(FP), Z8
+	VMOVUPS      (AX)(BX*1), Z10
+	VFMADD231PD  Z10, Z8, Z2
+
+skip63:
+	VMOVUPS Z2, (AX)(BX*1)
+
+join61:
+	CMPQ         a_adds+112(FP), $0x00
+	JEQ          skip64
+	VBROADCASTSD a_beta64+136(FP), Z8
+	VMOVUPS.Z    64(AX)(BX*1), K2, Z10
+	VFMADD231PD  Z10, Z8, Z3
+
+skip64:
+	VMOVUPS Z3, K2, 64(AX)(BX*1)
+
+skip60:
+	ADDQ SI, AX
+	JMP  row3
+
+skip49:
 	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	MOVQ   a_starts+16(FP), DI
 	MOVQ   a_val+32(FP), R8
-	MOVQ   8(DX), R9
+	MOVQ   8(DI), R9
 	LEAQ   (R8)(R9*8), R8
-	MOVL   (DX), R9
+	MOVL   (DI), R9
 	SHLQ   $0x04, R9
 	ADDQ   a_index+24(FP), R9
-	MOVL   4(DX), R10
-	SHLQ   $0x04, R10
-	ADDQ   a_index+24(FP), R10
-	LEAQ   -1(BX), R11
-	CMPQ   R9, R10
-	JGE    skip52
+	MOVL   4(DI), DI
+	SHLQ   $0x04, DI
+	ADDQ   a_index+24(FP), DI
+	LEAL   1(DX), R10
+	LEAL   (R10)(R10*1), R11
+	CMPQ   R9, DI
+	JGE    skip65
 
-loop53:
-	TESTL          BX, 4(R9)
-	JEQ            skip54
-	MOVLQSX        (R9), R12
-	IMULQ          a_stride+64(FP), R12
-	ADDQ           SI, R12
+loop66:
 	MOVL           8(R9), R13
-	ANDL           R11, R13
+	ANDL           DX, R13
 	POPCNTL        R13, R13
 	ADDL           12(R9), R13
+	MOVLQSX        (R9), R12
+	IMULQ          a_stride+64(FP), R12
+	ADDQ           BX, R12
 	PREFETCHT1     32768(R8)(R13*8)
-	PREFETCHT0     1024(R12)
+	TESTL          R10, 4(R9)
+	JEQ            skip67
 	VMOVSS         (R8)(R13*8), X8
 	VCVTPS2PD      X8, X8
 	VBROADCASTSD   X8, Z8
@@ -36853,75 +38930,118 @@ loop53:
 	VSHUFPS        $0x4e, Z10, Z10, Z11
 	VFMADDSUB231PD Z11, Z9, Z0
 	VFMADDSUB231PD Z10, Z8, Z0
+	CMPL           8(R9), $0x01
+	SBBQ           $-1, R13
 
-skip54:
+skip67:
+	TESTL          R11, 4(R9)
+	JEQ            skip68
+	ADDQ           a_stride+64(FP), R12
+	VMOVSS         (R8)(R13*8), X8
+	VCVTPS2PD      X8, X8
+	VBROADCASTSD   X8, Z8
+	VMOVSS         4(R8)(R13*8), X9
+	VCVTPS2PD      X9, X9
+	VBROADCASTSD   X9, Z9
+	VMOVUPS        (R12), Z10
+	VSHUFPS        $0x4e, Z10, Z10, Z11
+	VFMADDSUB231PD Z11, Z9, Z1
+	VFMADDSUB231PD Z10, Z8, Z1
+
+skip68:
 	ADDQ $0x10, R9
-	CMPQ R9, R10
-	JLT  loop53
+	CMPQ R9, DI
+	JLT  loop66
 
-skip52:
+skip65:
 	VBROADCASTSD   a_alpha64+120(FP), Z8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip56
+	JEQ            skip70
 	VBROADCASTSD   a_alphaImag64+128(FP), Z9
 	VSHUFPS        $0x4e, Z0, Z0, Z11
 	VMULPD         Z9, Z11, Z11
 	VFMADDSUB213PD Z11, Z8, Z0
-	JMP            join55
+	VSHUFPS        $0x4e, Z1, Z1, Z11
+	VMULPD         Z9, Z11, Z11
+	VFMADDSUB213PD Z11, Z8, Z1
+	JMP            join69
 
-skip56:
+skip70:
 	VMULPD Z8, Z0, Z0
+	VMULPD Z8, Z1, Z1
 
-join55:
+join69:
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip58
+	JEQ      skip72
 	VMOVNTPS Z0, (AX)
-	JMP      join57
+	JMP      join71
 
-skip58:
+skip72:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip59
+	JEQ          skip73
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS      (AX), Z10
 	VFMADD231PD  Z10, Z8, Z0
 
-skip59:
+skip73:
 	VMOVUPS Z0, (AX)
 
-join57:
-	ADDQ $0x00000040, SI
+join71:
+	CMPQ     a_rows+48(FP), $0x01
+	JEQ      skip74
+	MOVQ     a_width+56(FP), DI
+	CMPQ     a_stream+96(FP), $0x00
+	JEQ      skip76
+	VMOVNTPS Z1, (AX)(DI*1)
+	JMP      join75
+
+skip76:
+	CMPQ         a_adds+112(FP), $0x00
+	JEQ          skip77
+	VBROADCASTSD a_beta64+136(FP), Z8
+	VMOVUPS      (AX)(DI*1), Z10
+	VFMADD231PD  Z10, Z8, Z1
+
+skip77:
+	VMOVUPS Z1, (AX)(DI*1)
+
+join75:
+skip74:
+	ADDQ $0x00000040, BX
 	ADDQ $0x00000040, AX
-	SUBQ $0x00000040, DI
+	SUBQ $0x00000040, SI
 	JNE  tile2
 	JMP  row3
 
-skip41:
+skip48:
 	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	MOVQ   a_starts+16(FP), DI
 	MOVQ   a_val+32(FP), R8
-	MOVQ   8(DX), R9
+	MOVQ   8(DI), R9
 	LEAQ   (R8)(R9*8), R8
-	MOVL   (DX), R9
+	MOVL   (DI), R9
 	SHLQ   $0x04, R9
 	ADDQ   a_index+24(FP), R9
-	MOVL   4(DX), R10
-	SHLQ   $0x04, R10
-	ADDQ   a_index+24(FP), R10
-	LEAQ   -1(BX), R11
-	CMPQ   R9, R10
-	JGE    skip60
+	MOVL   4(DI), DI
+	SHLQ   $0x04, DI
+	ADDQ   a_index+24(FP), DI
+	LEAL   1(DX), R10
+	LEAL   (R10)(R10*1), R11
+	CMPQ   R9, DI
+	JGE    skip78
 
-loop61:
-	TESTL          BX, 4(R9)
-	JEQ            skip62
-	MOVLQSX        (R9), R12
-	IMULQ          a_stride+64(FP), R12
-	ADDQ           SI, R12
+loop79:
 	MOVL           8(R9), R13
-	ANDL           R11, R13
+	ANDL           DX, R13
 	POPCNTL        R13, R13
 	ADDL           12(R9), R13
+	MOVLQSX        (R9), R12
+	IMULQ          a_stride+64(FP), R12
+	ADDQ           BX, R12
 	PREFETCHT1     32768(R8)(R13*8)
-	PREFETCHT0     1024(R12)
+	TESTL          R10, 4(R9)
+	JEQ            skip80
 	VMOVSS         (R8)(R13*8), X8
 	VCVTPS2PD      X8, X8
 	VBROADCASTSD   X8, Z8
@@ -36932,50 +39052,89 @@ loop61:
 	VSHUFPS        $0x4e, Z10, Z10, Z11
 	VFMADDSUB231PD Z11, Z9, Z0
 	VFMADDSUB231PD Z10, Z8, Z0
+	CMPL           8(R9), $0x01
+	SBBQ           $-1, R13
 
-skip62:
+skip80:
+	TESTL          R11, 4(R9)
+	JEQ            skip81
+	ADDQ           a_stride+64(FP), R12
+	VMOVSS         (R8)(R13*8), X8
+	VCVTPS2PD      X8, X8
+	VBROADCASTSD   X8, Z8
+	VMOVSS         4(R8)(R13*8), X9
+	VCVTPS2PD      X9, X9
+	VBROADCASTSD   X9, Z9
+	VMOVUPS.Z      (R12), K2, Z10
+	VSHUFPS        $0x4e, Z10, Z10, Z11
+	VFMADDSUB231PD Z11, Z9, Z1
+	VFMADDSUB231PD Z10, Z8, Z1
+
+skip81:
 	ADDQ $0x10, R9
-	CMPQ R9, R10
-	JLT  loop61
+	CMPQ R9, DI
+	JLT  loop79
 
-skip60:
+skip78:
 	VBROADCASTSD   a_alpha64+120(FP), Z8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip64
+	JEQ            skip83
 	VBROADCASTSD   a_alphaImag64+128(FP), Z9
 	VSHUFPS        $0x4e, Z0, Z0, Z11
 	VMULPD         Z9, Z11, Z11
 	VFMADDSUB213PD Z11, Z8, Z0
-	JMP            join63
+	VSHUFPS        $0x4e, Z1, Z1, Z11
+	VMULPD         Z9, Z11, Z11
+	VFMADDSUB213PD Z11, Z8, Z1
+	JMP            join82
 
-skip64:
+skip83:
 	VMULPD Z8, Z0, Z0
+	VMULPD Z8, Z1, Z1
 
-join63:
+join82:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip65
+	JEQ          skip84
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS.Z    (AX), K2, Z10
 	VFMADD231PD  Z10, Z8, Z0
 
-skip65:
-	VMOVUPS Z0, K2, (AX)
-	ADDQ    DI, AX
+skip84:
+	VMOVUPS      Z0, K2, (AX)
+	CMPQ         a_rows+48(FP), $0x01
+	JEQ          skip85
+	MOVQ         a_width+56(FP), BX
+	CMPQ         a_adds+112(FP), $0x00
+	JEQ          skip86
+	VBROADCASTSD a_beta64+136(FP), Z8
+	VMOVUPS.Z    (AX)(BX*1), K2, Z10
+	VFMADD231PD  Z10, Z8, Z1
+
+skip86:
+	VMOVUPS Z1, K2, (AX)(BX*1)
+
+skip85:
+	ADDQ SI, AX
 
 row3:
+	ADDQ a_width+56(FP), AX
 	ADDQ a_stride+64(FP), CX
-	ROLL $0x01, BX
-	JCC  skip66
-	ADDQ $0x10, DX
+	ADDQ a_stride+64(FP), CX
+	LEAL 1(DX)(DX*1), DX
+	LEAL 1(DX)(DX*1), DX
+	CMPL DX, $-1
+	JNE  skip87
+	XORL DX, DX
+	ADDQ $0x10, a_starts+16(FP)
 
-skip66:
-	DECQ a_rows+48(FP)
-	JNE  rows1
+skip87:
+	SUBQ $0x02, a_rows+48(FP)
+	JGT  rows1
 	CMPQ a_stream+96(FP), $0x00
-	JEQ  skip67
+	JEQ  skip88
 	SFENCE
 
-skip67:
+skip88:
 	MOVB $0x01, AL
 	MOVB AL, ret+160(FP)
 	VZEROUPPER
@@ -37963,15 +40122,14 @@ TEXT ·slicedBlockFloat64Float64AVX512(SB), NOSPLIT, $0-161
 	MOVQ  a_first+40(FP), CX
 	IMULQ a_stride+64(FP), CX
 	ADDQ  a_x+8(FP), CX
-	MOVQ  a_starts+16(FP), DX
-	MOVQ  $0x00000001, BX
+	MOVQ  $0x00000000, DX
 
 rows1:
-	MOVQ CX, SI
-	MOVQ a_width+56(FP), DI
+	MOVQ CX, BX
+	MOVQ a_width+56(FP), SI
 
 tile2:
-	CMPQ   DI, $0x00000200
+	CMPQ   SI, $0x00000100
 	JLT    skip4
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
@@ -37981,57 +40139,59 @@ tile2:
 	VXORPS X5, X5, X5
 	VXORPS X6, X6, X6
 	VXORPS X7, X7, X7
+	MOVQ   a_starts+16(FP), DI
 	MOVQ   a_val+32(FP), R8
-	MOVQ   8(DX), R9
+	MOVQ   8(DI), R9
 	LEAQ   (R8)(R9*8), R8
-	MOVL   (DX), R9
+	MOVL   (DI), R9
 	SHLQ   $0x04, R9
 	ADDQ   a_index+24(FP), R9
-	MOVL   4(DX), R10
-	SHLQ   $0x04, R10
-	ADDQ   a_index+24(FP), R10
-	LEAQ   -1(BX), R11
-	CMPQ   R9, R10
+	MOVL   4(DI), DI
+	SHLQ   $0x04, DI
+	ADDQ   a_index+24(FP), DI
+	LEAL   1(DX), R10
+	LEAL   (R10)(R10*1), R11
+	CMPQ   R9, DI
 	JGE    skip5
 
 loop6:
-	TESTL        BX, 4(R9)
-	JEQ          skip7
-	MOVLQSX      (R9), R12
-	IMULQ        a_stride+64(FP), R12
-	ADDQ         SI, R12
 	MOVL         8(R9), R13
-	ANDL         R11, R13
+	ANDL         DX, R13
 	POPCNTL      R13, R13
 	ADDL         12(R9), R13
+	MOVLQSX      (R9), R12
+	IMULQ        a_stride+64(FP), R12
+	ADDQ         BX, R12
 	PREFETCHT1   32768(R8)(R13*8)
-	PREFETCHT0   1024(R12)
-	PREFETCHT0   1088(R12)
-	PREFETCHT0   1152(R12)
-	PREFETCHT0   1216(R12)
-	PREFETCHT0   1280(R12)
-	PREFETCHT0   1344(R12)
-	PREFETCHT0   1408(R12)
-	PREFETCHT0   1472(R12)
+	TESTL        R10, 4(R9)
+	JEQ          skip7
 	VBROADCASTSD (R8)(R13*8), Z8
 	VFMADD231PD  (R12), Z8, Z0
 	VFMADD231PD  64(R12), Z8, Z1
 	VFMADD231PD  128(R12), Z8, Z2
 	VFMADD231PD  192(R12), Z8, Z3
-	VFMADD231PD  256(R12), Z8, Z4
-	VFMADD231PD  320(R12), Z8, Z5
-	VFMADD231PD  384(R12), Z8, Z6
-	VFMADD231PD  448(R12), Z8, Z7
+	CMPL         8(R9), $0x01
+	SBBQ         $-1, R13
 
 skip7:
+	TESTL        R11, 4(R9)
+	JEQ          skip8
+	ADDQ         a_stride+64(FP), R12
+	VBROADCASTSD (R8)(R13*8), Z8
+	VFMADD231PD  (R12), Z8, Z4
+	VFMADD231PD  64(R12), Z8, Z5
+	VFMADD231PD  128(R12), Z8, Z6
+	VFMADD231PD  192(R12), Z8, Z7
+
+skip8:
 	ADDQ $0x10, R9
-	CMPQ R9, R10
+	CMPQ R9, DI
 	JLT  loop6
 
 skip5:
 	VBROADCASTSD   a_alpha64+120(FP), Z8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip9
+	JEQ            skip10
 	VBROADCASTSD   a_alphaImag64+128(FP), Z9
 	VSHUFPS        $0x4e, Z0, Z0, Z11
 	VMULPD         Z9, Z11, Z11
@@ -38057,9 +40217,9 @@ skip5:
 	VSHUFPS        $0x4e, Z7, Z7, Z11
 	VMULPD         Z9, Z11, Z11
 	VFMADDSUB213PD Z11, Z8, Z7
-	JMP            join8
+	JMP            join9
 
-skip9:
+skip10:
 	VMULPD Z8, Z0, Z0
 	VMULPD Z8, Z1, Z1
 	VMULPD Z8, Z2, Z2
@@ -38069,22 +40229,18 @@ skip9:
 	VMULPD Z8, Z6, Z6
 	VMULPD Z8, Z7, Z7
 
-join8:
+join9:
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip11
+	JEQ      skip12
 	VMOVNTPS Z0, (AX)
 	VMOVNTPS Z1, 64(AX)
 	VMOVNTPS Z2, 128(AX)
 	VMOVNTPS Z3, 192(AX)
-	VMOVNTPS Z4, 256(AX)
-	VMOVNTPS Z5, 320(AX)
-	VMOVNTPS Z6, 384(AX)
-	VMOVNTPS Z7, 448(AX)
-	JMP      join10
+	JMP      join11
 
-skip11:
+skip12:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip12
+	JEQ          skip13
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS      (AX), Z10
 	VFMADD231PD  Z10, Z8, Z0
@@ -38094,82 +40250,117 @@ skip11:
 	VFMADD231PD  Z10, Z8, Z2
 	VMOVUPS      192(AX), Z10
 	VFMADD231PD  Z10, Z8, Z3
-	VMOVUPS      256(AX), Z10
-	VFMADD231PD  Z10, Z8, Z4
-	VMOVUPS      320(AX), Z10
-	VFMADD231PD  Z10, Z8, Z5
-	VMOVUPS      384(AX), Z10
-	VFMADD231PD  Z10, Z8, Z6
-	VMOVUPS      448(AX), Z10
-	VFMADD231PD  Z10, Z8, Z7
 
-skip12:
+skip13:
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
 	VMOVUPS Z2, 128(AX)
 	VMOVUPS Z3, 192(AX)
-	VMOVUPS Z4, 256(AX)
-	VMOVUPS Z5, 320(AX)
-	VMOVUPS Z6, 384(AX)
-	VMOVUPS Z7, 448(AX)
 
-join10:
-	ADDQ $0x00000200, SI
-	ADDQ $0x00000200, AX
-	SUBQ $0x00000200, DI
+join11:
+	CMPQ     a_rows+48(FP), $0x01
+	JEQ      skip14
+	MOVQ     a_width+56(FP), DI
+	CMPQ     a_stream+96(FP), $0x00
+	JEQ      skip16
+	VMOVNTPS Z4, (AX)(DI*1)
+	VMOVNTPS Z5, 64(AX)(DI*1)
+	VMOVNTPS Z6, 128(AX)(DI*1)
+	VMOVNTPS Z7, 192(AX)(DI*1)
+	JMP      join15
+
+skip16:
+	CMPQ         a_adds+112(FP), $0x00
+	JEQ          skip17
+	VBROADCASTSD a_beta64+136(FP), Z8
+	VMOVUPS      (AX)(DI*1), Z10
+	VFMADD231PD  Z10, Z8, Z4
+	VMOVUPS      64(AX)(DI*1), Z10
+	VFMADD231PD  Z10, Z8, Z5
+	VMOVUPS      128(AX)(DI*1), Z10
+	VFMADD231PD  Z10, Z8, Z6
+	VMOVUPS      192(AX)(DI*1), Z10
+	VFMADD231PD  Z10, Z8, Z7
+
+skip17:
+	VMOVUPS Z4, (AX)(DI*1)
+	VMOVUPS Z5, 64(AX)(DI*1)
+	VMOVUPS Z6, 128(AX)(DI*1)
+	VMOVUPS Z7, 192(AX)(DI*1)
+
+join15:
+skip14:
+	ADDQ $0x00000100, BX
+	ADDQ $0x00000100, AX
+	SUBQ $0x00000100, SI
 	JNE  tile2
 	JMP  row3
 
 skip4:
-	CMPQ   DI, $0x00000100
-	JLT    skip13
+	CMPQ   SI, $0x00000080
+	JLT    skip18
+	LEAQ   -129(SI), DI
+	CMPQ   DI, $0x3f
+	JCC    skip19
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
 	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	MOVQ   a_starts+16(FP), DI
 	MOVQ   a_val+32(FP), R8
-	MOVQ   8(DX), R9
+	MOVQ   8(DI), R9
 	LEAQ   (R8)(R9*8), R8
-	MOVL   (DX), R9
+	MOVL   (DI), R9
 	SHLQ   $0x04, R9
 	ADDQ   a_index+24(FP), R9
-	MOVL   4(DX), R10
-	SHLQ   $0x04, R10
-	ADDQ   a_index+24(FP), R10
-	LEAQ   -1(BX), R11
-	CMPQ   R9, R10
-	JGE    skip14
+	MOVL   4(DI), DI
+	SHLQ   $0x04, DI
+	ADDQ   a_index+24(FP), DI
+	LEAL   1(DX), R10
+	LEAL   (R10)(R10*1), R11
+	CMPQ   R9, DI
+	JGE    skip20
 
-loop15:
-	TESTL        BX, 4(R9)
-	JEQ          skip16
-	MOVLQSX      (R9), R12
-	IMULQ        a_stride+64(FP), R12
-	ADDQ         SI, R12
+loop21:
 	MOVL         8(R9), R13
-	ANDL         R11, R13
+	ANDL         DX, R13
 	POPCNTL      R13, R13
 	ADDL         12(R9), R13
+	MOVLQSX      (R9), R12
+	IMULQ        a_stride+64(FP), R12
+	ADDQ         BX, R12
 	PREFETCHT1   32768(R8)(R13*8)
-	PREFETCHT0   1024(R12)
-	PREFETCHT0   1088(R12)
-	PREFETCHT0   1152(R12)
-	PREFETCHT0   1216(R12)
+	TESTL        R10, 4(R9)
+	JEQ          skip22
 	VBROADCASTSD (R8)(R13*8), Z8
 	VFMADD231PD  (R12), Z8, Z0
 	VFMADD231PD  64(R12), Z8, Z1
-	VFMADD231PD  128(R12), Z8, Z2
-	VFMADD231PD  192(R12), Z8, Z3
+	VMOVUPS.Z    128(R12), K2, Z10
+	VFMADD231PD  Z10, Z8, Z2
+	CMPL         8(R9), $0x01
+	SBBQ         $-1, R13
 
-skip16:
+skip22:
+	TESTL        R11, 4(R9)
+	JEQ          skip23
+	ADDQ         a_stride+64(FP), R12
+	VBROADCASTSD (R8)(R13*8), Z8
+	VFMADD231PD  (R12), Z8, Z3
+	VFMADD231PD  64(R12), Z8, Z4
+	VMOVUPS.Z    128(R12), K2, Z10
+	VFMADD231PD  Z10, Z8, Z5
+
+skip23:
 	ADDQ $0x10, R9
-	CMPQ R9, R10
-	JLT  loop15
+	CMPQ R9, DI
+	JLT  loop21
 
-skip14:
+skip20:
 	VBROADCASTSD   a_alpha64+120(FP), Z8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip18
+	JEQ            skip25
 	VBROADCASTSD   a_alphaImag64+128(FP), Z9
 	VSHUFPS        $0x4e, Z0, Z0, Z11
 	VMULPD         Z9, Z11, Z11
@@ -38183,100 +40374,141 @@ skip14:
 	VSHUFPS        $0x4e, Z3, Z3, Z11
 	VMULPD         Z9, Z11, Z11
 	VFMADDSUB213PD Z11, Z8, Z3
-	JMP            join17
+	VSHUFPS        $0x4e, Z4, Z4, Z11
+	VMULPD         Z9, Z11, Z11
+	VFMADDSUB213PD Z11, Z8, Z4
+	VSHUFPS        $0x4e, Z5, Z5, Z11
+	VMULPD         Z9, Z11, Z11
+	VFMADDSUB213PD Z11, Z8, Z5
+	JMP            join24
 
-skip18:
+skip25:
 	VMULPD Z8, Z0, Z0
 	VMULPD Z8, Z1, Z1
 	VMULPD Z8, Z2, Z2
 	VMULPD Z8, Z3, Z3
+	VMULPD Z8, Z4, Z4
+	VMULPD Z8, Z5, Z5
 
-join17:
+join24:
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip20
+	JEQ      skip27
 	VMOVNTPS Z0, (AX)
 	VMOVNTPS Z1, 64(AX)
-	VMOVNTPS Z2, 128(AX)
-	VMOVNTPS Z3, 192(AX)
-	JMP      join19
+	JMP      join26
 
-skip20:
+skip27:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip21
+	JEQ          skip28
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS      (AX), Z10
 	VFMADD231PD  Z10, Z8, Z0
 	VMOVUPS      64(AX), Z10
 	VFMADD231PD  Z10, Z8, Z1
-	VMOVUPS      128(AX), Z10
-	VFMADD231PD  Z10, Z8, Z2
-	VMOVUPS      192(AX), Z10
-	VFMADD231PD  Z10, Z8, Z3
 
-skip21:
+skip28:
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
-	VMOVUPS Z2, 128(AX)
-	VMOVUPS Z3, 192(AX)
 
-join19:
-	ADDQ $0x00000100, SI
-	ADDQ $0x00000100, AX
-	SUBQ $0x00000100, DI
-	JNE  tile2
+join26:
+	CMPQ         a_adds+112(FP), $0x00
+	JEQ          skip29
+	VBROADCASTSD a_beta64+136(FP), Z8
+	VMOVUPS.Z    128(AX), K2, Z10
+	VFMADD231PD  Z10, Z8, Z2
+
+skip29:
+	VMOVUPS  Z2, K2, 128(AX)
+	CMPQ     a_rows+48(FP), $0x01
+	JEQ      skip30
+	MOVQ     a_width+56(FP), BX
+	CMPQ     a_stream+96(FP), $0x00
+	JEQ      skip32
+	VMOVNTPS Z3, (AX)(BX*1)
+	VMOVNTPS Z4, 64(AX)(BX*1)
+	JMP      join31
+
+skip32:
+	CMPQ         a_adds+112(FP), $0x00
+	JEQ          skip33
+	VBROADCASTSD a_beta64+136(FP), Z8
+	VMOVUPS      (AX)(BX*1), Z10
+	VFMADD231PD  Z10, Z8, Z3
+	VMOVUPS      64(AX)(BX*1), Z10
+	VFMADD231PD  Z10, Z8, Z4
+
+skip33:
+	VMOVUPS Z3, (AX)(BX*1)
+	VMOVUPS Z4, 64(AX)(BX*1)
+
+join31:
+	CMPQ         a_adds+112(FP), $0x00
+	JEQ          skip34
+	VBROADCASTSD a_beta64+136(FP), Z8
+	VMOVUPS.Z    128(AX)(BX*1), K2, Z10
+	VFMADD231PD  Z10, Z8, Z5
+
+skip34:
+	VMOVUPS Z5, K2, 128(AX)(BX*1)
+
+skip30:
+	ADDQ SI, AX
 	JMP  row3
 
-skip13:
-	CMPQ   DI, $0x00000080
-	JLT    skip22
-	LEAQ   -129(DI), R8
-	CMPQ   R8, $0x3f
-	JCC    skip23
+skip19:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	MOVQ   a_starts+16(FP), DI
 	MOVQ   a_val+32(FP), R8
-	MOVQ   8(DX), R9
+	MOVQ   8(DI), R9
 	LEAQ   (R8)(R9*8), R8
-	MOVL   (DX), R9
+	MOVL   (DI), R9
 	SHLQ   $0x04, R9
 	ADDQ   a_index+24(FP), R9
-	MOVL   4(DX), R10
-	SHLQ   $0x04, R10
-	ADDQ   a_index+24(FP), R10
-	LEAQ   -1(BX), R11
-	CMPQ   R9, R10
-	JGE    skip24
+	MOVL   4(DI), DI
+	SHLQ   $0x04, DI
+	ADDQ   a_index+24(FP), DI
+	LEAL   1(DX), R10
+	LEAL   (R10)(R10*1), R11
+	CMPQ   R9, DI
+	JGE    skip35
 
-loop25:
-	TESTL        BX, 4(R9)
-	JEQ          skip26
-	MOVLQSX      (R9), R12
-	IMULQ        a_stride+64(FP), R12
-	ADDQ         SI, R12
+loop36:
 	MOVL         8(R9), R13
-	ANDL         R11, R13
+	ANDL         DX, R13
 	POPCNTL      R13, R13
 	ADDL         12(R9), R13
+	MOVLQSX      (R9), R12
+	IMULQ        a_stride+64(FP), R12
+	ADDQ         BX, R12
 	PREFETCHT1   32768(R8)(R13*8)
-	PREFETCHT0   1024(R12)
-	PREFETCHT0   1088(R12)
-	PREFETCHT0   1152(R12)
+	TESTL        R10, 4(R9)
+	JEQ          skip37
 	VBROADCASTSD (R8)(R13*8), Z8
 	VFMADD231PD  (R12), Z8, Z0
 	VFMADD231PD  64(R12), Z8, Z1
-	VMOVUPS.Z    128(R12), K2, Z10
-	VFMADD231PD  Z10, Z8, Z2
+	CMPL         8(R9), $0x01
+	SBBQ         $-1, R13
 
-skip26:
+skip37:
+	TESTL        R11, 4(R9)
+	JEQ          skip38
+	ADDQ         a_stride+64(FP), R12
+	VBROADCASTSD (R8)(R13*8), Z8
+	VFMADD231PD  (R12), Z8, Z2
+	VFMADD231PD  64(R12), Z8, Z3
+
+skip38:
 	ADDQ $0x10, R9
-	CMPQ R9, R10
-	JLT  loop25
+	CMPQ R9, DI
+	JLT  loop36
 
-skip24:
+skip35:
 	VBROADCASTSD   a_alpha64+120(FP), Z8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip28
+	JEQ            skip40
 	VBROADCASTSD   a_alphaImag64+128(FP), Z9
 	VSHUFPS        $0x4e, Z0, Z0, Z11
 	VMULPD         Z9, Z11, Z11
@@ -38287,175 +40519,129 @@ skip24:
 	VSHUFPS        $0x4e, Z2, Z2, Z11
 	VMULPD         Z9, Z11, Z11
 	VFMADDSUB213PD Z11, Z8, Z2
-	JMP            join27
+	VSHUFPS        $0x4e, Z3, Z3, Z11
+	VMULPD         Z9, Z11, Z11
+	VFMADDSUB213PD Z11, Z8, Z3
+	JMP            join39
 
-skip28:
+skip40:
 	VMULPD Z8, Z0, Z0
 	VMULPD Z8, Z1, Z1
 	VMULPD Z8, Z2, Z2
+	VMULPD Z8, Z3, Z3
 
-join27:
+join39:
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip30
+	JEQ      skip42
 	VMOVNTPS Z0, (AX)
 	VMOVNTPS Z1, 64(AX)
-	JMP      join29
+	JMP      join41
 
-skip30:
+skip42:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip31
+	JEQ          skip43
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS      (AX), Z10
 	VFMADD231PD  Z10, Z8, Z0
 	VMOVUPS      64(AX), Z10
 	VFMADD231PD  Z10, Z8, Z1
 
-skip31:
+skip43:
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
 
-join29:
+join41:
+	CMPQ     a_rows+48(FP), $0x01
+	JEQ      skip44
+	MOVQ     a_width+56(FP), DI
+	CMPQ     a_stream+96(FP), $0x00
+	JEQ      skip46
+	VMOVNTPS Z2, (AX)(DI*1)
+	VMOVNTPS Z3, 64(AX)(DI*1)
+	JMP      join45
+
+skip46:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip32
+	JEQ          skip47
 	VBROADCASTSD a_beta64+136(FP), Z8
-	VMOVUPS.Z    128(AX), K2, Z10
+	VMOVUPS      (AX)(DI*1), Z10
 	VFMADD231PD  Z10, Z8, Z2
+	VMOVUPS      64(AX)(DI*1), Z10
+	VFMADD231PD  Z10, Z8, Z3
 
-skip32:
-	VMOVUPS Z2, K2, 128(AX)
-	ADDQ    DI, AX
-	JMP     row3
+skip47:
+	VMOVUPS Z2, (AX)(DI*1)
+	VMOVUPS Z3, 64(AX)(DI*1)
 
-skip23:
-	VXORPS X0, X0, X0
-	VXORPS X1, X1, X1
-	MOVQ   a_val+32(FP), R8
-	MOVQ   8(DX), R9
-	LEAQ   (R8)(R9*8), R8
-	MOVL   (DX), R9
-	SHLQ   $0x04, R9
-	ADDQ   a_index+24(FP), R9
-	MOVL   4(DX), R10
-	SHLQ   $0x04, R10
-	ADDQ   a_index+24(FP), R10
-	LEAQ   -1(BX), R11
-	CMPQ   R9, R10
-	JGE    skip33
-
-loop34:
-	TESTL        BX, 4(R9)
-	JEQ          skip35
-	MOVLQSX      (R9), R12
-	IMULQ        a_stride+64(FP), R12
-	ADDQ         SI, R12
-	MOVL         8(R9), R13
-	ANDL         R11, R13
-	POPCNTL      R13, R13
-	ADDL         12(R9), R13
-	PREFETCHT1   32768(R8)(R13*8)
-	PREFETCHT0   1024(R12)
-	PREFETCHT0   1088(R12)
-	VBROADCASTSD (R8)(R13*8), Z8
-	VFMADD231PD  (R12), Z8, Z0
-	VFMADD231PD  64(R12), Z8, Z1
-
-skip35:
-	ADDQ $0x10, R9
-	CMPQ R9, R10
-	JLT  loop34
-
-skip33:
-	VBROADCASTSD   a_alpha64+120(FP), Z8
-	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip37
-	VBROADCASTSD   a_alphaImag64+128(FP), Z9
-	VSHUFPS        $0x4e, Z0, Z0, Z11
-	VMULPD         Z9, Z11, Z11
-	VFMADDSUB213PD Z11, Z8, Z0
-	VSHUFPS        $0x4e, Z1, Z1, Z11
-	VMULPD         Z9, Z11, Z11
-	VFMADDSUB213PD Z11, Z8, Z1
-	JMP            join36
-
-skip37:
-	VMULPD Z8, Z0, Z0
-	VMULPD Z8, Z1, Z1
-
-join36:
-	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip39
-	VMOVNTPS Z0, (AX)
-	VMOVNTPS Z1, 64(AX)
-	JMP      join38
-
-skip39:
-	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip40
-	VBROADCASTSD a_beta64+136(FP), Z8
-	VMOVUPS      (AX), Z10
-	VFMADD231PD  Z10, Z8, Z0
-	VMOVUPS      64(AX), Z10
-	VFMADD231PD  Z10, Z8, Z1
-
-skip40:
-	VMOVUPS Z0, (AX)
-	VMOVUPS Z1, 64(AX)
-
-join38:
-	ADDQ $0x00000080, SI
+join45:
+skip44:
+	ADDQ $0x00000080, BX
 	ADDQ $0x00000080, AX
-	SUBQ $0x00000080, DI
+	SUBQ $0x00000080, SI
 	JNE  tile2
 	JMP  row3
 
-skip22:
-	CMPQ   DI, $0x00000040
-	JLT    skip41
-	LEAQ   -65(DI), R8
-	CMPQ   R8, $0x3f
-	JCC    skip42
+skip18:
+	CMPQ   SI, $0x00000040
+	JLT    skip48
+	LEAQ   -65(SI), DI
+	CMPQ   DI, $0x3f
+	JCC    skip49
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	MOVQ   a_starts+16(FP), DI
 	MOVQ   a_val+32(FP), R8
-	MOVQ   8(DX), R9
+	MOVQ   8(DI), R9
 	LEAQ   (R8)(R9*8), R8
-	MOVL   (DX), R9
+	MOVL   (DI), R9
 	SHLQ   $0x04, R9
 	ADDQ   a_index+24(FP), R9
-	MOVL   4(DX), R10
-	SHLQ   $0x04, R10
-	ADDQ   a_index+24(FP), R10
-	LEAQ   -1(BX), R11
-	CMPQ   R9, R10
-	JGE    skip43
+	MOVL   4(DI), DI
+	SHLQ   $0x04, DI
+	ADDQ   a_index+24(FP), DI
+	LEAL   1(DX), R10
+	LEAL   (R10)(R10*1), R11
+	CMPQ   R9, DI
+	JGE    skip50
 
-loop44:
-	TESTL        BX, 4(R9)
-	JEQ          skip45
-	MOVLQSX      (R9), R12
-	IMULQ        a_stride+64(FP), R12
-	ADDQ         SI, R12
+loop51:
 	MOVL         8(R9), R13
-	ANDL         R11, R13
+	ANDL         DX, R13
 	POPCNTL      R13, R13
 	ADDL         12(R9), R13
+	MOVLQSX      (R9), R12
+	IMULQ        a_stride+64(FP), R12
+	ADDQ         BX, R12
 	PREFETCHT1   32768(R8)(R13*8)
-	PREFETCHT0   1024(R12)
-	PREFETCHT0   1088(R12)
+	TESTL        R10, 4(R9)
+	JEQ          skip52
 	VBROADCASTSD (R8)(R13*8), Z8
 	VFMADD231PD  (R12), Z8, Z0
 	VMOVUPS.Z    64(R12), K2, Z10
 	VFMADD231PD  Z10, Z8, Z1
+	CMPL         8(R9), $0x01
+	SBBQ         $-1, R13
 
-skip45:
+skip52:
+	TESTL        R11, 4(R9)
+	JEQ          skip53
+	ADDQ         a_stride+64(FP), R12
+	VBROADCASTSD (R8)(R13*8), Z8
+	VFMADD231PD  (R12), Z8, Z2
+	VMOVUPS.Z    64(R12), K2, Z10
+	VFMADD231PD  Z10, Z8, Z3
+
+skip53:
 	ADDQ $0x10, R9
-	CMPQ R9, R10
-	JLT  loop44
+	CMPQ R9, DI
+	JLT  loop51
 
-skip43:
+skip50:
 	VBROADCASTSD   a_alpha64+120(FP), Z8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip47
+	JEQ            skip55
 	VBROADCASTSD   a_alphaImag64+128(FP), Z9
 	VSHUFPS        $0x4e, Z0, Z0, Z11
 	VMULPD         Z9, Z11, Z11
@@ -38463,185 +40649,291 @@ skip43:
 	VSHUFPS        $0x4e, Z1, Z1, Z11
 	VMULPD         Z9, Z11, Z11
 	VFMADDSUB213PD Z11, Z8, Z1
-	JMP            join46
+	VSHUFPS        $0x4e, Z2, Z2, Z11
+	VMULPD         Z9, Z11, Z11
+	VFMADDSUB213PD Z11, Z8, Z2
+	VSHUFPS        $0x4e, Z3, Z3, Z11
+	VMULPD         Z9, Z11, Z11
+	VFMADDSUB213PD Z11, Z8, Z3
+	JMP            join54
 
-skip47:
+skip55:
 	VMULPD Z8, Z0, Z0
 	VMULPD Z8, Z1, Z1
+	VMULPD Z8, Z2, Z2
+	VMULPD Z8, Z3, Z3
 
-join46:
+join54:
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip49
+	JEQ      skip57
 	VMOVNTPS Z0, (AX)
-	JMP      join48
+	JMP      join56
 
-skip49:
+skip57:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip50
+	JEQ          skip58
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS      (AX), Z10
 	VFMADD231PD  Z10, Z8, Z0
 
-skip50:
+skip58:
 	VMOVUPS Z0, (AX)
 
-join48:
+join56:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip51
+	JEQ          skip59
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS.Z    64(AX), K2, Z10
 	VFMADD231PD  Z10, Z8, Z1
 
-skip51:
-	VMOVUPS Z1, K2, 64(AX)
-	ADDQ    DI, AX
-	JMP     row3
+skip59:
+	VMOVUPS  Z1, K2, 64(AX)
+	CMPQ     a_rows+48(FP), $0x01
+	JEQ      skip60
+	MOVQ     a_width+56(FP), BX
+	CMPQ     a_stream+96(FP), $0x00
+	JEQ      skip62
+	VMOVNTPS Z2, (AX)(BX*1)
+	JMP      join61
 
-skip42:
+skip62:
+	CMPQ         a_adds+112(FP), $0x00
+	JEQ          skip63
+	VBROADCASTSD a_beta64+136(FP), Z8
+	VMOVUPS      (AX)(BX*1), Z10
+	VFMADD231PD  Z10, Z8, Z2
+
+skip63:
+	VMOVUPS Z2, (AX)(BX*1)
+
+join61:
+	CMPQ         a_adds+112(FP), $0x00
+	JEQ          skip64
+	VBROADCASTSD a_beta64+136(FP), Z8
+	VMOVUPS.Z    64(AX)(BX*1), K2, Z10
+	VFMADD231PD  Z10, Z8, Z3
+
+skip64:
+	VMOVUPS Z3, K2, 64(AX)(BX*1)
+
+skip60:
+	ADDQ SI, AX
+	JMP  row3
+
+skip49:
 	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	MOVQ   a_starts+16(FP), DI
 	MOVQ   a_val+32(FP), R8
-	MOVQ   8(DX), R9
+	MOVQ   8(DI), R9
 	LEAQ   (R8)(R9*8), R8
-	MOVL   (DX), R9
+	MOVL   (DI), R9
 	SHLQ   $0x04, R9
 	ADDQ   a_index+24(FP), R9
-	MOVL   4(DX), R10
-	SHLQ   $0x04, R10
-	ADDQ   a_index+24(FP), R10
-	LEAQ   -1(BX), R11
-	CMPQ   R9, R10
-	JGE    skip52
+	MOVL   4(DI), DI
+	SHLQ   $0x04, DI
+	ADDQ   a_index+24(FP), DI
+	LEAL   1(DX), R10
+	LEAL   (R10)(R10*1), R11
+	CMPQ   R9, DI
+	JGE    skip65
 
-loop53:
-	TESTL        BX, 4(R9)
-	JEQ          skip54
-	MOVLQSX      (R9), R12
-	IMULQ        a_stride+64(FP), R12
-	ADDQ         SI, R12
+loop66:
 	MOVL         8(R9), R13
-	ANDL         R11, R13
+	ANDL         DX, R13
 	POPCNTL      R13, R13
 	ADDL         12(R9), R13
+	MOVLQSX      (R9), R12
+	IMULQ        a_stride+64(FP), R12
+	ADDQ         BX, R12
 	PREFETCHT1   32768(R8)(R13*8)
-	PREFETCHT0   1024(R12)
+	TESTL        R10, 4(R9)
+	JEQ          skip67
 	VBROADCASTSD (R8)(R13*8), Z8
 	VFMADD231PD  (R12), Z8, Z0
+	CMPL         8(R9), $0x01
+	SBBQ         $-1, R13
 
-skip54:
+skip67:
+	TESTL        R11, 4(R9)
+	JEQ          skip68
+	ADDQ         a_stride+64(FP), R12
+	VBROADCASTSD (R8)(R13*8), Z8
+	VFMADD231PD  (R12), Z8, Z1
+
+skip68:
 	ADDQ $0x10, R9
-	CMPQ R9, R10
-	JLT  loop53
+	CMPQ R9, DI
+	JLT  loop66
 
-skip52:
+skip65:
 	VBROADCASTSD   a_alpha64+120(FP), Z8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip56
+	JEQ            skip70
 	VBROADCASTSD   a_alphaImag64+128(FP), Z9
 	VSHUFPS        $0x4e, Z0, Z0, Z11
 	VMULPD         Z9, Z11, Z11
 	VFMADDSUB213PD Z11, Z8, Z0
-	JMP            join55
+	VSHUFPS        $0x4e, Z1, Z1, Z11
+	VMULPD         Z9, Z11, Z11
+	VFMADDSUB213PD Z11, Z8, Z1
+	JMP            join69
 
-skip56:
+skip70:
 	VMULPD Z8, Z0, Z0
+	VMULPD Z8, Z1, Z1
 
-join55:
+join69:
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip58
+	JEQ      skip72
 	VMOVNTPS Z0, (AX)
-	JMP      join57
+	JMP      join71
 
-skip58:
+skip72:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip59
+	JEQ          skip73
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS      (AX), Z10
 	VFMADD231PD  Z10, Z8, Z0
 
-skip59:
+skip73:
 	VMOVUPS Z0, (AX)
 
-join57:
-	ADDQ $0x00000040, SI
+join71:
+	CMPQ     a_rows+48(FP), $0x01
+	JEQ      skip74
+	MOVQ     a_width+56(FP), DI
+	CMPQ     a_stream+96(FP), $0x00
+	JEQ      skip76
+	VMOVNTPS Z1, (AX)(DI*1)
+	JMP      join75
+
+skip76:
+	CMPQ         a_adds+112(FP), $0x00
+	JEQ          skip77
+	VBROADCASTSD a_beta64+136(FP), Z8
+	VMOVUPS      (AX)(DI*1), Z10
+	VFMADD231PD  Z10, Z8, Z1
+
+skip77:
+	VMOVUPS Z1, (AX)(DI*1)
+
+join75:
+skip74:
+	ADDQ $0x00000040, BX
 	ADDQ $0x00000040, AX
-	SUBQ $0x00000040, DI
+	SUBQ $0x00000040, SI
 	JNE  tile2
 	JMP  row3
 
-skip41:
+skip48:
 	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	MOVQ   a_starts+16(FP), DI
 	MOVQ   a_val+32(FP), R8
-	MOVQ   8(DX), R9
+	MOVQ   8(DI), R9
 	LEAQ   (R8)(R9*8), R8
-	MOVL   (DX), R9
+	MOVL   (DI), R9
 	SHLQ   $0x04, R9
 	ADDQ   a_index+24(FP), R9
-	MOVL   4(DX), R10
-	SHLQ   $0x04, R10
-	ADDQ   a_index+24(FP), R10
-	LEAQ   -1(BX), R11
-	CMPQ   R9, R10
-	JGE    skip60
+	MOVL   4(DI), DI
+	SHLQ   $0x04, DI
+	ADDQ   a_index+24(FP), DI
+	LEAL   1(DX), R10
+	LEAL   (R10)(R10*1), R11
+	CMPQ   R9, DI
+	JGE    skip78
 
-loop61:
-	TESTL        BX, 4(R9)
-	JEQ          skip62
-	MOVLQSX      (R9), R12
-	IMULQ        a_stride+64(FP), R12
-	ADDQ         SI, R12
+loop79:
 	MOVL         8(R9), R13
-	ANDL         R11, R13
+	ANDL         DX, R13
 	POPCNTL      R13, R13
 	ADDL         12(R9), R13
+	MOVLQSX      (R9), R12
+	IMULQ        a_stride+64(FP), R12
+	ADDQ         BX, R12
 	PREFETCHT1   32768(R8)(R13*8)
-	PREFETCHT0   1024(R12)
+	TESTL        R10, 4(R9)
+	JEQ          skip80
 	VBROADCASTSD (R8)(R13*8), Z8
 	VMOVUPS.Z    (R12), K2, Z10
 	VFMADD231PD  Z10, Z8, Z0
+	CMPL         8(R9), $0x01
+	SBBQ         $-1, R13
 
-skip62:
+skip80:
+	TESTL        R11, 4(R9)
+	JEQ          skip81
+	ADDQ         a_stride+64(FP), R12
+	VBROADCASTSD (R8)(R13*8), Z8
+	VMOVUPS.Z    (R12), K2, Z10
+	VFMADD231PD  Z10, Z8, Z1
+
+skip81:
 	ADDQ $0x10, R9
-	CMPQ R9, R10
-	JLT  loop61
+	CMPQ R9, DI
+	JLT  loop79
 
-skip60:
+skip78:
 	VBROADCASTSD   a_alpha64+120(FP), Z8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip64
+	JEQ            skip83
 	VBROADCASTSD   a_alphaImag64+128(FP), Z9
 	VSHUFPS        $0x4e, Z0, Z0, Z11
 	VMULPD         Z9, Z11, Z11
 	VFMADDSUB213PD Z11, Z8, Z0
-	JMP            join63
+	VSHUFPS        $0x4e, Z1, Z1, Z11
+	VMULPD         Z9, Z11, Z11
+	VFMADDSUB213PD Z11, Z8, Z1
+	JMP            join82
 
-skip64:
+skip83:
 	VMULPD Z8, Z0, Z0
+	VMULPD Z8, Z1, Z1
 
-join63:
+join82:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip65
+	JEQ          skip84
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS.Z    (AX), K2, Z10
 	VFMADD231PD  Z10, Z8, Z0
 
-skip65:
-	VMOVUPS Z0, K2, (AX)
-	ADDQ    DI, AX
+skip84:
+	VMOVUPS      Z0, K2, (AX)
+	CMPQ         a_rows+48(FP), $0x01
+	JEQ          skip85
+	MOVQ         a_width+56(FP), BX
+	CMPQ         a_adds+112(FP), $0x00
+	JEQ          skip86
+	VBROADCASTSD a_beta64+136(FP), Z8
+	VMOVUPS.Z    (AX)(BX*1), K2, Z10
+	VFMADD231PD  Z10, Z8, Z1
+
+skip86:
+	VMOVUPS Z1, K2, (AX)(BX*1)
+
+skip85:
+	ADDQ SI, AX
 
 row3:
+	ADDQ a_width+56(FP), AX
 	ADDQ a_stride+64(FP), CX
-	ROLL $0x01, BX
-	JCC  skip66
-	ADDQ $0x10, DX
+	ADDQ a_stride+64(FP), CX
+	LEAL 1(DX)(DX*1), DX
+	LEAL 1(DX)(DX*1), DX
+	CMPL DX, $-1
+	JNE  skip87
+	XORL DX, DX
+	ADDQ $0x10, a_starts+16(FP)
 
-skip66:
-	DECQ a_rows+48(FP)
-	JNE  rows1
+skip87:
+	SUBQ $0x02, a_rows+48(FP)
+	JGT  rows1
 	CMPQ a_stream+96(FP), $0x00
-	JEQ  skip67
+	JEQ  skip88
 	SFENCE
 
-skip67:
+skip88:
 	MOVB $0x01, AL
 	MOVB AL, ret+160(FP)
 	VZEROUPPER
@@ -40595,15 +42887,14 @@ TEXT ·slicedBlockComplex128Complex128AVX512(SB), NOSPLIT, $0-161
 	MOVQ  a_first+40(FP), CX
 	IMULQ a_stride+64(FP), CX
 	ADDQ  a_x+8(FP), CX
-	MOVQ  a_starts+16(FP), DX
-	MOVQ  $0x00000001, BX
+	MOVQ  $0x00000000, DX
 
 rows1:
-	MOVQ CX, SI
-	MOVQ a_width+56(FP), DI
+	MOVQ CX, BX
+	MOVQ a_width+56(FP), SI
 
 tile2:
-	CMPQ   DI, $0x00000200
+	CMPQ   SI, $0x00000100
 	JLT    skip4
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
@@ -40613,42 +42904,37 @@ tile2:
 	VXORPS X5, X5, X5
 	VXORPS X6, X6, X6
 	VXORPS X7, X7, X7
+	MOVQ   a_starts+16(FP), DI
 	MOVQ   a_val+32(FP), R8
-	MOVQ   8(DX), R9
+	MOVQ   8(DI), R9
 	LEAQ   (R9)(R9*1), R9
 	LEAQ   (R8)(R9*8), R8
-	MOVL   (DX), R9
+	MOVL   (DI), R9
 	SHLQ   $0x04, R9
 	ADDQ   a_index+24(FP), R9
-	MOVL   4(DX), R10
-	SHLQ   $0x04, R10
-	ADDQ   a_index+24(FP), R10
-	LEAQ   -1(BX), R11
-	CMPQ   R9, R10
+	MOVL   4(DI), DI
+	SHLQ   $0x04, DI
+	ADDQ   a_index+24(FP), DI
+	LEAL   1(DX), R10
+	LEAL   (R10)(R10*1), R11
+	CMPQ   R9, DI
 	JGE    skip5
 
 loop6:
-	TESTL          BX, 4(R9)
-	JEQ            skip7
-	MOVLQSX        (R9), R12
-	IMULQ          a_stride+64(FP), R12
-	ADDQ           SI, R12
 	MOVL           8(R9), R13
-	ANDL           R11, R13
+	ANDL           DX, R13
 	POPCNTL        R13, R13
 	ADDL           12(R9), R13
-	LEAQ           (R13)(R13*1), R13
-	PREFETCHT1     32768(R8)(R13*8)
-	PREFETCHT0     1024(R12)
-	PREFETCHT0     1088(R12)
-	PREFETCHT0     1152(R12)
-	PREFETCHT0     1216(R12)
-	PREFETCHT0     1280(R12)
-	PREFETCHT0     1344(R12)
-	PREFETCHT0     1408(R12)
-	PREFETCHT0     1472(R12)
-	VBROADCASTSD   (R8)(R13*8), Z8
-	VBROADCASTSD   8(R8)(R13*8), Z9
+	MOVLQSX        (R9), R12
+	IMULQ          a_stride+64(FP), R12
+	ADDQ           BX, R12
+	LEAQ           (R13)(R13*1), R14
+	PREFETCHT1     32768(R8)(R14*8)
+	TESTL          R10, 4(R9)
+	JEQ            skip7
+	LEAQ           (R13)(R13*1), R14
+	VBROADCASTSD   (R8)(R14*8), Z8
+	VBROADCASTSD   8(R8)(R14*8), Z9
 	VMOVUPS        (R12), Z10
 	VSHUFPS        $0x4e, Z10, Z10, Z11
 	VFMADDSUB231PD Z11, Z9, Z0
@@ -40665,32 +42951,42 @@ loop6:
 	VSHUFPS        $0x4e, Z10, Z10, Z11
 	VFMADDSUB231PD Z11, Z9, Z3
 	VFMADDSUB231PD Z10, Z8, Z3
-	VMOVUPS        256(R12), Z10
+	CMPL           8(R9), $0x01
+	SBBQ           $-1, R13
+
+skip7:
+	TESTL          R11, 4(R9)
+	JEQ            skip8
+	ADDQ           a_stride+64(FP), R12
+	LEAQ           (R13)(R13*1), R13
+	VBROADCASTSD   (R8)(R13*8), Z8
+	VBROADCASTSD   8(R8)(R13*8), Z9
+	VMOVUPS        (R12), Z10
 	VSHUFPS        $0x4e, Z10, Z10, Z11
 	VFMADDSUB231PD Z11, Z9, Z4
 	VFMADDSUB231PD Z10, Z8, Z4
-	VMOVUPS        320(R12), Z10
+	VMOVUPS        64(R12), Z10
 	VSHUFPS        $0x4e, Z10, Z10, Z11
 	VFMADDSUB231PD Z11, Z9, Z5
 	VFMADDSUB231PD Z10, Z8, Z5
-	VMOVUPS        384(R12), Z10
+	VMOVUPS        128(R12), Z10
 	VSHUFPS        $0x4e, Z10, Z10, Z11
 	VFMADDSUB231PD Z11, Z9, Z6
 	VFMADDSUB231PD Z10, Z8, Z6
-	VMOVUPS        448(R12), Z10
+	VMOVUPS        192(R12), Z10
 	VSHUFPS        $0x4e, Z10, Z10, Z11
 	VFMADDSUB231PD Z11, Z9, Z7
 	VFMADDSUB231PD Z10, Z8, Z7
 
-skip7:
+skip8:
 	ADDQ $0x10, R9
-	CMPQ R9, R10
+	CMPQ R9, DI
 	JLT  loop6
 
 skip5:
 	VBROADCASTSD   a_alpha64+120(FP), Z8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip9
+	JEQ            skip10
 	VBROADCASTSD   a_alphaImag64+128(FP), Z9
 	VSHUFPS        $0x4e, Z0, Z0, Z11
 	VMULPD         Z9, Z11, Z11
@@ -40716,9 +43012,9 @@ skip5:
 	VSHUFPS        $0x4e, Z7, Z7, Z11
 	VMULPD         Z9, Z11, Z11
 	VFMADDSUB213PD Z11, Z8, Z7
-	JMP            join8
+	JMP            join9
 
-skip9:
+skip10:
 	VMULPD Z8, Z0, Z0
 	VMULPD Z8, Z1, Z1
 	VMULPD Z8, Z2, Z2
@@ -40728,22 +43024,18 @@ skip9:
 	VMULPD Z8, Z6, Z6
 	VMULPD Z8, Z7, Z7
 
-join8:
+join9:
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip11
+	JEQ      skip12
 	VMOVNTPS Z0, (AX)
 	VMOVNTPS Z1, 64(AX)
 	VMOVNTPS Z2, 128(AX)
 	VMOVNTPS Z3, 192(AX)
-	VMOVNTPS Z4, 256(AX)
-	VMOVNTPS Z5, 320(AX)
-	VMOVNTPS Z6, 384(AX)
-	VMOVNTPS Z7, 448(AX)
-	JMP      join10
+	JMP      join11
 
-skip11:
+skip12:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip12
+	JEQ          skip13
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS      (AX), Z10
 	VFMADD231PD  Z10, Z8, Z0
@@ -40753,71 +43045,95 @@ skip11:
 	VFMADD231PD  Z10, Z8, Z2
 	VMOVUPS      192(AX), Z10
 	VFMADD231PD  Z10, Z8, Z3
-	VMOVUPS      256(AX), Z10
-	VFMADD231PD  Z10, Z8, Z4
-	VMOVUPS      320(AX), Z10
-	VFMADD231PD  Z10, Z8, Z5
-	VMOVUPS      384(AX), Z10
-	VFMADD231PD  Z10, Z8, Z6
-	VMOVUPS      448(AX), Z10
-	VFMADD231PD  Z10, Z8, Z7
 
-skip12:
+skip13:
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
 	VMOVUPS Z2, 128(AX)
 	VMOVUPS Z3, 192(AX)
-	VMOVUPS Z4, 256(AX)
-	VMOVUPS Z5, 320(AX)
-	VMOVUPS Z6, 384(AX)
-	VMOVUPS Z7, 448(AX)
 
-join10:
-	ADDQ $0x00000200, SI
-	ADDQ $0x00000200, AX
-	SUBQ $0x00000200, DI
+join11:
+	CMPQ     a_rows+48(FP), $0x01
+	JEQ      skip14
+	MOVQ     a_width+56(FP), DI
+	CMPQ     a_stream+96(FP), $0x00
+	JEQ      skip16
+	VMOVNTPS Z4, (AX)(DI*1)
+	VMOVNTPS Z5, 64(AX)(DI*1)
+	VMOVNTPS Z6, 128(AX)(DI*1)
+	VMOVNTPS Z7, 192(AX)(DI*1)
+	JMP      join15
+
+skip16:
+	CMPQ         a_adds+112(FP), $0x00
+	JEQ          skip17
+	VBROADCASTSD a_beta64+136(FP), Z8
+	VMOVUPS      (AX)(DI*1), Z10
+	VFMADD231PD  Z10, Z8, Z4
+	VMOVUPS      64(AX)(DI*1), Z10
+	VFMADD231PD  Z10, Z8, Z5
+	VMOVUPS      128(AX)(DI*1), Z10
+	VFMADD231PD  Z10, Z8, Z6
+	VMOVUPS      192(AX)(DI*1), Z10
+	VFMADD231PD  Z10, Z8, Z7
+
+skip17:
+	VMOVUPS Z4, (AX)(DI*1)
+	VMOVUPS Z5, 64(AX)(DI*1)
+	VMOVUPS Z6, 128(AX)(DI*1)
+	VMOVUPS Z7, 192(AX)(DI*1)
+
+join15:
+skip14:
+	ADDQ $0x00000100, BX
+	ADDQ $0x00000100, AX
+	SUBQ $0x00000100, SI
 	JNE  tile2
 	JMP  row3
 
 skip4:
-	CMPQ   DI, $0x00000100
-	JLT    skip13
+	CMPQ   SI, $0x00000080
+	JLT    skip18
+	LEAQ   -129(SI), DI
+	CMPQ   DI, $0x3f
+	JCC    skip19
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
 	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	MOVQ   a_starts+16(FP), DI
 	MOVQ   a_val+32(FP), R8
-	MOVQ   8(DX), R9
+	MOVQ   8(DI), R9
 	LEAQ   (R9)(R9*1), R9
 	LEAQ   (R8)(R9*8), R8
-	MOVL   (DX), R9
+	MOVL   (DI), R9
 	SHLQ   $0x04, R9
 	ADDQ   a_index+24(FP), R9
-	MOVL   4(DX), R10
-	SHLQ   $0x04, R10
-	ADDQ   a_index+24(FP), R10
-	LEAQ   -1(BX), R11
-	CMPQ   R9, R10
-	JGE    skip14
+	MOVL   4(DI), DI
+	SHLQ   $0x04, DI
+	ADDQ   a_index+24(FP), DI
+	LEAL   1(DX), R10
+	LEAL   (R10)(R10*1), R11
+	CMPQ   R9, DI
+	JGE    skip20
 
-loop15:
-	TESTL          BX, 4(R9)
-	JEQ            skip16
-	MOVLQSX        (R9), R12
-	IMULQ          a_stride+64(FP), R12
-	ADDQ           SI, R12
+loop21:
 	MOVL           8(R9), R13
-	ANDL           R11, R13
+	ANDL           DX, R13
 	POPCNTL        R13, R13
 	ADDL           12(R9), R13
-	LEAQ           (R13)(R13*1), R13
-	PREFETCHT1     32768(R8)(R13*8)
-	PREFETCHT0     1024(R12)
-	PREFETCHT0     1088(R12)
-	PREFETCHT0     1152(R12)
-	PREFETCHT0     1216(R12)
-	VBROADCASTSD   (R8)(R13*8), Z8
-	VBROADCASTSD   8(R8)(R13*8), Z9
+	MOVLQSX        (R9), R12
+	IMULQ          a_stride+64(FP), R12
+	ADDQ           BX, R12
+	LEAQ           (R13)(R13*1), R14
+	PREFETCHT1     32768(R8)(R14*8)
+	TESTL          R10, 4(R9)
+	JEQ            skip22
+	LEAQ           (R13)(R13*1), R14
+	VBROADCASTSD   (R8)(R14*8), Z8
+	VBROADCASTSD   8(R8)(R14*8), Z9
 	VMOVUPS        (R12), Z10
 	VSHUFPS        $0x4e, Z10, Z10, Z11
 	VFMADDSUB231PD Z11, Z9, Z0
@@ -40826,24 +43142,42 @@ loop15:
 	VSHUFPS        $0x4e, Z10, Z10, Z11
 	VFMADDSUB231PD Z11, Z9, Z1
 	VFMADDSUB231PD Z10, Z8, Z1
-	VMOVUPS        128(R12), Z10
+	VMOVUPS.Z      128(R12), K2, Z10
 	VSHUFPS        $0x4e, Z10, Z10, Z11
 	VFMADDSUB231PD Z11, Z9, Z2
 	VFMADDSUB231PD Z10, Z8, Z2
-	VMOVUPS        192(R12), Z10
+	CMPL           8(R9), $0x01
+	SBBQ           $-1, R13
+
+skip22:
+	TESTL          R11, 4(R9)
+	JEQ            skip23
+	ADDQ           a_stride+64(FP), R12
+	LEAQ           (R13)(R13*1), R13
+	VBROADCASTSD   (R8)(R13*8), Z8
+	VBROADCASTSD   8(R8)(R13*8), Z9
+	VMOVUPS        (R12), Z10
 	VSHUFPS        $0x4e, Z10, Z10, Z11
 	VFMADDSUB231PD Z11, Z9, Z3
 	VFMADDSUB231PD Z10, Z8, Z3
+	VMOVUPS        64(R12), Z10
+	VSHUFPS        $0x4e, Z10, Z10, Z11
+	VFMADDSUB231PD Z11, Z9, Z4
+	VFMADDSUB231PD Z10, Z8, Z4
+	VMOVUPS.Z      128(R12), K2, Z10
+	VSHUFPS        $0x4e, Z10, Z10, Z11
+	VFMADDSUB231PD Z11, Z9, Z5
+	VFMADDSUB231PD Z10, Z8, Z5
 
-skip16:
+skip23:
 	ADDQ $0x10, R9
-	CMPQ R9, R10
-	JLT  loop15
+	CMPQ R9, DI
+	JLT  loop21
 
-skip14:
+skip20:
 	VBROADCASTSD   a_alpha64+120(FP), Z8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip18
+	JEQ            skip25
 	VBROADCASTSD   a_alphaImag64+128(FP), Z9
 	VSHUFPS        $0x4e, Z0, Z0, Z11
 	VMULPD         Z9, Z11, Z11
@@ -40857,89 +43191,123 @@ skip14:
 	VSHUFPS        $0x4e, Z3, Z3, Z11
 	VMULPD         Z9, Z11, Z11
 	VFMADDSUB213PD Z11, Z8, Z3
-	JMP            join17
+	VSHUFPS        $0x4e, Z4, Z4, Z11
+	VMULPD         Z9, Z11, Z11
+	VFMADDSUB213PD Z11, Z8, Z4
+	VSHUFPS        $0x4e, Z5, Z5, Z11
+	VMULPD         Z9, Z11, Z11
+	VFMADDSUB213PD Z11, Z8, Z5
+	JMP            join24
 
-skip18:
+skip25:
 	VMULPD Z8, Z0, Z0
 	VMULPD Z8, Z1, Z1
 	VMULPD Z8, Z2, Z2
 	VMULPD Z8, Z3, Z3
+	VMULPD Z8, Z4, Z4
+	VMULPD Z8, Z5, Z5
 
-join17:
+join24:
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip20
+	JEQ      skip27
 	VMOVNTPS Z0, (AX)
 	VMOVNTPS Z1, 64(AX)
-	VMOVNTPS Z2, 128(AX)
-	VMOVNTPS Z3, 192(AX)
-	JMP      join19
+	JMP      join26
 
-skip20:
+skip27:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip21
+	JEQ          skip28
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS      (AX), Z10
 	VFMADD231PD  Z10, Z8, Z0
 	VMOVUPS      64(AX), Z10
 	VFMADD231PD  Z10, Z8, Z1
-	VMOVUPS      128(AX), Z10
-	VFMADD231PD  Z10, Z8, Z2
-	VMOVUPS      192(AX), Z10
-	VFMADD231PD  Z10, Z8, Z3
 
-skip21:
+skip28:
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
-	VMOVUPS Z2, 128(AX)
-	VMOVUPS Z3, 192(AX)
 
-join19:
-	ADDQ $0x00000100, SI
-	ADDQ $0x00000100, AX
-	SUBQ $0x00000100, DI
-	JNE  tile2
+join26:
+	CMPQ         a_adds+112(FP), $0x00
+	JEQ          skip29
+	VBROADCASTSD a_beta64+136(FP), Z8
+	VMOVUPS.Z    128(AX), K2, Z10
+	VFMADD231PD  Z10, Z8, Z2
+
+skip29:
+	VMOVUPS  Z2, K2, 128(AX)
+	CMPQ     a_rows+48(FP), $0x01
+	JEQ      skip30
+	MOVQ     a_width+56(FP), BX
+	CMPQ     a_stream+96(FP), $0x00
+	JEQ      skip32
+	VMOVNTPS Z3, (AX)(BX*1)
+	VMOVNTPS Z4, 64(AX)(BX*1)
+	JMP      join31
+
+skip32:
+	CMPQ         a_adds+112(FP), $0x00
+	JEQ          skip33
+	VBROADCASTSD a_beta64+136(FP), Z8
+	VMOVUPS      (AX)(BX*1), Z10
+	VFMADD231PD  Z10, Z8, Z3
+	VMOVUPS      64(AX)(BX*1), Z10
+	VFMADD231PD  Z10, Z8, Z4
+
+skip33:
+	VMOVUPS Z3, (AX)(BX*1)
+	VMOVUPS Z4, 64(AX)(BX*1)
+
+join31:
+	CMPQ         a_adds+112(FP), $0x00
+	JEQ          skip34
+	VBROADCASTSD a_beta64+136(FP), Z8
+	VMOVUPS.Z    128(AX)(BX*1), K2, Z10
+	VFMADD231PD  Z10, Z8, Z5
+
+skip34:
+	VMOVUPS Z5, K2, 128(AX)(BX*1)
+
+skip30:
+	ADDQ SI, AX
 	JMP  row3
 
-skip13:
-	CMPQ   DI, $0x00000080
-	JLT    skip22
-	LEAQ   -129(DI), R8
-	CMPQ   R8, $0x3f
-	JCC    skip23
+skip19:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	MOVQ   a_starts+16(FP), DI
 	MOVQ   a_val+32(FP), R8
-	MOVQ   8(DX), R9
+	MOVQ   8(DI), R9
 	LEAQ   (R9)(R9*1), R9
 	LEAQ   (R8)(R9*8), R8
-	MOVL   (DX), R9
+	MOVL   (DI), R9
 	SHLQ   $0x04, R9
 	ADDQ   a_index+24(FP), R9
-	MOVL   4(DX), R10
-	SHLQ   $0x04, R10
-	ADDQ   a_index+24(FP), R10
-	LEAQ   -1(BX), R11
-	CMPQ   R9, R10
-	JGE    skip24
+	MOVL   4(DI), DI
+	SHLQ   $0x04, DI
+	ADDQ   a_index+24(FP), DI
+	LEAL   1(DX), R10
+	LEAL   (R10)(R10*1), R11
+	CMPQ   R9, DI
+	JGE    skip35
 
-loop25:
-	TESTL          BX, 4(R9)
-	JEQ            skip26
-	MOVLQSX        (R9), R12
-	IMULQ          a_stride+64(FP), R12
-	ADDQ           SI, R12
+loop36:
 	MOVL           8(R9), R13
-	ANDL           R11, R13
+	ANDL           DX, R13
 	POPCNTL        R13, R13
 	ADDL           12(R9), R13
-	LEAQ           (R13)(R13*1), R13
-	PREFETCHT1     32768(R8)(R13*8)
-	PREFETCHT0     1024(R12)
-	PREFETCHT0     1088(R12)
-	PREFETCHT0     1152(R12)
-	VBROADCASTSD   (R8)(R13*8), Z8
-	VBROADCASTSD   8(R8)(R13*8), Z9
+	MOVLQSX        (R9), R12
+	IMULQ          a_stride+64(FP), R12
+	ADDQ           BX, R12
+	LEAQ           (R13)(R13*1), R14
+	PREFETCHT1     32768(R8)(R14*8)
+	TESTL          R10, 4(R9)
+	JEQ            skip37
+	LEAQ           (R13)(R13*1), R14
+	VBROADCASTSD   (R8)(R14*8), Z8
+	VBROADCASTSD   8(R8)(R14*8), Z9
 	VMOVUPS        (R12), Z10
 	VSHUFPS        $0x4e, Z10, Z10, Z11
 	VFMADDSUB231PD Z11, Z9, Z0
@@ -40948,20 +43316,34 @@ loop25:
 	VSHUFPS        $0x4e, Z10, Z10, Z11
 	VFMADDSUB231PD Z11, Z9, Z1
 	VFMADDSUB231PD Z10, Z8, Z1
-	VMOVUPS.Z      128(R12), K2, Z10
+	CMPL           8(R9), $0x01
+	SBBQ           $-1, R13
+
+skip37:
+	TESTL          R11, 4(R9)
+	JEQ            skip38
+	ADDQ           a_stride+64(FP), R12
+	LEAQ           (R13)(R13*1), R13
+	VBROADCASTSD   (R8)(R13*8), Z8
+	VBROADCASTSD   8(R8)(R13*8), Z9
+	VMOVUPS        (R12), Z10
 	VSHUFPS        $0x4e, Z10, Z10, Z11
 	VFMADDSUB231PD Z11, Z9, Z2
 	VFMADDSUB231PD Z10, Z8, Z2
+	VMOVUPS        64(R12), Z10
+	VSHUFPS        $0x4e, Z10, Z10, Z11
+	VFMADDSUB231PD Z11, Z9, Z3
+	VFMADDSUB231PD Z10, Z8, Z3
 
-skip26:
+skip38:
 	ADDQ $0x10, R9
-	CMPQ R9, R10
-	JLT  loop25
+	CMPQ R9, DI
+	JLT  loop36
 
-skip24:
+skip35:
 	VBROADCASTSD   a_alpha64+120(FP), Z8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip28
+	JEQ            skip40
 	VBROADCASTSD   a_alphaImag64+128(FP), Z9
 	VSHUFPS        $0x4e, Z0, Z0, Z11
 	VMULPD         Z9, Z11, Z11
@@ -40972,174 +43354,109 @@ skip24:
 	VSHUFPS        $0x4e, Z2, Z2, Z11
 	VMULPD         Z9, Z11, Z11
 	VFMADDSUB213PD Z11, Z8, Z2
-	JMP            join27
+	VSHUFPS        $0x4e, Z3, Z3, Z11
+	VMULPD         Z9, Z11, Z11
+	VFMADDSUB213PD Z11, Z8, Z3
+	JMP            join39
 
-skip28:
+skip40:
 	VMULPD Z8, Z0, Z0
 	VMULPD Z8, Z1, Z1
 	VMULPD Z8, Z2, Z2
+	VMULPD Z8, Z3, Z3
 
-join27:
+join39:
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip30
+	JEQ      skip42
 	VMOVNTPS Z0, (AX)
 	VMOVNTPS Z1, 64(AX)
-	JMP      join29
+	JMP      join41
 
-skip30:
+skip42:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip31
+	JEQ          skip43
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS      (AX), Z10
 	VFMADD231PD  Z10, Z8, Z0
 	VMOVUPS      64(AX), Z10
 	VFMADD231PD  Z10, Z8, Z1
 
-skip31:
+skip43:
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
 
-join29:
+join41:
+	CMPQ     a_rows+48(FP), $0x01
+	JEQ      skip44
+	MOVQ     a_width+56(FP), DI
+	CMPQ     a_stream+96(FP), $0x00
+	JEQ      skip46
+	VMOVNTPS Z2, (AX)(DI*1)
+	VMOVNTPS Z3, 64(AX)(DI*1)
+	JMP      join45
+
+skip46:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip32
+	JEQ          skip47
 	VBROADCASTSD a_beta64+136(FP), Z8
-	VMOVUPS.Z    128(AX), K2, Z10
+	VMOVUPS      (AX)(DI*1), Z10
 	VFMADD231PD  Z10, Z8, Z2
+	VMOVUPS      64(AX)(DI*1), Z10
+	VFMADD231PD  Z10, Z8, Z3
 
-skip32:
-	VMOVUPS Z2, K2, 128(AX)
-	ADDQ    DI, AX
-	JMP     row3
+skip47:
+	VMOVUPS Z2, (AX)(DI*1)
+	VMOVUPS Z3, 64(AX)(DI*1)
 
-skip23:
-	VXORPS X0, X0, X0
-	VXORPS X1, X1, X1
-	MOVQ   a_val+32(FP), R8
-	MOVQ   8(DX), R9
-	LEAQ   (R9)(R9*1), R9
-	LEAQ   (R8)(R9*8), R8
-	MOVL   (DX), R9
-	SHLQ   $0x04, R9
-	ADDQ   a_index+24(FP), R9
-	MOVL   4(DX), R10
-	SHLQ   $0x04, R10
-	ADDQ   a_index+24(FP), R10
-	LEAQ   -1(BX), R11
-	CMPQ   R9, R10
-	JGE    skip33
-
-loop34:
-	TESTL          BX, 4(R9)
-	JEQ            skip35
-	MOVLQSX        (R9), R12
-	IMULQ          a_stride+64(FP), R12
-	ADDQ           SI, R12
-	MOVL           8(R9), R13
-	ANDL           R11, R13
-	POPCNTL        R13, R13
-	ADDL           12(R9), R13
-	LEAQ           (R13)(R13*1), R13
-	PREFETCHT1     32768(R8)(R13*8)
-	PREFETCHT0     1024(R12)
-	PREFETCHT0     1088(R12)
-	VBROADCASTSD   (R8)(R13*8), Z8
-	VBROADCASTSD   8(R8)(R13*8), Z9
-	VMOVUPS        (R12), Z10
-	VSHUFPS        $0x4e, Z10, Z10, Z11
-	VFMADDSUB231PD Z11, Z9, Z0
-	VFMADDSUB231PD Z10, Z8, Z0
-	VMOVUPS        64(R12), Z10
-	VSHUFPS        $0x4e, Z10, Z10, Z11
-	VFMADDSUB231PD Z11, Z9, Z1
-	VFMADDSUB231PD Z10, Z8, Z1
-
-skip35:
-	ADDQ $0x10, R9
-	CMPQ R9, R10
-	JLT  loop34
-
-skip33:
-	VBROADCASTSD   a_alpha64+120(FP), Z8
-	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip37
-	VBROADCASTSD   a_alphaImag64+128(FP), Z9
-	VSHUFPS        $0x4e, Z0, Z0, Z11
-	VMULPD         Z9, Z11, Z11
-	VFMADDSUB213PD Z11, Z8, Z0
-	VSHUFPS        $0x4e, Z1, Z1, Z11
-	VMULPD         Z9, Z11, Z11
-	VFMADDSUB213PD Z11, Z8, Z1
-	JMP            join36
-
-skip37:
-	VMULPD Z8, Z0, Z0
-	VMULPD Z8, Z1, Z1
-
-join36:
-	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip39
-	VMOVNTPS Z0, (AX)
-	VMOVNTPS Z1, 64(AX)
-	JMP      join38
-
-skip39:
-	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip40
-	VBROADCASTSD a_beta64+136(FP), Z8
-	VMOVUPS      (AX), Z10
-	VFMADD231PD  Z10, Z8, Z0
-	VMOVUPS      64(AX), Z10
-	VFMADD231PD  Z10, Z8, Z1
-
-skip40:
-	VMOVUPS Z0, (AX)
-	VMOVUPS Z1, 64(AX)
-
-join38:
-	ADDQ $0x00000080, SI
+join45:
+skip44:
+	ADDQ $0x00000080, BX
 	ADDQ $0x00000080, AX
-	SUBQ $0x00000080, DI
+	SUBQ $0x00000080, SI
 	JNE  tile2
 	JMP  row3
 
-skip22:
-	CMPQ   DI, $0x00000040
-	JLT    skip41
-	LEAQ   -65(DI), R8
-	CMPQ   R8, $0x3f
-	JCC    skip42
+skip18:
+	CMPQ   SI, $0x00000040
+	JLT    skip48
+	LEAQ   -65(SI), DI
+	CMPQ   DI, $0x3f
+	JCC    skip49
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	MOVQ   a_starts+16(FP), DI
 	MOVQ   a_val+32(FP), R8
-	MOVQ   8(DX), R9
+	MOVQ   8(DI), R9
 	LEAQ   (R9)(R9*1), R9
 	LEAQ   (R8)(R9*8), R8
-	MOVL   (DX), R9
+	MOVL   (DI), R9
 	SHLQ   $0x04, R9
 	ADDQ   a_index+24(FP), R9
-	MOVL   4(DX), R10
-	SHLQ   $0x04, R10
-	ADDQ   a_index+24(FP), R10
-	LEAQ   -1(BX), R11
-	CMPQ   R9, R10
-	JGE    skip43
+	MOVL   4(DI), DI
+	SHLQ   $0x04, DI
+	ADDQ   a_index+24(FP), DI
+	LEAL   1(DX), R10
+	LEAL   (R10)(R10*1), R11
+	CMPQ   R9, DI
+	JGE    skip50
 
-loop44:
-	TESTL          BX, 4(R9)
-	JEQ            skip45
-	MOVLQSX        (R9), R12
-	IMULQ          a_stride+64(FP), R12
-	ADDQ           SI, R12
+loop51:
 	MOVL           8(R9), R13
-	ANDL           R11, R13
+	ANDL           DX, R13
 	POPCNTL        R13, R13
 	ADDL           12(R9), R13
-	LEAQ           (R13)(R13*1), R13
-	PREFETCHT1     32768(R8)(R13*8)
-	PREFETCHT0     1024(R12)
-	PREFETCHT0     1088(R12)
-	VBROADCASTSD   (R8)(R13*8), Z8
-	VBROADCASTSD   8(R8)(R13*8), Z9
+	MOVLQSX        (R9), R12
+	IMULQ          a_stride+64(FP), R12
+	ADDQ           BX, R12
+	LEAQ           (R13)(R13*1), R14
+	PREFETCHT1     32768(R8)(R14*8)
+	TESTL          R10, 4(R9)
+	JEQ            skip52
+	LEAQ           (R13)(R13*1), R14
+	VBROADCASTSD   (R8)(R14*8), Z8
+	VBROADCASTSD   8(R8)(R14*8), Z9
 	VMOVUPS        (R12), Z10
 	VSHUFPS        $0x4e, Z10, Z10, Z11
 	VFMADDSUB231PD Z11, Z9, Z0
@@ -41148,16 +43465,34 @@ loop44:
 	VSHUFPS        $0x4e, Z10, Z10, Z11
 	VFMADDSUB231PD Z11, Z9, Z1
 	VFMADDSUB231PD Z10, Z8, Z1
+	CMPL           8(R9), $0x01
+	SBBQ           $-1, R13
 
-skip45:
+skip52:
+	TESTL          R11, 4(R9)
+	JEQ            skip53
+	ADDQ           a_stride+64(FP), R12
+	LEAQ           (R13)(R13*1), R13
+	VBROADCASTSD   (R8)(R13*8), Z8
+	VBROADCASTSD   8(R8)(R13*8), Z9
+	VMOVUPS        (R12), Z10
+	VSHUFPS        $0x4e, Z10, Z10, Z11
+	VFMADDSUB231PD Z11, Z9, Z2
+	VFMADDSUB231PD Z10, Z8, Z2
+	VMOVUPS.Z      64(R12), K2, Z10
+	VSHUFPS        $0x4e, Z10, Z10, Z11
+	VFMADDSUB231PD Z11, Z9, Z3
+	VFMADDSUB231PD Z10, Z8, Z3
+
+skip53:
 	ADDQ $0x10, R9
-	CMPQ R9, R10
-	JLT  loop44
+	CMPQ R9, DI
+	JLT  loop51
 
-skip43:
+skip50:
 	VBROADCASTSD   a_alpha64+120(FP), Z8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip47
+	JEQ            skip55
 	VBROADCASTSD   a_alphaImag64+128(FP), Z9
 	VSHUFPS        $0x4e, Z0, Z0, Z11
 	VMULPD         Z9, Z11, Z11
@@ -41165,196 +43500,313 @@ skip43:
 	VSHUFPS        $0x4e, Z1, Z1, Z11
 	VMULPD         Z9, Z11, Z11
 	VFMADDSUB213PD Z11, Z8, Z1
-	JMP            join46
+	VSHUFPS        $0x4e, Z2, Z2, Z11
+	VMULPD         Z9, Z11, Z11
+	VFMADDSUB213PD Z11, Z8, Z2
+	VSHUFPS        $0x4e, Z3, Z3, Z11
+	VMULPD         Z9, Z11, Z11
+	VFMADDSUB213PD Z11, Z8, Z3
+	JMP            join54
 
-skip47:
+skip55:
 	VMULPD Z8, Z0, Z0
 	VMULPD Z8, Z1, Z1
+	VMULPD Z8, Z2, Z2
+	VMULPD Z8, Z3, Z3
 
-join46:
+join54:
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip49
+	JEQ      skip57
 	VMOVNTPS Z0, (AX)
-	JMP      join48
+	JMP      join56
 
-skip49:
+skip57:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip50
+	JEQ          skip58
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS      (AX), Z10
 	VFMADD231PD  Z10, Z8, Z0
 
-skip50:
+skip58:
 	VMOVUPS Z0, (AX)
 
-join48:
+join56:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip51
+	JEQ          skip59
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS.Z    64(AX), K2, Z10
 	VFMADD231PD  Z10, Z8, Z1
 
-skip51:
-	VMOVUPS Z1, K2, 64(AX)
-	ADDQ    DI, AX
-	JMP     row3
+skip59:
+	VMOVUPS  Z1, K2, 64(AX)
+	CMPQ     a_rows+48(FP), $0x01
+	JEQ      skip60
+	MOVQ     a_width+56(FP), BX
+	CMPQ     a_stream+96(FP), $0x00
+	JEQ      skip62
+	VMOVNTPS Z2, (AX)(BX*1)
+	JMP      join61
 
-skip42:
+skip62:
+	CMPQ         a_adds+112(FP), $0x00
+	JEQ          skip63
+	VBROADCASTSD a_beta64+136(FP), Z8
+	VMOVUPS      (AX)(BX*1), Z10
+	VFMADD231PD  Z10, Z8, Z2
+
+skip63:
+	VMOVUPS Z2, (AX)(BX*1)
+
+join61:
+	CMPQ         a_adds+112(FP), $0x00
+	JEQ          skip64
+	VBROADCASTSD a_beta64+136(FP), Z8
+	VMOVUPS.Z    64(AX)(BX*1), K2, Z10
+	VFMADD231PD  Z10, Z8, Z3
+
+skip64:
+	VMOVUPS Z3, K2, 64(AX)(BX*1)
+
+skip60:
+	ADDQ SI, AX
+	JMP  row3
+
+skip49:
 	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	MOVQ   a_starts+16(FP), DI
 	MOVQ   a_val+32(FP), R8
-	MOVQ   8(DX), R9
+	MOVQ   8(DI), R9
 	LEAQ   (R9)(R9*1), R9
 	LEAQ   (R8)(R9*8), R8
-	MOVL   (DX), R9
+	MOVL   (DI), R9
 	SHLQ   $0x04, R9
 	ADDQ   a_index+24(FP), R9
-	MOVL   4(DX), R10
-	SHLQ   $0x04, R10
-	ADDQ   a_index+24(FP), R10
-	LEAQ   -1(BX), R11
-	CMPQ   R9, R10
-	JGE    skip52
+	MOVL   4(DI), DI
+	SHLQ   $0x04, DI
+	ADDQ   a_index+24(FP), DI
+	LEAL   1(DX), R10
+	LEAL   (R10)(R10*1), R11
+	CMPQ   R9, DI
+	JGE    skip65
 
-loop53:
-	TESTL          BX, 4(R9)
-	JEQ            skip54
-	MOVLQSX        (R9), R12
-	IMULQ          a_stride+64(FP), R12
-	ADDQ           SI, R12
+loop66:
 	MOVL           8(R9), R13
-	ANDL           R11, R13
+	ANDL           DX, R13
 	POPCNTL        R13, R13
 	ADDL           12(R9), R13
-	LEAQ           (R13)(R13*1), R13
-	PREFETCHT1     32768(R8)(R13*8)
-	PREFETCHT0     1024(R12)
-	VBROADCASTSD   (R8)(R13*8), Z8
-	VBROADCASTSD   8(R8)(R13*8), Z9
+	MOVLQSX        (R9), R12
+	IMULQ          a_stride+64(FP), R12
+	ADDQ           BX, R12
+	LEAQ           (R13)(R13*1), R14
+	PREFETCHT1     32768(R8)(R14*8)
+	TESTL          R10, 4(R9)
+	JEQ            skip67
+	LEAQ           (R13)(R13*1), R14
+	VBROADCASTSD   (R8)(R14*8), Z8
+	VBROADCASTSD   8(R8)(R14*8), Z9
 	VMOVUPS        (R12), Z10
 	VSHUFPS        $0x4e, Z10, Z10, Z11
 	VFMADDSUB231PD Z11, Z9, Z0
 	VFMADDSUB231PD Z10, Z8, Z0
+	CMPL           8(R9), $0x01
+	SBBQ           $-1, R13
 
-skip54:
+skip67:
+	TESTL          R11, 4(R9)
+	JEQ            skip68
+	ADDQ           a_stride+64(FP), R12
+	LEAQ           (R13)(R13*1), R13
+	VBROADCASTSD   (R8)(R13*8), Z8
+	VBROADCASTSD   8(R8)(R13*8), Z9
+	VMOVUPS        (R12), Z10
+	VSHUFPS        $0x4e, Z10, Z10, Z11
+	VFMADDSUB231PD Z11, Z9, Z1
+	VFMADDSUB231PD Z10, Z8, Z1
+
+skip68:
 	ADDQ $0x10, R9
-	CMPQ R9, R10
-	JLT  loop53
+	CMPQ R9, DI
+	JLT  loop66
 
-skip52:
+skip65:
 	VBROADCASTSD   a_alpha64+120(FP), Z8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip56
+	JEQ            skip70
 	VBROADCASTSD   a_alphaImag64+128(FP), Z9
 	VSHUFPS        $0x4e, Z0, Z0, Z11
 	VMULPD         Z9, Z11, Z11
 	VFMADDSUB213PD Z11, Z8, Z0
-	JMP            join55
+	VSHUFPS        $0x4e, Z1, Z1, Z11
+	VMULPD         Z9, Z11, Z11
+	VFMADDSUB213PD Z11, Z8, Z1
+	JMP            join69
 
-skip56:
+skip70:
 	VMULPD Z8, Z0, Z0
+	VMULPD Z8, Z1, Z1
 
-join55:
+join69:
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip58
+	JEQ      skip72
 	VMOVNTPS Z0, (AX)
-	JMP      join57
+	JMP      join71
 
-skip58:
+skip72:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip59
+	JEQ          skip73
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS      (AX), Z10
 	VFMADD231PD  Z10, Z8, Z0
 
-skip59:
+skip73:
 	VMOVUPS Z0, (AX)
 
-join57:
-	ADDQ $0x00000040, SI
+join71:
+	CMPQ     a_rows+48(FP), $0x01
+	JEQ      skip74
+	MOVQ     a_width+56(FP), DI
+	CMPQ     a_stream+96(FP), $0x00
+	JEQ      skip76
+	VMOVNTPS Z1, (AX)(DI*1)
+	JMP      join75
+
+skip76:
+	CMPQ         a_adds+112(FP), $0x00
+	JEQ          skip77
+	VBROADCASTSD a_beta64+136(FP), Z8
+	VMOVUPS      (AX)(DI*1), Z10
+	VFMADD231PD  Z10, Z8, Z1
+
+skip77:
+	VMOVUPS Z1, (AX)(DI*1)
+
+join75:
+skip74:
+	ADDQ $0x00000040, BX
 	ADDQ $0x00000040, AX
-	SUBQ $0x00000040, DI
+	SUBQ $0x00000040, SI
 	JNE  tile2
 	JMP  row3
 
-skip41:
+skip48:
 	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	MOVQ   a_starts+16(FP), DI
 	MOVQ   a_val+32(FP), R8
-	MOVQ   8(DX), R9
+	MOVQ   8(DI), R9
 	LEAQ   (R9)(R9*1), R9
 	LEAQ   (R8)(R9*8), R8
-	MOVL   (DX), R9
+	MOVL   (DI), R9
 	SHLQ   $0x04, R9
 	ADDQ   a_index+24(FP), R9
-	MOVL   4(DX), R10
-	SHLQ   $0x04, R10
-	ADDQ   a_index+24(FP), R10
-	LEAQ   -1(BX), R11
-	CMPQ   R9, R10
-	JGE    skip60
+	MOVL   4(DI), DI
+	SHLQ   $0x04, DI
+	ADDQ   a_index+24(FP), DI
+	LEAL   1(DX), R10
+	LEAL   (R10)(R10*1), R11
+	CMPQ   R9, DI
+	JGE    skip78
 
-loop61:
-	TESTL          BX, 4(R9)
-	JEQ            skip62
-	MOVLQSX        (R9), R12
-	IMULQ          a_stride+64(FP), R12
-	ADDQ           SI, R12
+loop79:
 	MOVL           8(R9), R13
-	ANDL           R11, R13
+	ANDL           DX, R13
 	POPCNTL        R13, R13
 	ADDL           12(R9), R13
-	LEAQ           (R13)(R13*1), R13
-	PREFETCHT1     32768(R8)(R13*8)
-	PREFETCHT0     1024(R12)
-	VBROADCASTSD   (R8)(R13*8), Z8
-	VBROADCASTSD   8(R8)(R13*8), Z9
+	MOVLQSX        (R9), R12
+	IMULQ          a_stride+64(FP), R12
+	ADDQ           BX, R12
+	LEAQ           (R13)(R13*1), R14
+	PREFETCHT1     32768(R8)(R14*8)
+	TESTL          R10, 4(R9)
+	JEQ            skip80
+	LEAQ           (R13)(R13*1), R14
+	VBROADCASTSD   (R8)(R14*8), Z8
+	VBROADCASTSD   8(R8)(R14*8), Z9
 	VMOVUPS.Z      (R12), K2, Z10
 	VSHUFPS        $0x4e, Z10, Z10, Z11
 	VFMADDSUB231PD Z11, Z9, Z0
 	VFMADDSUB231PD Z10, Z8, Z0
+	CMPL           8(R9), $0x01
+	SBBQ           $-1, R13
 
-skip62:
+skip80:
+	TESTL          R11, 4(R9)
+	JEQ            skip81
+	ADDQ           a_stride+64(FP), R12
+	LEAQ           (R13)(R13*1), R13
+	VBROADCASTSD   (R8)(R13*8), Z8
+	VBROADCASTSD   8(R8)(R13*8), Z9
+	VMOVUPS.Z      (R12), K2, Z10
+	VSHUFPS        $0x4e, Z10, Z10, Z11
+	VFMADDSUB231PD Z11, Z9, Z1
+	VFMADDSUB231PD Z10, Z8, Z1
+
+skip81:
 	ADDQ $0x10, R9
-	CMPQ R9, R10
-	JLT  loop61
+	CMPQ R9, DI
+	JLT  loop79
 
-skip60:
+skip78:
 	VBROADCASTSD   a_alpha64+120(FP), Z8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip64
+	JEQ            skip83
 	VBROADCASTSD   a_alphaImag64+128(FP), Z9
 	VSHUFPS        $0x4e, Z0, Z0, Z11
 	VMULPD         Z9, Z11, Z11
 	VFMADDSUB213PD Z11, Z8, Z0
-	JMP            join63
+	VSHUFPS        $0x4e, Z1, Z1, Z11
+	VMULPD         Z9, Z11, Z11
+	VFMADDSUB213PD Z11, Z8, Z1
+	JMP            join82
 
-skip64:
+skip83:
 	VMULPD Z8, Z0, Z0
+	VMULPD Z8, Z1, Z1
 
-join63:
+join82:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip65
+	JEQ          skip84
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS.Z    (AX), K2, Z10
 	VFMADD231PD  Z10, Z8, Z0
 
-skip65:
-	VMOVUPS Z0, K2, (AX)
-	ADDQ    DI, AX
+skip84:
+	VMOVUPS      Z0, K2, (AX)
+	CMPQ         a_rows+48(FP), $0x01
+	JEQ          skip85
+	MOVQ         a_width+56(FP), BX
+	CMPQ         a_adds+112(FP), $0x00
+	JEQ          skip86
+	VBROADCASTSD a_beta64+136(FP), Z8
+	VMOVUPS.Z    (AX)(BX*1), K2, Z10
+	VFMADD231PD  Z10, Z8, Z1
+
+skip86:
+	VMOVUPS Z1, K2, (AX)(BX*1)
+
+skip85:
+	ADDQ SI, AX
 
 row3:
+	ADDQ a_width+56(FP), AX
 	ADDQ a_stride+64(FP), CX
-	ROLL $0x01, BX
-	JCC  skip66
-	ADDQ $0x10, DX
+	ADDQ a_stride+64(FP), CX
+	LEAL 1(DX)(DX*1), DX
+	LEAL 1(DX)(DX*1), DX
+	CMPL DX, $-1
+	JNE  skip87
+	XORL DX, DX
+	ADDQ $0x10, a_starts+16(FP)
 
-skip66:
-	DECQ a_rows+48(FP)
-	JNE  rows1
+skip87:
+	SUBQ $0x02, a_rows+48(FP)
+	JGT  rows1
 	CMPQ a_stream+96(FP), $0x00
-	JEQ  skip67
+	JEQ  skip88
 	SFENCE
 
-skip67:
+skip88:
 	MOVB $0x01, AL
 	MOVB AL, ret+160(FP)
 	VZEROUPPER

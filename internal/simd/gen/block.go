@@ -6,34 +6,42 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
-// entries writes a loop over one row's entries. It calls visit with the
-// address of each value, and of the row of x that it multiplies, of which the
-// given bytes will be read.
-type entries func(x reg.Register, bytes int, visit func(value, x Mem))
+// entries writes a loop over the entries of a few rows. It calls visit with each
+// one's row, the address of its value, and that of the row of x that it
+// multiplies, of which the given bytes will be read.
+type entries func(x reg.Register, bytes int, visit func(row int, value, x Mem))
 
-// blockRow writes the product of one row with a block, and moves y past the
-// result. It walks the row once for each tile of columns that fits the registers.
-func (k kernel) blockRow(y, origin reg.Register, each entries) {
+// blockRows writes the product of one or two rows with a block, and moves y past
+// the first. It walks them once for each tile of columns that fits the registers.
+func (k kernel) blockRows(height int, y, origin reg.Register, each entries) {
 	x, left, next, end := copyOf(origin), copyOf(arg("width")), newLabel("tile"), newLabel("row")
 	tile := func(whole int, tail bool) {
 		sums := whole + pick(tail, 1, 0)
-		clearSums(sums)
-		each(x, sums*k.size, func(value, x Mem) {
+		clearSums(height * sums)
+		each(x, sums*k.size, func(row int, value, x Mem) {
 			k.broadcastValue(value)
-			for sum := range vec(whole) {
-				k.addProductWith(sum, x.Offset(int(sum)*k.size))
+			for i := range whole {
+				k.addProductWith(vec(row*sums+i), x.Offset(i*k.size))
 			}
 			if tail {
 				k.loadMasked(input, x.Offset(whole*k.size), tailMask)
-				k.addProduct(vec(whole), k.size)
+				k.addProduct(vec(row*sums+whole), k.size)
 			}
 		})
-		k.scale(sums, k.size)
-		if whole > 0 {
-			k.writeWhole(y, whole)
+		k.scale(height*sums, k.size)
+		write := func(first vec, to Mem) {
+			if whole > 0 {
+				k.writeWhole(to, first, whole)
+			}
+			if tail {
+				k.writeTail(to.Offset(whole*k.size), first+vec(whole))
+			}
+		}
+		if write(0, at(y, 0)); height == 2 {
+			CMPQ(arg("rows"), U8(1))
+			unless(JEQ, func() { write(vec(sums), indexed(y, copyOf(arg("width")), 1)) })
 		}
 		if tail {
-			k.writeTail(y, vec(whole))
 			ADDQ(left, y)
 		} else {
 			ADDQ(U32(whole*k.size), x)
@@ -44,7 +52,7 @@ func (k kernel) blockRow(y, origin reg.Register, each entries) {
 		JMP(end)
 	}
 	place(next)
-	for _, whole := range []int{mostSums, 4, 2, 1} {
+	for whole := mostSums / height; whole > 0; whole /= 2 {
 		CMPQ(left, U32(whole*k.size))
 		unless(JLT, func() {
 			if whole <= 2 { // a short tail joins the tile before it

@@ -50,7 +50,7 @@ func (m csr) columnAhead(e reg.Register) reg.GPVirtual {
 func (k kernel) csrBlock() {
 	k.setTail(arg("width"))
 	eachRow(func(m csr) {
-		k.blockRow(m.y, copyOf(arg("x")), func(x reg.Register, bytes int, visit func(value, x Mem)) {
+		k.blockRows(1, m.y, copyOf(arg("x")), func(x reg.Register, bytes int, visit func(row int, value, x Mem)) {
 			rowOf := func(j reg.GPVirtual) Mem {
 				IMULQ(arg("stride"), j)
 				ADDQ(x, j)
@@ -65,7 +65,7 @@ func (k kernel) csrBlock() {
 					}
 				})
 				row := rowOf(m.column(e, 0))
-				visit(indexed(m.val, e, k.value()), row)
+				visit(0, indexed(m.val, e, k.value()), row)
 				INCQ(e)
 			})
 		})
@@ -73,8 +73,10 @@ func (k kernel) csrBlock() {
 	fence()
 }
 
-// batch is how many entries of a row csrVector takes at once.
-const batch = 4
+const (
+	batch       = 4   // entries of a row that csrVector takes at once
+	streamAhead = 128 // entries by which it prefetches the matrix
+)
 
 func (k kernel) csrVector() {
 	k.prepareValues()
@@ -110,8 +112,8 @@ func (k kernel) dotRows(prefetch bool) {
 		LEAQ(at(m.end, 1-batch), batches)
 		while(e, batches, func() {
 			lookAhead(batch)
-			PREFETCHT0(indexed(m.val, e, k.value()).Offset(1024))
-			PREFETCHT0(indexed(m.idx, e, 4).Offset(512))
+			PREFETCHT0(indexed(m.val, e, k.value()).Offset(streamAhead * k.value()))
+			PREFETCHT0(indexed(m.idx, e, 4).Offset(streamAhead * 4))
 			for sum := range sums {
 				take(vec(sum), sum*batch/sums, batch/sums)
 			}
@@ -130,7 +132,7 @@ func (k kernel) dotRows(prefetch bool) {
 		}
 		place(end)
 		k.scale(1, size)
-		k.write(m.y, 0, 1, size)
+		k.write(at(m.y, 0), 0, 1, size)
 		ADDQ(U8(size), m.y)
 	})
 }

@@ -3,7 +3,6 @@ package main
 import (
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
-	"github.com/mmcloughlin/avo/reg"
 )
 
 // ifSet writes code that runs if an argument is not zero.
@@ -33,33 +32,32 @@ func (k kernel) scale(n, bytes int) {
 	})
 }
 
-// write sets y to the sums from first up to end, plus beta·y. Each has the given bytes.
-func (k kernel) write(y reg.Register, first, end vec, bytes int) {
+// write sets y to n sums from first on, plus beta·y. Each has the given bytes.
+func (k kernel) write(y Mem, first vec, n, bytes int) {
 	ifSet("adds", func() {
 		k.broadcast(valueReal, k.scalar("beta"), bytes)
-		for sum := first; sum < end; sum++ {
-			input.load(at(y, int(sum)*bytes), bytes)
-			k.fma(input.sized(bytes), valueReal.sized(bytes), sum.sized(bytes))
+		for i := range n {
+			input.load(y.Offset(i*bytes), bytes)
+			k.fma(input.sized(bytes), valueReal.sized(bytes), (first + vec(i)).sized(bytes))
 		}
 	})
-	for sum := first; sum < end; sum++ {
-		sum.store(at(y, int(sum)*bytes), bytes)
+	for i := range n {
+		(first + vec(i)).store(y.Offset(i*bytes), bytes)
 	}
 }
 
 // writeWhole is write for n whole registers, which may bypass the cache.
-func (k kernel) writeWhole(y reg.Register, n int) {
+func (k kernel) writeWhole(y Mem, first vec, n int) {
 	CMPQ(arg("stream"), U8(0))
-	either(JEQ, func() { k.write(y, 0, vec(n), k.size) }, func() {
-		for sum := range vec(n) {
-			VMOVNTPS(sum.sized(k.size), at(y, int(sum)*k.size))
+	either(JEQ, func() { k.write(y, first, n, k.size) }, func() {
+		for i := range n {
+			VMOVNTPS((first + vec(i)).sized(k.size), y.Offset(i*k.size))
 		}
 	})
 }
 
 // writeTail is write for the part of one sum under tailMask.
-func (k kernel) writeTail(y reg.Register, sum vec) {
-	to := at(y, int(sum)*k.size)
+func (k kernel) writeTail(to Mem, sum vec) {
 	ifSet("adds", func() {
 		k.broadcast(valueReal, k.scalar("beta"), k.size)
 		k.loadMasked(input, to, tailMask)

@@ -28,9 +28,9 @@ func (k kernel) openSlice(head reg.Register) (slot, end, values reg.GPVirtual) {
 	return slotAt(headFirst), slotAt(headEnd), values
 }
 
-// valueAt returns the address of a slot's first value after those of the given
-// rows, which is nil for none.
-func (k kernel) valueAt(values, slot reg.Register, before reg.GPVirtual) Mem {
+// position returns where among its slice's values a slot's are, after those of the
+// given rows, which is nil for none.
+func (k kernel) position(slot reg.Register, before reg.GPVirtual) reg.GPVirtual {
 	i := GP64()
 	if before == nil {
 		MOVL(at(slot, slotValue), i.As32())
@@ -40,7 +40,7 @@ func (k kernel) valueAt(values, slot reg.Register, before reg.GPVirtual) Mem {
 		POPCNTL(i.As32(), i.As32())
 		ADDL(at(slot, slotValue), i.As32())
 	}
-	return indexed(values, i, k.value())
+	return i
 }
 
 // diagonalOf returns the address of x's row with the number of the first row
@@ -52,36 +52,51 @@ func diagonalOf() reg.GPVirtual {
 	return x
 }
 
+// slicedBlock takes two rows at a time, which share the cost of reading a slot.
 func (k kernel) slicedBlock() {
+	// Rows jump from slot to slot, so the processor does not see that values are read in order.
+	const valuesAhead = 32 << 10
 	k.setTail(arg("width"))
-	y, origin, head, bit, top := copyOf(arg("y")), diagonalOf(), copyOf(arg("starts")), copyOf(U32(1)), newLabel("rows")
+	y, origin, top := copyOf(arg("y")), diagonalOf(), newLabel("rows")
+	before := copyOf(U32(0)) // a bit for each earlier row of the slice
 	place(top)
-	k.blockRow(y, origin, func(x reg.Register, bytes int, visit func(value, x Mem)) {
-		slot, end, values := k.openSlice(head)
-		before := GP64()
-		LEAQ(at(bit, -1), before)
+	k.blockRows(2, y, origin, func(x reg.Register, _ int, visit func(row int, value, x Mem)) {
+		slot, end, values := k.openSlice(copyOf(arg("starts")))
+		bits := [2]reg.GPVirtual{GP64(), GP64()}
+		LEAL(at(before, 1), bits[0].As32())
+		LEAL(indexed(bits[0], bits[0], 1), bits[1].As32())
 		while(slot, end, func() {
-			TESTL(bit.As32(), at(slot, slotRows))
+			from, i := GP64(), k.position(slot, before)
+			MOVLQSX(at(slot, slotOffset), from)
+			IMULQ(arg("stride"), from)
+			ADDQ(x, from)
+			PREFETCHT1(indexed(values, i, k.value()).Offset(valuesAhead))
+			TESTL(bits[0].As32(), at(slot, slotRows))
 			unless(JEQ, func() {
-				row := GP64()
-				MOVLQSX(at(slot, slotOffset), row)
-				IMULQ(arg("stride"), row)
-				ADDQ(x, row)
-				value := k.valueAt(values, slot, before)
-				PREFETCHT1(value.Offset(32 << 10)) // a row jumps from slot to slot, which the processor does not foresee
-				for line := 0; line < bytes; line += 64 {
-					PREFETCHT0(at(row, line+1024))
-				}
-				visit(value, at(row, 0))
+				visit(0, indexed(values, i, k.value()), at(from, 0))
+				CMPL(at(slot, slotOwners), U8(1))
+				SBBQ(I8(-1), i) // adds 1 unless the value is shared
+			})
+			TESTL(bits[1].As32(), at(slot, slotRows))
+			unless(JEQ, func() {
+				ADDQ(arg("stride"), from)
+				visit(1, indexed(values, i, k.value()), at(from, 0))
 			})
 			ADDQ(U8(slotSize), slot)
 		})
 	})
+	ADDQ(arg("width"), y)
 	ADDQ(arg("stride"), origin)
-	ROLL(U8(1), bit.As32())
-	unless(JCC, func() { ADDQ(U8(headSize), head) })
-	DECQ(arg("rows"))
-	JNE(top)
+	ADDQ(arg("stride"), origin)
+	LEAL(Mem{Base: before, Index: before, Scale: 1, Disp: 1}, before.As32())
+	LEAL(Mem{Base: before, Index: before, Scale: 1, Disp: 1}, before.As32())
+	CMPL(before.As32(), I8(-1))
+	unless(JNE, func() {
+		XORL(before.As32(), before.As32())
+		ADDQ(U8(headSize), arg("starts"))
+	})
+	SUBQ(U8(2), arg("rows"))
+	JGT(top)
 	fence()
 }
 
@@ -106,7 +121,7 @@ func (k kernel) slicedVector() {
 		k.scale(sums, k.size)
 		CMPQ(left, U32(bytes))
 		JLT(short)
-		k.writeWhole(y, sums)
+		k.writeWhole(at(y, 0), 0, sums)
 		ADDQ(U32(bytes), x)
 		ADDQ(U32(bytes), y)
 		SUBQ(U32(bytes), left)
@@ -120,10 +135,10 @@ func (k kernel) slicedVector() {
 	for sum := range vec(sums) {
 		SUBQ(U8(k.size), left)
 		unless(JGE, func() {
-			k.writeTail(y, sum)
+			k.writeTail(at(y, int(sum)*k.size), sum)
 			JMP(LabelRef("fence"))
 		})
-		k.write(y, sum, sum+1, k.size)
+		k.write(at(y, int(sum)*k.size), sum, 1, k.size)
 	}
 	Label("fence")
 	fence()
@@ -146,7 +161,7 @@ func (l lanes) addSlot(sums, first int, slot, values, diagonal reg.Register) {
 	x, value := GP64(), GP64()
 	MOVLQSX(at(slot, slotOffset), x)
 	LEAQ(indexed(diagonal, x, l.element()), x)
-	LEAQ(l.valueAt(values, slot, before), value)
+	LEAQ(indexed(values, l.position(slot, before), l.value()), value)
 	each := func(do func(sum vec, x Mem)) {
 		for sum := range sums {
 			do(vec(sum), at(x, sum*l.size))
