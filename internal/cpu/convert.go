@@ -2,9 +2,11 @@ package cpu
 
 import (
 	"math"
+	"slices"
 
 	"github.com/x448/float16"
 
+	"github.com/spargo-la/spargo/internal/bulk"
 	"github.com/spargo-la/spargo/internal/elem"
 	"github.com/spargo-la/spargo/internal/par"
 	"github.com/spargo-la/spargo/internal/step"
@@ -53,6 +55,10 @@ func convert(y, x values, part step.Part) {
 	switch {
 	case y.t == x.t && part == step.Whole:
 		copy(store.View[byte](y.Array), store.View[byte](x.Array))
+	case y.t == promote.Float16 && x.t == promote.Float32 && part == step.Whole:
+		bulk.Round(store.View[float16.Float16](y.Array), store.View[float32](x.Array))
+	case y.t == promote.Float32 && x.t == promote.Float16 && part == step.Whole:
+		bulk.Widen(store.View[float32](y.Array), store.View[float16.Float16](x.Array))
 	case y.t == promote.Float16:
 		convertToHalf(store.View[float16.Float16](y.Array), x, part)
 	case y.t.Real() == promote.Float32:
@@ -81,14 +87,12 @@ func convertTo[Y float](y []Y, stride int, x values, part step.Part) {
 	case part == step.Imaginary && !x.t.IsComplex():
 		clear(y)
 	case x.t == promote.Float16:
-		if stride == 2 {
-			clear(y)
-		}
-		for i, h := range store.View[float16.Float16](x.Array) {
-			if part == step.Magnitude {
-				h &^= 1 << 15
-			}
-			y[i*stride] = Y(h.Float32())
+		var wide [256]float32
+		for halves := range slices.Chunk(store.View[float16.Float16](x.Array), len(wide)) {
+			n := len(halves)
+			bulk.Widen(wide[:], halves)
+			convertReals(y[:n*stride], stride, wide[:n], 1, part)
+			y = y[n*stride:]
 		}
 	case x.t.Real() == promote.Float32:
 		convertReals(y, stride, store.View[float32](x.Array), x.stride(), part)

@@ -3,6 +3,7 @@ package cpu
 import (
 	"math"
 
+	"github.com/spargo-la/spargo/internal/bulk"
 	"github.com/spargo-la/spargo/internal/elem"
 	"github.com/spargo-la/spargo/internal/par"
 	"github.com/spargo-la/spargo/internal/step"
@@ -16,10 +17,14 @@ func (Device) Reduce(m *store.Matrix, r step.Reduction, factor float64) complex1
 	const size = 1 << 12
 	parts := make([]complex128, (m.Len+size-1)/size)
 	par.For(len(parts), size, func(lo, hi int) {
+		var s scratch
+		defer s.release()
+		var halves []float32
 		for p := lo; p < hi; p++ {
 			v := valuesOf(m).slice(p*size, min((p+1)*size, m.Len))
 			if v.t == promote.Float16 {
-				wide := newValues(promote.Float32, min(size, m.Len-p*size))
+				halves = sized(&s, halves, min(size, m.Len-p*size))
+				wide := values{store.Host(halves), promote.Float32}
 				convert(wide, v, step.Whole)
 				v = wide
 			}
@@ -45,7 +50,7 @@ func reduce[R float](x []R, stride int, r step.Reduction, factor float64) comple
 		}
 		return reduce(scaled, stride, r, 1)
 	case r == step.SumOfSquares:
-		return complex(sumSquares(x), 0)
+		return complex(bulk.SumSquares(x), 0)
 	}
 	var s0, s1, s2, s3 float64 // several, so that additions overlap
 	for ; len(x) >= 4; x = x[4:] {
@@ -58,20 +63,6 @@ func reduce[R float](x []R, stride int, r step.Reduction, factor float64) comple
 		return complex(even, odd)
 	}
 	return complex(even+odd, 0)
-}
-
-func sumSquares[R float](x []R) float64 {
-	var s0, s1, s2, s3 float64
-	for len(x) > 8 {
-		v0, v1, v2, v3 := float64(x[0]), float64(x[1]), float64(x[2]), float64(x[3])
-		v4, v5, v6, v7 := float64(x[4]), float64(x[5]), float64(x[6]), float64(x[7])
-		s0, s1, s2, s3 = s0+(v0*v0+v4*v4), s1+(v1*v1+v5*v5), s2+(v2*v2+v6*v6), s3+(v3*v3+v7*v7)
-		x = x[8:]
-	}
-	for _, v := range x {
-		s0 += float64(v) * float64(v)
-	}
-	return s0 + s2 + (s1 + s3)
 }
 
 func largest[R float](x []R, stride int) float64 {

@@ -1,0 +1,11 @@
+//go:build !amd64 || purego
+
+package bulk
+
+import "github.com/x448/float16"
+
+func widenBlocks([]float32, []float16.Float16) (done int) { return 0 }
+
+func roundBlocks([]float16.Float16, []float32) (done int) { return 0 }
+
+func squareBlocks[R float32 | float64]([]R) (sums [4]float64, done int) { return sums, 0 }

@@ -1,0 +1,46 @@
+package bulk
+
+import (
+	"math"
+	"testing"
+
+	"github.com/x448/float16"
+)
+
+func TestEveryHalfAndItsNeighbours(t *testing.T) {
+	halves := make([]float16.Float16, 1<<16+5)
+	for i := range halves {
+		halves[i] = float16.Frombits(uint16(i))
+	}
+	wide := make([]float32, len(halves))
+	Widen(wide, halves)
+	var near []float32
+	for i, v := range wide {
+		bits := math.Float32bits(v)
+		if want := halves[i].Float32(); bits != math.Float32bits(want) {
+			t.Fatalf("half %#x widens to %v, want %v", i, v, want)
+		}
+		for _, step := range []uint32{0, 1, 1<<12 - 1, 1 << 12, 1<<12 + 1, 1 << 13, 1 << 22} { // around the ties
+			near = append(near, math.Float32frombits(bits+step))
+		}
+	}
+	rounded := make([]float16.Float16, len(near))
+	Round(rounded, near)
+	for i, v := range near {
+		if want := float16.Fromfloat32(v); rounded[i] != want {
+			t.Fatalf("%v rounds to %#x, want %#x", v, rounded[i].Bits(), want.Bits())
+		}
+	}
+}
+
+func TestSumSquaresOfEveryLength(t *testing.T) {
+	var single []float32
+	var double []float64
+	for n, want := 0, 0.0; n < 70; n++ {
+		if a, b := SumSquares(single), SumSquares(double); a != want || b != want {
+			t.Fatalf("%d values give %v and %v, want %v", n, a, b, want)
+		}
+		v := float64(4097 - 200*n) // its square needs double precision
+		single, double, want = append(single, float32(v)), append(double, v), want+v*v
+	}
+}
