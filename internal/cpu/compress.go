@@ -71,7 +71,7 @@ func exceedsPositive[T elem.Number](v T, tol float64) bool {
 	return !(cmplx.Abs(elem.Widen(v)) <= tol)
 }
 
-func (kernels[T]) Expand(m *store.Matrix) *store.Matrix {
+func (mover[T]) Expand(m *store.Matrix) *store.Matrix {
 	c := m.Clone()
 	c.Kind, c.Ptr = store.COO, store.Array{}
 	c.CheckSize(Device{}.Limit())

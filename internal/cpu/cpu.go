@@ -73,6 +73,9 @@ func (Device) Empty(rows, cols int, t promote.Type) *store.Matrix {
 // Kernels returns the steps on type t.
 func (Device) Kernels(t promote.Type) step.Kernels { return kernelsOf(t) }
 
+// HalfMoves returns the steps that move float16 values.
+func (Device) HalfMoves() step.Moving { return mover[uint16]{} }
+
 // Mark does nothing.
 func (Device) Mark() int { return 0 }
 
@@ -83,7 +86,10 @@ func (Device) Release(int, *store.Matrix) {}
 func (Device) Pin(*store.Matrix) {}
 
 // kernels are the steps on one type.
-type kernels[T elem.Number] struct{}
+type kernels[T elem.Number] struct{ mover[T] }
+
+// mover is those of them that do no arithmetic, and so take float16 too.
+type mover[T comparable] struct{}
 
 // typed adds the inner loops that a step on one type borrows from another.
 type typed interface {
@@ -107,6 +113,6 @@ func kernelsOf(t promote.Type) typed {
 }
 
 // arrays returns the arrays of a compressed matrix.
-func (kernels[T]) arrays(m *store.Matrix) (ptr []int, idx []int32, val []T) {
+func (mover[T]) arrays(m *store.Matrix) (ptr []int, idx []int32, val []T) {
 	return store.View[int](m.Ptr), store.View[int32](m.Idx), store.View[T](m.Val)
 }

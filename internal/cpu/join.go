@@ -8,7 +8,7 @@ import (
 	"github.com/spargo-la/spargo/internal/store"
 )
 
-func (k kernels[T]) Join(rows, cols int, bands []step.Band) *store.Matrix {
+func (k mover[T]) Join(rows, cols int, bands []step.Band) *store.Matrix {
 	c := newCSR(rows, cols, bands[0][0].Type)
 	starts := make([]int, len(bands)+1)
 	for s, band := range bands {
@@ -51,7 +51,7 @@ func entriesAbove(band step.Band, row int) (n int) {
 }
 
 // joinRows writes rows lo to hi of c from a band whose entries begin at start.
-func (k kernels[T]) joinRows(c *store.Matrix, band step.Band, start, lo, hi int) {
+func (k mover[T]) joinRows(c *store.Matrix, band step.Band, start, lo, hi int) {
 	ptr, idx, val := k.arrays(c)
 	top := band[0].Top
 	ptr, lo, hi = ptr[top:], lo-top, hi-top

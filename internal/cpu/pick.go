@@ -7,7 +7,7 @@ import (
 	"github.com/spargo-la/spargo/internal/store"
 )
 
-func (k kernels[T]) PickCols(m *store.Matrix, cols []int32) *store.Matrix {
+func (k mover[T]) PickCols(m *store.Matrix, cols []int32) *store.Matrix {
 	if isWide(m) {
 		m, cols = narrowForPicking(m, cols)
 	}

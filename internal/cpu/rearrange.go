@@ -6,7 +6,7 @@ import (
 	"github.com/spargo-la/spargo/internal/store"
 )
 
-func (k kernels[T]) Crop(m *store.Matrix, w store.Window) *store.Matrix {
+func (k mover[T]) Crop(m *store.Matrix, w store.Window) *store.Matrix {
 	ptr, idx, val := k.arrays(m)
 	c := newCSR(w.R1-w.R0, w.C1-w.C0, m.Type)
 	outPtr := store.View[int](c.Ptr)
@@ -31,7 +31,7 @@ func (k kernels[T]) Crop(m *store.Matrix, w store.Window) *store.Matrix {
 	return k.takeRuns(c, m, firsts, w.C0)
 }
 
-func (k kernels[T]) PickRows(m *store.Matrix, rows []int32) *store.Matrix {
+func (k mover[T]) PickRows(m *store.Matrix, rows []int32) *store.Matrix {
 	var s scratch
 	defer s.release()
 	c, firsts := newCSR(len(rows), m.Cols, m.Type), borrow[int](&s, len(rows))
@@ -46,7 +46,7 @@ func (k kernels[T]) PickRows(m *store.Matrix, rows []int32) *store.Matrix {
 
 // takeRuns fills c, which has its rows' lengths, with runs of m's entries that
 // begin at firsts and have no column before c0.
-func (kernels[T]) takeRuns(c, m *store.Matrix, firsts []int, c0 int) *store.Matrix {
+func (mover[T]) takeRuns(c, m *store.Matrix, firsts []int, c0 int) *store.Matrix {
 	sumCounts(c)
 	to, from := compressedOf[T](c), compressedOf[T](m)
 	par.Rows(store.View[int](c.Ptr), func(lo, hi int) {
@@ -83,7 +83,7 @@ func copyRuns[T any](c, m *compressed[T], firsts []int, row int, shift int32) {
 	}
 }
 
-func (kernels[T]) PickCells(m *store.Matrix, rows, cols []int32) *store.Matrix {
+func (mover[T]) PickCells(m *store.Matrix, rows, cols []int32) *store.Matrix {
 	c := Device{}.NewValues(store.Header(store.Dense, len(rows), len(cols)), m.Type)
 	in, out := store.View[T](m.Val), store.View[T](c.Val)
 	par.For(len(rows), len(cols), func(lo, hi int) {
@@ -97,7 +97,7 @@ func (kernels[T]) PickCells(m *store.Matrix, rows, cols []int32) *store.Matrix {
 	return c
 }
 
-func (kernels[T]) Paste(y *store.Matrix, b step.Block) {
+func (mover[T]) Paste(y *store.Matrix, b step.Block) {
 	in, out := store.View[T](b.Val), store.View[T](y.Val)
 	par.For(b.Rows, b.Cols, func(lo, hi int) {
 		for i := lo; i < hi; i++ {
@@ -106,7 +106,7 @@ func (kernels[T]) Paste(y *store.Matrix, b step.Block) {
 	})
 }
 
-func (k kernels[T]) Diagonal(m *store.Matrix, top, left, n int) *store.Matrix {
+func (k mover[T]) Diagonal(m *store.Matrix, top, left, n int) *store.Matrix {
 	d := Device{}.NewValues(store.Header(store.Diag, n, n), m.Type)
 	out, val := store.View[T](d.Val), store.View[T](m.Val)
 	par.For(n, 4, func(lo, hi int) {

@@ -8,7 +8,7 @@ import (
 	"github.com/spargo-la/spargo/internal/store"
 )
 
-func (k kernels[T]) Transpose(m *store.Matrix) *store.Matrix {
+func (k mover[T]) Transpose(m *store.Matrix) *store.Matrix {
 	switch {
 	case m.Kind == store.Dense:
 		return k.transposeDense(m)
@@ -68,7 +68,7 @@ func scatterRows[T any](c, m *compressed[T], cursors raw[uint32], lo, hi int) {
 }
 
 // transposeByBuckets takes two passes, each of which writes to few places at a time.
-func (k kernels[T]) transposeByBuckets(m *store.Matrix) *store.Matrix {
+func (k mover[T]) transposeByBuckets(m *store.Matrix) *store.Matrix {
 	c := newCSR(m.Cols, m.Rows, m.Type)
 	addEntries(c, m.Len)
 	var s scratch
@@ -102,7 +102,7 @@ func groupByRow[V any](ends []int, idx raw[int32], val raw[V], triplets []triple
 	}
 }
 
-func (kernels[T]) transposeDense(m *store.Matrix) *store.Matrix {
+func (mover[T]) transposeDense(m *store.Matrix) *store.Matrix {
 	c := Device{}.NewValues(m, m.Type)
 	c.Rows, c.Cols = m.Cols, m.Rows
 	in, out := store.View[T](m.Val), store.View[T](c.Val)

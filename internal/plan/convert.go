@@ -27,6 +27,23 @@ func (e *evaluator) computable(m *store.Matrix) *store.Matrix {
 	return e.convert(m, elem.Computed(m.Type))
 }
 
+// moves returns the steps that move values of type t, and the type that they take.
+func (e *evaluator) moves(t promote.Type) (step.Moving, promote.Type) {
+	if dev, ok := e.dev.(step.HalfMoving); ok && t == promote.Float16 {
+		return dev.HalfMoves(), t
+	}
+	t = elem.Computed(t)
+	return e.dev.Kernels(t), t
+}
+
+// movable returns m in a type that the returned steps take.
+func (e *evaluator) movable(m *store.Matrix) (*store.Matrix, step.Moving) {
+	k, t := e.moves(m.Type)
+	return e.convert(m, t), k
+}
+
+func isCompressed(m *store.Matrix) bool { return m.Kind == store.CSR || m.Kind == store.CSC }
+
 // part returns a part of each of m's values, as type t.
 func (e *evaluator) part(m *store.Matrix, t promote.Type, part step.Part) *store.Matrix {
 	if m.Kind.HasValues() {
@@ -58,6 +75,9 @@ func (e *evaluator) as(m *store.Matrix, kind store.Kind, t promote.Type) *store.
 		m = e.convert(m, t) // so that what rounds to zero is skipped
 	}
 	computed := elem.Computed(t)
+	if isCompressed(m) && m.Type == t && (kind == store.CSR || kind == store.CSC) { // only a transposition
+		computed = t
+	}
 	switch kind {
 	case store.Diag:
 		m = e.constantArray(store.Diag, m.Rows, m.Cols, m.Scalar, computed)
@@ -75,8 +95,8 @@ func (e *evaluator) as(m *store.Matrix, kind store.Kind, t promote.Type) *store.
 	return e.convert(m, t)
 }
 
-// csr returns m as CSR of the arithmetic type t. From a kind that is not sparse
-// it leaves out the values with |v| ≤ tol.
+// csr returns m as CSR of type t, which is arithmetic unless m is CSR or CSC.
+// From a kind that is not sparse it leaves out the values with |v| ≤ tol.
 func (e *evaluator) csr(m *store.Matrix, t promote.Type, tol float64) *store.Matrix {
 	switch m.Kind {
 	case store.Zero:
@@ -93,8 +113,8 @@ func (e *evaluator) csr(m *store.Matrix, t promote.Type, tol float64) *store.Mat
 		m = e.convert(m, promote.Result(t.Real(), m.Type)) // duplicates are summed in the call's precision
 		m = e.dev.Kernels(m.Type).Assemble(m)
 	case store.CSC:
-		m = e.computable(m)
-		m = e.dev.Kernels(m.Type).Transpose(m.T())
+		rows, k := e.movable(m.T())
+		m = k.Transpose(rows)
 	}
 	return e.convert(m, t)
 }
@@ -115,8 +135,8 @@ func (e *evaluator) transpose(m *store.Matrix) *store.Matrix {
 	if m.Kind != store.Dense || m.Rows <= 1 || m.Cols <= 1 {
 		return m.T()
 	}
-	m = e.computable(m)
-	return e.dev.Kernels(m.Type).Transpose(m)
+	m, k := e.movable(m)
+	return k.Transpose(m)
 }
 
 // scale returns s·m in type t. It takes the same steps for every s, so that a

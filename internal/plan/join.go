@@ -25,6 +25,8 @@ func (e *evaluator) join(n *expr.Node, t promote.Type, w want, sparse bool) *sto
 	switch {
 	case len(blocks) == 0:
 		return zero(n.Rows, n.Cols)
+	case !slices.ContainsFunc(blocks, func(b step.Block) bool { return !isCompressed(b.Matrix) || b.Type != promote.Float16 }):
+		return e.joinSparse(n.Rows, n.Cols, blocks, promote.Float16)
 	case sparse || slices.ContainsFunc(blocks, func(b step.Block) bool { return !joinsDensely(b.Kind) }):
 		return e.joinSparse(n.Rows, n.Cols, blocks, t)
 	}
@@ -40,6 +42,7 @@ func (e *evaluator) join(n *expr.Node, t promote.Type, w want, sparse bool) *sto
 }
 
 func (e *evaluator) joinSparse(rows, cols int, blocks []step.Block, t promote.Type) *store.Matrix {
+	k, t := e.moves(t)
 	(&store.Matrix{Kind: store.CSR, Type: t, Rows: rows, Cols: cols}).CheckSize(e.dev.Limit())
 	var bands []step.Band
 	for _, b := range blocks {
@@ -54,5 +57,5 @@ func (e *evaluator) joinSparse(rows, cols int, blocks []step.Block, t promote.Ty
 	if len(bands) == 0 {
 		return e.dev.Empty(rows, cols, t)
 	}
-	return e.dev.Kernels(t).Join(rows, cols, bands)
+	return k.Join(rows, cols, bands)
 }

@@ -30,14 +30,13 @@ func (e *evaluator) pick(m *store.Matrix, rows, cols []int32, t promote.Type) *s
 	case store.Fill:
 		return e.pickFromFill(m, rows, cols, t)
 	case store.Dense:
-		m = e.computable(m)
-		return e.dev.Kernels(m.Type).PickCells(m, indices(rows, m.Rows), indices(cols, m.Cols))
+		m, k := e.movable(m)
+		return k.PickCells(m, indices(rows, m.Rows), indices(cols, m.Cols))
 	}
 	if m = e.summed(m, t); m.Kind == store.Diag {
 		m = e.csr(m, t, 0)
 	}
-	m = e.computable(m)
-	k := e.dev.Kernels(m.Type)
+	m, k := e.movable(m)
 	if rows != nil {
 		m = k.PickRows(m, rows)
 	}

@@ -29,6 +29,15 @@ type Rearranging interface {
 	Diagonal(m *store.Matrix, top, left, n int) *store.Matrix
 }
 
+// Moving is the part of Kernels that needs no arithmetic.
+type Moving interface {
+	Rearranging
+	Transpose(m *store.Matrix) *store.Matrix
+}
+
+// HalfMoving is optional for a Device. Without it, float16 is moved as float32.
+type HalfMoving interface{ HalfMoves() Moving }
+
 // ColumnSumming is optional for Kernels. Without it, column sums are a product with ones.
 type ColumnSumming interface {
 	// SumColumns returns the column sums of a CSR matrix as a Dense column.
