@@ -52,7 +52,7 @@ var Poison bool
 func Unwritten[T any](n int) []T {
 	var v T
 	size := n * int(unsafe.Sizeof(v))
-	if size < 1<<10 && !Poison {
+	if size == 0 || size < 1<<10 && !Poison {
 		return make([]T, n)
 	}
 	// A Builder is the one allocator in the standard library that does not clear.
