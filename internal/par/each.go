@@ -1,13 +1,14 @@
 package par
 
 import (
+	"runtime"
 	"sync"
 	"sync/atomic"
 	"time"
 )
 
 // linger is how long a goroutine looks for work before it sleeps. Waking it
-// takes about as long, which is longer than many loops.
+// takes longer than many loops.
 const linger = 100 * time.Microsecond
 
 var (
@@ -16,9 +17,10 @@ var (
 )
 
 // job is one call of Each. Jobs are reused, so a helper may hold one whose call
-// has ended. It touches the other fields only after it has claimed a part.
+// has ended. It touches do and parts only after it has claimed a part.
 type job struct {
 	unclaimed, unfinished atomic.Int64
+	sleeps                atomic.Bool // the caller does
 	do                    func(part int)
 	parts                 int64
 	running               sync.WaitGroup
@@ -42,6 +44,7 @@ func Each(workers int, do func(worker int)) {
 	j := jobs.Get().(*job)
 	j.do, j.parts = do, int64(workers)
 	j.running.Add(workers)
+	j.sleeps.Store(false)
 	j.unfinished.Store(j.parts)
 	j.unclaimed.Store(j.parts)
 	missing := j.parts - 1
@@ -52,12 +55,20 @@ func Each(workers int, do func(worker int)) {
 	for range missing {
 		go j.help()
 	}
+	if missing > 0 {
+		// The scheduler keeps the newest goroutine for this core, and lets others
+		// take it only after a nap that is longer than many loops.
+		go func() {}()
+	}
 	j.work()
-	spinUntil(func() bool { return j.unfinished.Load() == 0 })
+	spinUntil(j.isDone)
+	j.sleeps.Store(!j.isDone())
 	j.running.Wait()
 	j.do = nil
 	jobs.Put(j)
 }
+
+func (j *job) isDone() bool { return j.unfinished.Load() == 0 }
 
 func (j *job) work() {
 	for left := j.unclaimed.Add(-1); left >= 0; left = j.unclaimed.Add(-1) {
@@ -73,7 +84,9 @@ func help(j *job) {
 		return j != nil && j.unclaimed.Load() > 0
 	}
 	for {
-		j.work()
+		if j.work(); j.sleeps.Load() && j.isDone() {
+			runtime.Gosched() // the caller is next on this core, and would wait out the lingering
+		}
 		if int(idle.Add(1)) < Threads() {
 			spinUntil(found)
 		}
