@@ -34,7 +34,8 @@ func newCompiler(where dl.Search, sm, major int) (driver.Compiler, error) {
 	if err != nil {
 		return nil, err
 	}
-	options := []string{"--std=c++17", "--fmad=false"}
+	// Older versions take a generic lambda for host code unless told otherwise.
+	options := []string{"--std=c++17", "--fmad=false", "--device-as-default-execution-space"}
 	return native.NewCompiler(path, fmt.Sprint("sm_", sm), options, func() (*native.RTC, error) {
 		var table dl.Table
 		api := declareNVRTC(&table)
