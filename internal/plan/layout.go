@@ -44,7 +44,9 @@ func (l *layout) kronSum(halves []halved, c, shape cut, nest bool) (s step.KronS
 		for _, t := range g.left {
 			lefts = append(lefts, term{t.scale, joined(t.factors, []factor{unit})})
 		}
-		rights[i] = g.right
+		if rights[i] = g.right; isPlainIdentity(g.right) {
+			s.LeftOnly = i
+		}
 	}
 	if s.Left = l.form([][]term{lefts}, cut{c.rows, c.cols << s.Shift}, nest); s.Left != nil {
 		s.Right = l.form(rights, cut{s.RightRows, shape.cols / c.cols}, nest)

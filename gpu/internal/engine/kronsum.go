@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"math"
 	"math/bits"
 
 	"github.com/spargo-la/spargo/gpu/internal/kernels"
@@ -16,7 +15,7 @@ func (k typed) AssembleKronSum(s step.KronSum, w store.Window, extra *store.Matr
 	if s.IsPlain(w, extra, tol) {
 		variant = "_plain"
 	}
-	sum := []any{s.Left, s.Right, extra, s.Shift, s.RightRows, w, tol}
+	sum := []any{s.Left, s.Right, extra, s.Shift, s.RightRows, s.LeftOnly, w, tol}
 	counts := k.newOffsets(rows, 0)
 	k.launch(k.kernel(kernels.KronSum, "count_kron_sum"+variant), blocksFor(rows, 1), counts, rows, sum)
 	c := k.fromCounts(rows, cols, counts, min(rows*cols, store.Times(s.Left.Len, s.Right.Len))+extra.Len)
@@ -36,25 +35,23 @@ func (k typed) ApplyKronSum(y *store.Matrix, alpha complex128, s step.KronSum, x
 }
 
 func (k typed) applyKronSum(y *store.Matrix, alpha complex128, s step.KronSum, x *store.Matrix, beta complex128, vectors int) {
-	depth := 4 // DEPTH in kronsum_apply.cu
-	if elem.Size(k.t) > 8 {
-		depth = 2
-	}
-	leftRows, widest := s.Left.Rows/s.Terms, bits.Len(uint(s.RightRows-1))
-	across := min(widest, 8)
+	const depth, width = 4, 2 // DEPTH and WIDTH in kronsum_apply.cu
+	leftRows, widest := s.Left.Rows/s.Terms, bits.Len(uint((s.RightRows-1)/width))
+	across := min(widest, 5)
 	for across < min(widest, 8) && leftRows <= depth*kernels.Block>>(across+1) {
 		across++
 	}
-	down, beside := ceilDiv(leftRows, kernels.Block>>across*depth), ceilDiv(s.RightRows, 1<<across)
-	// A strip of x should stay in the cache.
-	strips := min(ceilDiv(s.Left.Cols*s.Right.Cols*elem.Size(k.t), 1<<40), beside)
-	strip := min(ceilDiv(beside, max(strips, 1)), math.MaxInt32/down)
+	down, beside := ceilDiv(leftRows, kernels.Block>>across*depth), ceilDiv(s.RightRows, width<<across)
+	const cached = 32 << 20 // a strip of x should stay in the cache
+	strip := ceilDiv(beside, 1+s.Left.Cols*s.Right.Cols*elem.Size(k.t)/cached)
+	strips := ceilDiv(beside, strip)
+	tiles := down * strip * strips * vectors
 	even, uneven := s.Right, &store.Matrix{}
 	if s.Right.Kind != store.Sliced {
 		even, uneven = uneven, even
 	}
-	k.launch(k.mixed(kernels.KronSumApply, s.Left, "apply_kron_sum"), down*strip*ceilDiv(beside, strip)*vectors, y.Val, alpha, x.Val, beta, s.Left, sliced{even}, uneven,
-		s.Terms, s.LeftOnly, s.RightOnly, leftRows, s.Left.Cols, s.RightRows, s.Right.Cols, s.RightStride, across, strip, vectors)
+	k.launch(k.mixed(kernels.KronSumApply, s.Left, "apply_kron_sum"), tiles, y.Val, alpha, x.Val, beta, s.Left, sliced{even}, uneven,
+		s.Terms, s.LeftOnly, s.RightOnly, leftRows, s.Left.Cols, s.RightRows, s.Right.Cols, s.RightStride, across, strip, down*strip, strips, tiles)
 }
 
 // SetEach passes the values as a kernel's arguments.

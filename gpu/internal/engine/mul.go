@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"fmt"
 	"math"
 
 	"github.com/spargo-la/spargo/gpu/internal/kernels"
@@ -14,6 +15,15 @@ type product struct {
 	work  offsets // the multiplications in each row
 	terms int     // their sum
 	shift int     // log₂ of the lanes that take a row
+	// The most entries of a, and the most multiplications, in any row.
+	longestRow, mostWork int
+}
+
+// suitsMerging reports whether one thread can take each row: with a cursor for
+// each entry of a, and for no longer than the product as a whole should take.
+func (p product) suitsMerging() bool {
+	const mostCursors = 16
+	return p.longestRow <= mostCursors && p.mostWork <= 64+p.terms>>16 && !(offsets{p.a.Ptr}).wide() && !(offsets{p.b.Ptr}).wide()
 }
 
 // Mul counts each row first, so the size is known and checked before the result
@@ -27,6 +37,13 @@ func (k typed) Mul(a, b *store.Matrix) *store.Matrix {
 		return k.Empty(a.Rows, b.Cols, k.t)
 	}
 	counts := k.newOffsets(a.Rows, 0)
+	if p.suitsMerging() && !k.vendor {
+		name := fmt.Sprint("_merged_", ceilDiv(p.longestRow, 8)*8)
+		k.launch(k.kernel(kernels.ProductMerge, "count"+name), blocksFor(a.Rows, 1), counts, a, b)
+		c := k.fromCounts(a.Rows, b.Cols, counts, p.terms)
+		k.launch(k.kernel(kernels.ProductMerge, "write"+name), blocksFor(a.Rows, 1), c, a, b)
+		return c
+	}
 	k.productPattern(&store.Matrix{Kind: store.CSR}, counts, p)
 	c := k.fromCounts(a.Rows, b.Cols, counts, p.terms)
 	if k.vendor && k.vendorTakes(a, b) && k.vendorMul(c, p) {
@@ -49,13 +66,13 @@ func (k typed) MulValues(pattern, a, b *store.Matrix) *store.Matrix {
 // even if all overlaps are perfect.
 func (k typed) surveyProduct(a, b *store.Matrix) product {
 	p := product{a: a, b: b, work: k.newOffsets(a.Rows, math.MaxInt)}
-	totals, shift := k.zeroed(16), k.groupShift(a.Len/a.Rows/2, 2)
+	totals, shift := k.zeroed(32), k.groupShift(a.Len/a.Rows/2, 1)
 	k.launch(untyped(kernels.ProductPattern, "product_work"), min(blocksFor(a.Rows<<shift, 1), k.residentBlocks()), p.work, totals, a, b, shift)
-	sums := read[int](k.Call, totals, 2)
+	sums := read[int](k.Call, totals, 4)
 	(&store.Matrix{Kind: store.CSR, Type: k.t, Rows: a.Rows, Cols: b.Cols, Len: sums[1]}).CheckSize(k.Limit())
-	// A group should span a row of b, and have room for a row of the result.
-	p.terms = sums[0]
-	p.shift = k.groupShift(max(p.terms/a.Len, p.terms/a.Rows/12), 3)
+	// A group should span half a row of b, and have room for a row of the result. Sorting needs four lanes.
+	p.terms, p.longestRow, p.mostWork = sums[0], sums[2], sums[3]
+	p.shift = k.groupShift(max(p.terms/a.Len/2, p.terms/a.Rows/48), 2)
 	return p
 }
 

@@ -1,6 +1,8 @@
 package engine
 
 import (
+	"math/bits"
+
 	"github.com/spargo-la/spargo/gpu/internal/kernels"
 	"github.com/spargo-la/spargo/internal/store"
 	"github.com/spargo-la/spargo/promote"
@@ -26,11 +28,36 @@ func (k typed) Analyse(a, b *store.Matrix) (pattern, sources *store.Matrix) {
 		sources.Ptr, pattern = starts.Array, sorter.keepMarked(pattern, unique, count, false)
 	}
 	pattern.Val = store.Array{}
+	if b.Len == 0 && n > min(1<<23, k.config.NarrowLimit) {
+		sorter.stageIfScattered(sources)
+	}
 	return pattern, sources
+}
+
+// stageIfScattered splits a gather from all over a large array into two that the
+// cache serves. The first, by sources.Row, moves values only within windows; the
+// second reads each window in order.
+func (k typed) stageIfScattered(sources *store.Matrix) {
+	n := sources.Len
+	_, jumps := k.mark(n, func(set marks) {
+		k.launch(untyped(kernels.Pattern, "mark_jumps"), blocksFor(n, 1), set, sources.Idx, n, n/16)
+	})
+	if jumps < n/2 {
+		return
+	}
+	positions := k.alloc(4 * n)
+	k.launch(untyped(kernels.Pattern, "count_up"), blocksFor(n, mapItems), positions, n)
+	moves := &store.Matrix{Kind: store.COO, Type: k.t, Rows: n, Len: n, Row: sources.Idx, Idx: positions, Val: positions}
+	moves = k.sortByRowBits(moves, max(bits.Len(uint(n-1))-digitBits, 0))
+	sources.Row, sources.Idx = moves.Row, positions
+	k.launch(untyped(kernels.Pattern, "invert"), blocksFor(n, 1), sources.Idx, moves.Idx, n)
 }
 
 func (k typed) Gather(pattern, sources, a, b *store.Matrix) *store.Matrix {
 	c := k.NewValues(pattern, k.t)
+	if sources.Row != (store.Array{}) {
+		a = k.Gather(a, &store.Matrix{Rows: a.Len, Len: a.Len, Idx: sources.Row}, a, b)
+	}
 	if sources.Rows == sources.Len { // one in each row, as on a diagonal
 		sources = sources.Clone()
 		sources.Kind = store.Diag

@@ -86,7 +86,9 @@ func (k typed) mulSliced(y *store.Matrix, alpha complex128, a, x *store.Matrix, 
 // slicedGrid returns how many tiles a block takes, and the number of blocks.
 func (c *Call) slicedGrid(a *store.Matrix, shift int) (run, blocks int) {
 	tiles := blocksFor(a.Rows<<shift, 1)
-	run = min(1+tiles/(8*c.residentBlocks()), 4)
+	if run = 1; a.Row != (store.Array{}) || shift > 0 {
+		run = min(1+tiles/(8*c.residentBlocks()), 4)
+	}
 	return run, ceilDiv(tiles, run)
 }
 

@@ -43,14 +43,18 @@ func (k typed) Transpose(m *store.Matrix) *store.Matrix {
 }
 
 // sortByRow sorts triplets by row, and keeps their order within each.
-func (k typed) sortByRow(m *store.Matrix) *store.Matrix {
-	const digitBits = 8
+func (k typed) sortByRow(m *store.Matrix) *store.Matrix { return k.sortByRowBits(m, 0) }
+
+const digitBits = 8
+
+// sortByRowBits is sortByRow, blind to the rows' lowest bits.
+func (k typed) sortByRowBits(m *store.Matrix, lowest int) *store.Matrix {
 	tile := 16 * kernels.Block // TILE in sort.cu
 	if elem.Size(k.t) > 8 {
 		tile /= 2
 	}
 	tiles, mark := ceilDiv(m.Len, tile), k.Mark()
-	for shift := 0; shift < bits.Len(uint(m.Rows-1)) && m.Len > 1; shift += digitBits {
+	for shift := lowest; shift < bits.Len(uint(m.Rows-1)) && m.Len > 1; shift += digitBits {
 		counts := k.newOffsets(tiles<<digitBits, 0)
 		k.launch(k.kernel(kernels.Sort, "count_digits"), tiles, counts, m.Row, m.Len, shift)
 		destinations := k.scan(counts, tiles<<digitBits, m.Len)

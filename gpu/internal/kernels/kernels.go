@@ -15,7 +15,7 @@ import (
 var sources embed.FS
 
 // headers go before every file, in this order.
-var headers = []string{"platform.cuh", "number.cuh", "grid.cuh", "matrix.cuh", "product.cuh", "sliced.cuh"}
+var headers = []string{"platform.cuh", "number.cuh", "grid.cuh", "matrix.cuh", "product.cuh", "rowwise.cuh", "sliced.cuh"}
 
 // Block is the number of threads in a block of every kernel.
 const Block = 256
@@ -36,6 +36,7 @@ const (
 	Kron           File = "kron"
 	Merge          File = "merge"
 	ProductValues  File = "product_values"
+	ProductMerge   File = "product_merge"
 	Rearrange      File = "rearrange"
 	KronSum        File = "kronsum"
 	KronSumApply   File = "kronsum_apply"
@@ -52,7 +53,7 @@ const (
 var typings = map[File]func(t, s promote.Type) bool{
 	SelfCheck: untyped, Pattern: untyped, ProductPattern: untyped,
 	Elementwise: arithmetic, Compress: arithmetic, Sort: arithmetic, Kron: arithmetic, Merge: arithmetic, ProductValues: arithmetic,
-	Triangular: arithmetic, Rearrange: arithmetic, KronSum: arithmetic,
+	ProductMerge: arithmetic, Triangular: arithmetic, Rearrange: arithmetic, KronSum: arithmetic,
 	SpMV: mixed, SpMM: mixed, SlicedApply: mixed, SlicedBlock: mixed,
 	Reduce: stored, Slice: stored,
 	KronSumApply: func(t, s promote.Type) bool { return mixed(t, s) && s.Real() == t.Real() },

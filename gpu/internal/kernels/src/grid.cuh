@@ -7,6 +7,7 @@ DEVICE int wave_id() { return threadIdx.x / WAVE; }
 DEVICE i64 thread_index() { return (i64)blockIdx.x * BLOCK + threadIdx.x; }
 DEVICE i64 thread_count() { return (i64)gridDim.x * BLOCK; }
 DEVICE Mask lanes_below(int lane) { return ((Mask)1 << lane) - 1; }
+DEVICE int lowest_lane(Mask m) { return count_bits(~m & (m - 1)); } // WAVE if there is none
 
 template <class N> DEVICE N least(N a, N b) { return a < b ? a : b; }
 template <class N> DEVICE N most(N a, N b) { return a < b ? b : a; }

@@ -6,117 +6,99 @@ struct KronSum {
   Rows<T> right; // row k of term t is row t·right_rows + k
   Rows<T> extra; // has the rows of the result
   i64 shift, right_rows;
+  i64 left_only; // the term whose right factor is the identity, or -1
   Window window;
   double tol;
 };
 
 #define CURSORS 3
-#define NONE 0x7fffffff
 
-// Calls visit(column, value) along row k of the sum of left's entries p to end,
-// which share a position, each times its right factor.
-template <class F> DEVICE void for_each_in_block(const KronSum& s, i64 p, i64 end, u32 k, F visit) {
-  auto row_for = [&](i64 p) { return (u32)(s.left.idx[p] & ((1 << s.shift) - 1)) * (u32)s.right_rows + k; };
+DEVICE int term_of(const KronSum& s, i64 p) { return s.left.idx[p] & ((1 << s.shift) - 1); }
+DEVICE u32 right_row(const KronSum& s, i64 p, u32 k) { return term_of(s, p) * (u32)s.right_rows + k; }
+
+// Calls visit(valid, column, value) along row k of the sum of left's entries p
+// to end, which share a position, each times its right factor.
+template <class Out, class F> DEVICE void for_each_in_block(const KronSum& s, i64 p, i64 end, u32 k, Out& out, F visit) {
   const int* idx = s.right.idx;
-  // The first few terms have cursors in registers. Any others search.
-  i64 q[CURSORS];
-  int left[CURSORS], col[CURSORS];
-  T weight[CURSORS];
-#pragma unroll
-  for (int c = 0; c < CURSORS; c++) {
-    left[c] = 0;
-    if (p + c < end) {
-      u32 row = row_for(p + c);
-      q[c] = s.right.ptr[row], left[c] = s.right.ptr[row + 1] - q[c], weight[c] = s.left.val[p + c];
-    }
-    col[c] = left[c] ? idx[q[c]] : NONE;
+  if (!out.any(end - p > 1)) {
+    T weight = p < end ? s.left.val[p] : T();
+    if (!out.any(p < end && term_of(s, p) != (int)s.left_only)) return visit(p < end, k, weight);
+    u32 row = p < end ? right_row(s, p, k) : 0;
+    i64 q = s.right.ptr[row];
+    for (int left = p < end ? s.right.ptr[row + 1] - q : 0; out.any(left > 0); left--, q++)
+      visit(left > 0, left > 0 ? idx[q] : 0, left > 0 ? weight * s.right.val[q] : T());
+    return;
+  }
+  // The first few terms have cursors. Any others search.
+  Cursors<CURSORS, i64, T> cursors;
+  UNROLLED(c, CURSORS) {
+    u32 row = p + c < end ? right_row(s, p + c, k) : 0;
+    cursors.open(c, s.right, s.right.ptr[row], s.right.ptr[row + (p + c < end)], p + c < end ? s.left.val[p + c] : T());
   }
   for (int from = 0;;) {
-    int next = NONE;
-#pragma unroll
-    for (int c = 0; c < CURSORS; c++) next = least(next, col[c]);
+    int next = cursors.lowest();
     T sum = T();
     for (i64 other = p + CURSORS; other < end; other++) {
-      u32 row = row_for(other);
+      u32 row = right_row(s, other, k);
       i64 last = s.right.ptr[row + 1], at = s.right.find(s.right.ptr[row], last, from);
       if (at == last || idx[at] > next) continue;
       if (idx[at] < next) next = idx[at], sum = T();
       sum = sum + s.left.val[other] * s.right.val[at];
     }
-    if (next == NONE) return;
-#pragma unroll
-    for (int c = 0; c < CURSORS; c++) {
-      if (col[c] != next) continue;
-      sum = sum + weight[c] * s.right.val[q[c]++];
-      col[c] = --left[c] ? idx[q[c]] : NONE;
-    }
-    visit(next, sum);
-    from = next + 1;
+    bool valid = next != NO_COLUMN;
+    if (!out.any(valid)) return;
+    if (valid) cursors.pass(s.right, next, sum), from = next + 1;
+    visit(valid, next, sum);
   }
 }
 
-// Calls visit(column, value) along a row of the result. PLAIN says that no
-// entry is dropped and none is extra.
-template <bool PLAIN, class F> DEVICE void for_each_in_row(const KronSum& s, i64 result_row, F visit) {
+// Puts a row of the result, if it is one of its rows. PLAIN says that no entry
+// is dropped and none is extra.
+template <bool PLAIN, class Out> DEVICE void make_row(const KronSum& s, i64 result_row, i64 rows, Out& out) {
+  bool is_row = result_row < rows;
   i64 row = s.window.r0 + result_row, i = (u64)row / (u64)s.right_rows;
   u32 k = row - i * s.right_rows;
-  i64 lo = s.window.first_column(row), hi = s.window.end_column(row);
-  i64 e = PLAIN ? 0 : s.extra.ptr[result_row], extra_end = PLAIN ? 0 : s.extra.ptr[result_row + 1];
-  auto keep = [&](int j, T v) {
-    if (PLAIN || s.tol < 0 || exceeds(v, s.tol)) visit(j, v);
+  i64 lo = s.window.first_column(row), hi = s.window.end_column(row), p = 0, end = 0, e = 0, extra_end = 0;
+  if (is_row) p = s.left.ptr[i], end = s.left.ptr[i + 1];
+  if (is_row && !PLAIN) e = s.extra.ptr[result_row], extra_end = s.extra.ptr[result_row + 1];
+  auto keep = [&](bool valid, int j, T v) { out.put(valid && (PLAIN || s.tol < 0 || exceeds(v, s.tol)), j, v); };
+  auto keep_extra_before = [&](int j) {
+    for (bool due; !PLAIN && out.any(due = e < extra_end && s.extra.col(e) < j); e += due)
+      keep(due, due ? s.extra.col(e) : 0, due ? s.extra.val[e] : T());
   };
-  for (i64 p = s.left.ptr[i], end = s.left.ptr[i + 1], next; p < end; p = next) {
-    int block = s.left.idx[p] >> s.shift;
-    for (next = p + 1; next < end && s.left.idx[next] >> s.shift == block;) next++;
-    for_each_in_block(s, p, next, k, [&](int l, T v) {
+  for (i64 next = p; out.any(p < end); p = next) {
+    int block = p < end ? s.left.idx[next++] >> s.shift : 0;
+    while (next < end && s.left.idx[next] >> s.shift == block) next++;
+    for_each_in_block(s, p, next, k, out, [&](bool valid, int l, T v) {
       i64 col = block * s.right.cols + l;
-      if (!PLAIN && (col < lo || col >= hi)) return;
+      valid &= PLAIN || (col >= lo && col < hi);
       int j = PLAIN ? col : col - s.window.c0;
-      for (; e < extra_end && s.extra.col(e) <= j; e++) {
-        if (s.extra.col(e) == j) v = v + s.extra.val[e];
-        else keep(s.extra.col(e), s.extra.val[e]);
-      }
-      keep(j, v);
+      keep_extra_before(valid ? j : 0);
+      if (!PLAIN && valid && e < extra_end && s.extra.col(e) == j) v = v + s.extra.val[e++];
+      keep(valid, j, v);
     });
   }
-  for (; e < extra_end; e++) keep(s.extra.col(e), s.extra.val[e]);
+  keep_extra_before(NO_COLUMN);
 }
 
-template <bool PLAIN> DEVICE void count_rows(Offsets counts, i64 rows, const KronSum& s) {
-  FOR_EACH(row, rows) {
-    int count = 0;
-    for_each_in_row<PLAIN>(s, row, [&](int, T) { count++; });
-    counts.set(row, count);
-  }
+template <bool PLAIN> DEVICE void count_rows(Offsets counts, i64 rows, KronSum& s) {
+  favour_narrow([&] {
+    FOR_EACH(row, rows) {
+      RowCounter out;
+      make_row<PLAIN>(s, row, rows, out);
+      counts.set(row, out.count);
+    }
+  }, s.left.ptr, s.right.ptr);
 }
 
-#define STAGE_BYTES (176 * WAVE)
-
-struct alignas(16) Stage {
-  char bytes[STAGE_BYTES];
-};
-
-// A wave's rows pass through shared memory, as far as they fit, so that its stores coalesce.
-template <bool PLAIN> DEVICE void write_rows(const Rows<T>& c, const KronSum& s) {
-  __shared__ Stage stages[WAVES];
-  char* stage = stages[wave_id()].bytes;
-  FOR_EACH_GROUP(row, c.rows, 0) {
-    i64 top = row - lane_id(), first = c.ptr[top], size = c.ptr[least(top + WAVE, c.rows)] - first;
-    bool stage_idx = size * 4 <= STAGE_BYTES, stage_val = size * (4 + sizeof(T)) <= STAGE_BYTES;
-    T* val = stage_val ? (T*)stage : c.val + first;
-    int* idx = stage_idx ? (int*)(stage + (stage_val ? size * sizeof(T) : 0)) : c.idx + first;
-    if (row < c.rows) {
-      int* next_idx = idx + (c.ptr[row] - first);
-      T* next_val = val + (c.ptr[row] - first);
-      for_each_in_row<PLAIN>(s, row, [&](int j, T v) { *next_idx++ = j, *next_val++ = v; });
+template <bool PLAIN> DEVICE void write_rows(const Rows<T>& c, KronSum& s) {
+  favour_narrow([&] {
+    FOR_EACH_GROUP(row, c.rows, 0) {
+      RowWriter<T> out(c, row);
+      make_row<PLAIN>(s, row, c.rows, out);
+      out.finish();
     }
-    wave_sync();
-    for (int e = lane_id(); stage_idx && e < size; e += WAVE) {
-      c.idx[first + e] = idx[e];
-      if (stage_val) c.val[first + e] = val[e];
-    }
-    wave_sync();
-  }
+  }, s.left.ptr, s.right.ptr);
 }
 
 KERNEL count_kron_sum(Offsets counts, i64 rows, KronSum s) { count_rows<false>(counts, rows, s); }

@@ -9,20 +9,19 @@ struct Offsets {
     if (word & STRIDED) return i * (i64)(word >> 2);
     return word & WIDE ? __ldg((const i64*)(word - WIDE) + i) : __ldg((const int*)word + i);
   }
-  // read returns the offset at i of an array, and sets after to the distances from
-  // it, below 2³¹, of those from i to i + last, and then of the last again.
-  template <int N> DEVICE i64 read(int (&after)[N], u32 i, int last) const {
-    const int* low = (const int*)(word & ~(u64)WIDE) + ((u64)i << (word & WIDE));
-    after[0] = 0;
-#pragma unroll
-    for (int n = 1; n < N; n++) after[n] = (u32)__ldg(low + (least(n, last) << (word & WIDE))) - (u32)__ldg(low);
-    return word & WIDE ? __ldg((const i64*)low) : __ldg(low);
-  }
   DEVICE void set(i64 i, i64 v) const {
     if (word & WIDE) ((i64*)(word - WIDE))[i] = v;
     else ((int*)word)[i] = (int)v;
   }
 };
+
+// favour_narrow calls body, in a copy that is compiled for 32-bit arrays alone
+// if all the offsets are such. body must capture them by reference.
+template <class F, class... O> DEVICE void favour_narrow(F body, O&... offsets) {
+  if ((offsets.word | ...) & 3) return body();
+  ((offsets.word &= ~3ull), ...);
+  body();
+}
 
 // Rows is a CSR matrix, or a dense or diagonal one, which has no idx.
 template <class V> struct Rows {
@@ -60,7 +59,7 @@ template <class V, class F> DEVICE void for_each_entry(const Rows<V>& m, F visit
   for (i64 base = m.row_of(first); first < end; first += WAVE) {
     // Each lane holds the end of one of the next rows, and they search each other's.
     int row_end = (int)least(m.ptr[least(base + 1 + lane_id(), m.rows)] - first, (i64)WAVE);
-    int offset = (int)least((i64)lane_id(), end - 1 - first), ahead = 0;
+    int offset = least(lane_id(), (int)least(end - 1 - first, (i64)WAVE)), ahead = 0;
     for (int step = WAVE / 2; step > 0; step /= 2)
       if (from_lane(row_end, ahead + step - 1) <= offset) ahead += step;
     i64 row = base + ahead;

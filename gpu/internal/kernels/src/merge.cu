@@ -11,16 +11,17 @@ struct Lookup {
 
 // Marks the entries of b that a has, or those that it lacks.
 KERNEL look_up(Lookup lookup, Pattern a, Pattern b, i64 mark_shared) {
-  for_each_entry(b, [&](int row, i64 e, bool valid) {
+  auto visit = [&](int row, i64 e, bool valid) {
     bool shared = false;
     if (valid) {
-      int j = b.col(e);
+      int j = __ldg(b.idx + e);
       i64 end = a.ptr[row + 1], place = a.find(a.ptr[row], end, j);
       shared = place < end && a.idx[place] == j;
       lookup.place.set(e, place);
     }
     lookup.marks.record(e, valid && shared == (bool)mark_shared);
-  });
+  };
+  favour_narrow([&] { for_each_entry(b, visit); }, a.ptr, b.ptr, lookup.place, lookup.marks.counts);
 }
 
 // c gets the products of the marked entries of b with their twins in a.
@@ -47,8 +48,7 @@ KERNEL split_sum(Offsets firsts, i64 tiles, Lookup lookup, i64 b_len) {
   FOR_EACH(t, tiles + 1) firsts.set(t, first_where((i64)0, b_len, [&](i64 e) { return lookup.in_sum(e) >= t * TILE; }));
 }
 
-// Writes the values of c = a + b, and its columns if c.idx is set.
-KERNEL write_sum(Rows<T> c, Rows<T> a, Rows<T> b, Lookup lookup, Offsets firsts) {
+DEVICE void sum_tiles(const Rows<T>& c, const Rows<T>& a, const Rows<T>& b, const Lookup& lookup, Offsets firsts) {
   enum { IN_A = 1, IN_B = 2 };
   __shared__ unsigned char origin[TILE];
   int mine = wave_id() * ITEMS * WAVE + lane_id();
@@ -89,4 +89,12 @@ KERNEL write_sum(Rows<T> c, Rows<T> a, Rows<T> b, Lookup lookup, Offsets firsts)
       if (c.idx) c.idx[first + mine + k * WAVE] = col[k];
     }
   }
+}
+
+#undef BOUNDS
+#define BOUNDS BLOCK, (sizeof(T) > 8 ? 4 : 5)
+
+// Writes the values of c = a + b, and its columns if c.idx is set.
+KERNEL write_sum(Rows<T> c, Rows<T> a, Rows<T> b, Lookup lookup, Offsets firsts) {
+  favour_narrow([&] { sum_tiles(c, a, b, lookup, firsts); }, lookup.place, lookup.marks.counts, firsts);
 }

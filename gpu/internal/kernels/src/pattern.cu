@@ -67,6 +67,14 @@ KERNEL count_up(int* out, i64 n) {
   map_each(out, n, [](i64 i) { return (int)i; });
 }
 
+KERNEL mark_jumps(Marks marks, const int* list, i64 n, i64 far) {
+  mark_each(marks, n, [&](i64 e) { return e > 0 && abs(list[e] - list[e - 1]) > far; });
+}
+
+KERNEL invert(int* out, const int* permutation, i64 n) {
+  FOR_EACH(i, n) out[permutation[i]] = i;
+}
+
 // starts lists the marked positions below n, and then n.
 KERNEL list_marked(Offsets starts, Marks marks, i64 n) {
   FOR_EACH(e, n + 1) if (e == n || marks.has(e)) starts.set(marks.before(e), e);

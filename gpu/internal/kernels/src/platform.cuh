@@ -12,6 +12,7 @@ typedef unsigned u32;
 #define BOUNDS BLOCK
 #define KERNEL extern "C" __global__ __launch_bounds__(BOUNDS) void
 #define DEVICE __device__ __forceinline__
+#define UNROLLED(i, n) _Pragma("unroll") for (int i = 0; i < (n); i++)
 
 // Mask has a bit for each lane of a wave.
 #if WAVE == 64
@@ -32,6 +33,13 @@ struct Half {
 #define SHUFFLE(v, lane, width) __shfl_sync(~0u, v, lane, width)
 DEVICE Mask ballot(bool p) { return __ballot_sync(~0u, p); }
 DEVICE void wave_sync() { __syncwarp(); }
+// settled hides how p was computed, or the compiler repeats that at each use.
+template <class V> DEVICE const V* settled(const V* p) {
+  asm("" : "+l"(p));
+  __builtin_assume(__isGlobal(p));
+  return p;
+}
+DEVICE void prefetch(const void* p) { asm volatile("prefetch.global.L2 [%0];" : : "l"(p)); }
 DEVICE float widen(Half h) {
   float f;
   asm("cvt.f32.f16 %0, %1;" : "=f"(f) : "h"(h.bits));
@@ -52,6 +60,8 @@ DEVICE void wave_sync() {
   __builtin_amdgcn_wave_barrier();
   __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "wavefront");
 }
+template <class V> DEVICE const V* settled(const V* p) { return p; }
+DEVICE void prefetch(const void*) {}
 DEVICE float widen(Half h) { return (float)__builtin_bit_cast(_Float16, h.bits); }
 DEVICE Half to_half(float f) { return Half{__builtin_bit_cast(unsigned short, (_Float16)f)}; }
 

@@ -31,7 +31,7 @@ DEVICE void for_each_term(const Rows<V>& a, i64 p, i64 end, const Rows<V>& b, i6
     Mask turns = ballot(count > 0);
     for (int w = WAVE / 2; w >= width; w /= 2) turns = (turns | turns >> w) & lanes_below(w);
     for (; turns; turns &= turns - 1) {
-      int turn = count_bits(~turns & (turns - 1));
+      int turn = lowest_lane(turns);
       visit(from_lane(scale, turn, width), from_lane(first, turn, width), from_lane(count, turn, width));
     }
   }

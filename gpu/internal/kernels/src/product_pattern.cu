@@ -1,11 +1,11 @@
 // The pattern of c = a·b. Each kernel runs twice: with c.idx null it puts row
 // lengths in counts, and then it writes the sorted columns.
 
-// work[i] is the number of multiplications in row i. totals gets their sum, and
-// the fewest entries that the product can have.
+// work[i] is the number of multiplications in row i. totals gets their sum, the fewest
+// entries that the product can have, the longest row of a and the most work in a row.
 KERNEL product_work(Offsets work, u64* totals, Pattern a, Pattern b, i64 shift) {
   int width = 1 << shift, member = threadIdx.x & (width - 1);
-  i64 products = 0, fewest = 0;
+  i64 products = 0, fewest = 0, widest = 0, busiest = 0;
   FOR_EACH_GROUP(row, a.rows, shift) {
     i64 sum = 0, longest = 0, first = row < a.rows ? a.ptr[row] : 0, end = row < a.rows ? a.ptr[row + 1] : 0;
 #pragma unroll 4
@@ -15,13 +15,15 @@ KERNEL product_work(Offsets work, u64* totals, Pattern a, Pattern b, i64 shift) 
     }
     sum = group_sum(sum, width), longest = group_max(longest, width);
     if (member == 0 && row < a.rows) work.set(row, sum), products += sum, fewest += longest;
+    widest = most(widest, end - first), busiest = most(busiest, sum);
   }
   products = block_sum(products), fewest = block_sum(fewest);
   if (threadIdx.x == 0) atomicAdd(totals, (u64)products), atomicAdd(totals + 1, (u64)fewest);
+  widest = group_max(widest), busiest = group_max(busiest);
+  if (lane_id() == 0) atomicMax(totals + 2, (u64)widest), atomicMax(totals + 3, (u64)busiest);
 }
 
 #define LANE_SLOTS 32 // of a group's hash table, for each of its lanes
-#define VACANT 0x7fffffff
 
 struct alignas(16) Four {
   int a, b, c, d;
@@ -32,13 +34,13 @@ DEVICE void write_sorted(int* out, int* table, int slots, int width) {
   int member = threadIdx.x & (width - 1), n = 0;
   Mask group = (~(Mask)0 >> (WAVE - width)) << (lane_id() - member);
   for (int i = member; ballot(i < slots); i += width) {
-    int j = i < slots ? table[i] : VACANT;
-    Mask found = ballot(j != VACANT) & group;
+    int j = i < slots ? table[i] : NO_COLUMN;
+    Mask found = ballot(j != NO_COLUMN) & group;
     wave_sync();
-    if (j != VACANT) table[n + count_bits(found & lanes_below(lane_id()))] = j;
+    if (j != NO_COLUMN) table[n + count_bits(found & lanes_below(lane_id()))] = j;
     n += count_bits(found);
   }
-  if (member < 3) table[n + member] = VACANT;
+  if (member < 3) table[n + member] = NO_COLUMN;
   wave_sync();
   for (int i = member; i < n; i += width) {
     int j = table[i], smaller = 0;
@@ -61,15 +63,15 @@ KERNEL short_row_pattern(Pattern c, Offsets counts, Pattern a, Pattern b, Offset
     int bits = shift, found = 0;
     while ((1 << bits) < least(2 * bound, (i64)capacity)) bits++;
     int slots = hashed ? 1 << bits : 0, patience = c.idx ? slots : 48;
-    for (int i = member; i < slots; i += width) table[i] = VACANT;
+    for (int i = member; i < slots; i += width) table[i] = NO_COLUMN;
     wave_sync();
     for_each_term(a, hashed ? a.ptr[row] : 0, hashed ? a.ptr[row + 1] : 0, b, 0, b.cols, width, [](i64) { return 0; }, [&](int, i64 q, int count) {
       for (int i = member; i < count && !overflow; i += width) {
         int j = __ldg(b.idx + q + i), probes = 0;
         for (u32 slot = (u32)j * 0x9e3779b1u >> (32 - bits);; slot = (slot + 1) & (slots - 1)) {
-          int held = atomicCAS(table + slot, VACANT, j);
-          found += held == VACANT;
-          if (held == VACANT || held == j || (overflow = ++probes > patience)) break;
+          int held = atomicCAS(table + slot, NO_COLUMN, j);
+          found += held == NO_COLUMN;
+          if (held == NO_COLUMN || held == j || (overflow = ++probes > patience)) break;
         }
       }
     });
@@ -97,9 +99,9 @@ KERNEL long_row_pattern(Pattern c, Offsets counts, Pattern a, Pattern b, i64 shi
     for (i64 lo = 0; lo < b.cols;) {
       i64 hi = lo + 32 * words;
       for (int w = threadIdx.x; w < words; w += BLOCK) bitmap[w] = 0;
-      if (threadIdx.x == 0) next_column = VACANT;
+      if (threadIdx.x == 0) next_column = NO_COLUMN;
       __syncthreads();
-      int next = VACANT;
+      int next = NO_COLUMN;
       for_each_term(a, mine, least(mine + share, end), b, lo, b.cols, width, [](i64) { return 0; }, [&](int, i64 q, int count) {
         for (int i = member; i < count; i += width) {
           int j = __ldg(b.idx + q + i);
@@ -110,7 +112,7 @@ KERNEL long_row_pattern(Pattern c, Offsets counts, Pattern a, Pattern b, i64 shi
           atomicOr(bitmap + (j - lo) / 32, 1u << (j - lo) % 32);
         }
       });
-      if (next != VACANT) atomicMin(&next_column, next);
+      if (next != NO_COLUMN) atomicMin(&next_column, next);
       __syncthreads();
       for (int w = threadIdx.x; w - (int)threadIdx.x < words; w += BLOCK) {
         u32 word = w < words ? bitmap[w] : 0;

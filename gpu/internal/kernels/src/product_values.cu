@@ -10,16 +10,16 @@ DEVICE void sum_run(const Rows<T>& c, const Rows<T>& a, const Rows<T>& b, i64 ro
   T* sums = shared_sums + (threadIdx.x - member) * LANE_SUMS;
   for (int i = member; i < n; i += width) cols[i] = c.idx[first + i], sums[i] = T();
   wave_sync();
+  int span = 1 << (31 - __clz(n | 1)); // a power of two that covers half the run
   i64 lo = whole_row || !n ? 0 : cols[0], hi = whole_row || !n ? b.cols : cols[n - 1] + 1;
   for_each_term(a, n ? a.ptr[row] : 0, n ? a.ptr[row + 1] : 0, b, lo, hi, width, [&](i64 p) { return a.val[p]; }, [&](T factor, i64 q, int count) {
     for (int i = member; i < count; i += width) {
-      int j = __ldg(b.idx + q + i), at = 0;
+      int j = __ldg(b.idx + q + i);
       T term = factor * b.val[q + i];
-      for (int left = n; left > 1;) {
-        int half = left / 2;
-        at += cols[at + half] <= j ? half : 0;
-        left -= half;
-      }
+      int at = cols[n - span] <= j ? n - span : 0;
+#pragma unroll 1
+      for (int step = span / 2; step > 0; step /= 2)
+        if (cols[at + step] <= j) at += step;
       sums[at] = sums[at] + term;
     }
     wave_sync();

@@ -35,10 +35,10 @@ template <class V> struct Sliced {
   i64 rows;
 };
 
-// For each entry of a row in turn, calls add(value, load(column)). BATCH loads,
-// a multiple of 4, are in flight at once.
-template <int BATCH, int MODE, class V, class Load, class Add>
+// For each entry of a row in turn, calls add(value, load(column)), with several loads in flight.
+template <int MODE, class V, class Load, class Add>
 DEVICE void walk_row_in_mode(const Sliced<V>& m, const Pairs<V>& pairs, SliceHead head, u32 row, Load load, Add add) {
+  const int BATCH = 4;
   const int bits = 8 << MODE, per_word = 32 / bits;
   const u32 padding = ~0u >> (32 - bits), origin = row + head.base;
   const u32* codes = m.codes + (u64)head.codes * SLICE + row % SLICE;
@@ -65,7 +65,7 @@ DEVICE void walk_row_in_mode(const Sliced<V>& m, const Pairs<V>& pairs, SliceHea
 
 // Gives 2^shift lanes to each row, and calls visit(row, walk), where walk(load, add)
 // goes along it. A block takes a run of tiles, which pays for copying the table.
-template <int PAIRED_BATCH, int BATCH, class V, class F> DEVICE void for_each_sliced_row(const Sliced<V>& a, int shift, int run, F visit) {
+template <class V, class F> DEVICE void for_each_sliced_row(const Sliced<V>& a, int shift, int run, F visit) {
   __shared__ Pairs<V> pairs;
   if (a.pairs) {
     pairs.value[threadIdx.x] = a.pairs->value[threadIdx.x], pairs.offset[threadIdx.x] = a.pairs->offset[threadIdx.x];
@@ -76,10 +76,13 @@ template <int PAIRED_BATCH, int BATCH, class V, class F> DEVICE void for_each_sl
 #pragma unroll 1
     for (u32 row = first + (threadIdx.x >> shift), end = least(first + span, (u64)a.rows); row < end; row += tile) {
       SliceHead head = a.heads[row / SLICE];
+      // A group would wait for memory at each of its few values, so it asks for them all at once.
+      for (int j = threadIdx.x & ((1 << shift) - 1); shift > 0 && head.mode() != PAIRED && j < head.width(); j += 1 << shift)
+        prefetch(a.val + ((u64)head.values + j) * SLICE + row % SLICE);
       visit(row, [&](auto load, auto add) {
-        if (head.mode() == PAIRED) walk_row_in_mode<PAIRED_BATCH, PAIRED>(a, pairs, head, row, load, add);
-        else if (head.mode() == NEAR) walk_row_in_mode<BATCH, NEAR>(a, pairs, head, row, load, add);
-        else walk_row_in_mode<BATCH, FAR>(a, pairs, head, row, load, add);
+        if (head.mode() == PAIRED) walk_row_in_mode<PAIRED>(a, pairs, head, row, load, add);
+        else if (head.mode() == NEAR) walk_row_in_mode<NEAR>(a, pairs, head, row, load, add);
+        else walk_row_in_mode<FAR>(a, pairs, head, row, load, add);
       });
     }
   }

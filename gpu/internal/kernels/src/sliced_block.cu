@@ -5,7 +5,7 @@
 #define BOUNDS BLOCK, 4
 
 template <int N> DEVICE void sum_blocks(T* y, Scalar alpha, Sliced<S> a, const T* __restrict__ x, Scalar beta, u32 k, int shift, int run) {
-  for_each_sliced_row<4, 4>(a, shift, run, [&](u32 row, auto walk) {
+  for_each_sliced_row(a, shift, run, [&](u32 row, auto walk) {
 #pragma unroll 1
     for (u32 c = (threadIdx.x & ((1 << shift) - 1)) * N; c < k; c += N << shift) {
       Columns<T, N> sum = {};

@@ -4,9 +4,9 @@
 // group has much more to do than the others.
 
 #undef BOUNDS
-#define BOUNDS BLOCK, 4
+#define BOUNDS BLOCK, 8
 #define SPAN 128
-#define BATCH 4
+#define BATCH 2
 
 // Adds entries e to end of one row.
 template <int N> DEVICE void add_entries(Columns<T, N>& sum, const Rows<S>& a, i64 e, i64 end, const T* __restrict__ x, u32 k) {

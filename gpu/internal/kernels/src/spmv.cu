@@ -45,7 +45,7 @@ KERNEL spmv(T* y, Scalar alpha, Rows<S> a, const T* __restrict__ x, Scalar beta,
       for (int i = lo + member; i < hi && !is_long; i += width) sum = sum + products[i];
       sum = group_sum(sum, width);
       for (Mask waiting = ballot(is_long && member == 0); waiting; waiting &= waiting - 1) {
-        int owner = count_bits(~waiting & (waiting - 1)), end = from_lane(hi, owner);
+        int owner = lowest_lane(waiting), end = from_lane(hi, owner);
         T part = T();
         for (int i = from_lane(lo, owner) + lane_id(); i < end; i += WAVE) part = part + products[i];
         part = group_sum(part);
