@@ -25,12 +25,12 @@ var rewritten = []property{
 	{"MulBlock", checkMulBlock},
 	{"Prepare", checkPrepare},
 	{"Update", checkUpdate},
+	{"Reductions", checkReductions},
 }
 
 func runProperties(t *testing.T, engine Engine) {
 	checkProperties(t, engine, engine.Checks(), false, slices.Concat(rewritten, []property{
 		{"Repeatable", checkRepeatable},
-		{"Reductions", checkReductions},
 		{"EqualApprox", checkEqualApprox},
 		{"Assembler", checkAssembler},
 		{"Map", checkMap},

@@ -15,7 +15,7 @@ var normKinds = []spargo.NormKind{spargo.NormOne, spargo.NormInf, spargo.NormFro
 
 func checkReductions(tr *trial, g *generator) {
 	e := g.root()
-	tr.sums(e, g.typeAbove(e.Type), g.diagonalOf(e.Rows, e.Cols))
+	tr.sums(e, g.typeAbove(e.Type), oneOf(g, 0, g.diagonalOf(e.Rows, e.Cols)))
 	tr.norm(e, oneOf(g, normKinds...))
 }
 

@@ -6,6 +6,8 @@ import (
 	"github.com/spargo-la/spargo/fill"
 	"github.com/spargo-la/spargo/internal/plan"
 	"github.com/spargo-la/spargo/internal/reference"
+	"github.com/spargo-la/spargo/internal/store"
+	"github.com/spargo-la/spargo/promote"
 )
 
 // runStructured checks sums of Kronecker products, with the planner's limits
@@ -51,8 +53,11 @@ func (g *generator) structuredRoot() *reference.Expr {
 		cols = g.sites(len(rows))
 	}
 	e := g.structuredSum(rows, cols, 1)
+	if g.rarely(8) {
+		e = g.diagonalSum(rows)
+	}
 	for range g.below(3) {
-		switch r, c := g.below(e.Rows+1), g.below(e.Cols+1); g.below(8) {
+		switch r, c := g.below(e.Rows+1), g.below(e.Cols+1); g.below(9) {
 		case 0, 1:
 			e = reference.Prune(e, oneOf(g, 0, 0, 1.0))
 		case 2:
@@ -67,6 +72,9 @@ func (g *generator) structuredRoot() *reference.Expr {
 			e = oneOf(g, reference.Transpose, reference.Adjoint)(e)
 		case 7:
 			e = g.scaled(e)
+		case 8:
+			end := min(r, e.Cols)
+			e = reference.Slice(e, end/2, end, end/2, end)
 		}
 	}
 	return e
@@ -78,6 +86,18 @@ func (g *generator) structuredSum(rows, cols sites, depth int) *reference.Expr {
 		terms = append(terms, g.scaled(terms[0]))
 	}
 	return reference.Add(terms...)
+}
+
+// diagonalSum draws a sum of Kronecker products that have only diagonal factors.
+func (g *generator) diagonalSum(orders sites) *reference.Expr {
+	return reference.Add(list(1+g.below(4), func(int) *reference.Expr {
+		return g.scaled(reference.Kron(list(len(orders), func(i int) *reference.Expr {
+			if g.flip() {
+				return reference.Leaf(fill.Identity(orders[i]))
+			}
+			return g.leaf(store.Diag, g.typeWithin(promote.Neutral), orders[i], orders[i], scattered)
+		})...))
+	})...)
 }
 
 func (g *generator) structuredTerm(rows, cols sites, depth int) *reference.Expr {

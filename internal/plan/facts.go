@@ -23,6 +23,11 @@ type facts struct {
 	considered bool // its terms were found not worth assembling together
 }
 
+// isStructured reports whether the node may be a sum of Kronecker products.
+func (f facts) isStructured() bool {
+	return f.hasKron && !f.mayVanish && (f.kind == store.CSR || f.kind == store.Diag)
+}
+
 // survey counts one more use of n and, at the first, finds its facts.
 func (e *evaluator) survey(n *expr.Node) {
 	f, seen := e.facts[n]

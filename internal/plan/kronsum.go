@@ -28,10 +28,16 @@ func (e *evaluator) assemble(n *expr.Node, t promote.Type, w want) *store.Matrix
 	}
 	fused, f := sum != n, e.facts[sum]
 	switch {
-	case kind != store.CSR && kind != store.Diag || f.kind != kind || !f.hasKron || f.considered || f.mayVanish || n.Rows == 0 || n.Cols == 0:
+	case !f.isStructured() || f.considered || fused && f.uses > 1 || n.Rows == 0 || n.Cols == 0:
 		return nil
-	case fused && (f.uses > 1 || kind == store.Diag):
-		return nil
+	case fused && f.kind == store.Diag:
+		// Indices pay only for a small slice. One that is CSR skips the zeros.
+		if n.Op != expr.OpWindow || n.Args[0] != sum || n.Rows > sum.Rows/8 && !Limits.AlwaysCut {
+			return nil
+		}
+		if kind == store.CSR {
+			tol = 0
+		}
 	case !fused && sum.Op == expr.OpKron && !slices.ContainsFunc(e.flatten(sum), func(a *expr.Node) bool { return e.facts[a].hasKron }):
 		return nil
 	}
@@ -46,7 +52,7 @@ func (e *evaluator) assemble(n *expr.Node, t promote.Type, w want) *store.Matrix
 		rows, cols, inside = cols, rows, inside.T()
 	}
 	terms := z.termsOf(sum, view{transposed: w.byColumn})
-	if !allFinite(z.values) || kind == store.Diag && len(terms) < 3 { // a few passes cost less than indices
+	if !allFinite(z.values) || kind == store.Diag && !fused && len(terms) < 3 { // a few passes cost less than indices
 		return nil
 	}
 	m := z.assembleTerms(terms, rows, cols, inside, tol, t, kind == store.CSR && !fused)
@@ -82,7 +88,7 @@ func (z *normalizer) assembleTerms(terms []term, rows, cols int, w store.Window,
 		result.Len = z.fewestEntries(structured)
 		result.CheckSize(z.dev.Limit())
 	}
-	s, ok := z.newLayout(structured, t).kronSum(halves, c, cut{rows, cols}, true)
+	s, ok := z.newLayout(structured, t).kronSum(halves, c, cut{rows, cols}, interval{w.R0, w.R1}, true)
 	if !ok {
 		return nil
 	}

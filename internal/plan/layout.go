@@ -31,9 +31,25 @@ func (z *normalizer) newLayout(terms []term, t promote.Type) *layout {
 	return l
 }
 
-// kronSum forms the halves of terms of the given shape, unless a value is not
-// finite. With nest set, the halves may be cut in their turn.
-func (l *layout) kronSum(halves []halved, c, shape cut, nest bool) (s step.KronSum, ok bool) {
+// interval is the rows from lo up to hi.
+type interval struct{ lo, hi int }
+
+// inHalves returns the rows of the left and the right halves that make up some rows.
+func (r interval) inHalves(rightRows int) (left, right []interval) {
+	left = []interval{{r.lo / rightRows, (r.hi-1)/rightRows + 1}}
+	switch first, end := r.lo%rightRows, (r.hi-1)%rightRows+1; {
+	case r.hi-r.lo >= rightRows:
+		return left, []interval{{0, rightRows}}
+	case first < end:
+		return left, []interval{{first, end}}
+	default:
+		return left, []interval{{0, end}, {first, rightRows}}
+	}
+}
+
+// kronSum forms the halves for some rows of terms of the given shape, unless a
+// value is not finite. With nest set, the halves may be cut in their turn.
+func (l *layout) kronSum(halves []halved, c, shape cut, rows interval, nest bool) (s step.KronSum, ok bool) {
 	groups := l.merge(halves)
 	s = step.KronSum{Terms: len(groups), Shift: bits.Len(uint(len(groups) - 1)), RightRows: shape.rows / c.rows, LeftOnly: -1, RightOnly: -1}
 	s.RightStride = s.RightRows
@@ -48,15 +64,16 @@ func (l *layout) kronSum(halves []halved, c, shape cut, nest bool) (s step.KronS
 			s.LeftOnly = i
 		}
 	}
-	if s.Left = l.form([][]term{lefts}, cut{c.rows, c.cols << s.Shift}, nest); s.Left != nil {
-		s.Right = l.form(rights, cut{s.RightRows, shape.cols / c.cols}, nest)
+	leftRows, rightRows := rows.inHalves(s.RightRows)
+	if s.Left = l.form([][]term{lefts}, cut{c.rows, c.cols << s.Shift}, leftRows, nest); s.Left != nil {
+		s.Right = l.form(rights, cut{s.RightRows, shape.cols / c.cols}, rightRows, nest)
 	}
 	return s, s.Right != nil
 }
 
 // form returns as CSR some sums of one shape, one below another, or nil if a
-// value is not finite.
-func (l *layout) form(sums [][]term, shape cut, nest bool) *store.Matrix {
+// value is not finite. It may leave empty the rows of each that are not needed.
+func (l *layout) form(sums [][]term, shape cut, needed []interval, nest bool) *store.Matrix {
 	entries, largest := 0.0, 0.0
 	for _, t := range slices.Concat(sums...) {
 		entries += entriesOf(t.factors)
@@ -64,17 +81,18 @@ func (l *layout) form(sums [][]term, shape cut, nest bool) *store.Matrix {
 			largest = max(largest, l.facts[f.node].largest)
 		}
 	}
+	listed := entries * shareOf(needed, shape.rows)
 	return l.scoped(func() *store.Matrix {
 		// Below this many entries, listing them takes less time than finding a cut.
 		const fewEntries = 1 << 13
-		if nest && (entries > fewEntries || Limits.AlwaysCut) {
+		if nest && (listed > fewEntries || Limits.AlwaysCut) {
 			terms, whole := l.stacked(sums), cut{len(sums) * shape.rows, shape.cols}
-			if c, cost := l.bestCut(terms, whole.rows, whole.cols); cost < halfCost*entries || Limits.AlwaysCut && c != (cut{}) {
+			if c, cost := l.bestCut(terms, whole.rows, whole.cols); cost < halfCost*listed || Limits.AlwaysCut && c != (cut{}) {
 				return l.formByCut(terms, c, whole)
 			}
 		}
-		if max(entries, largest) <= Limits.HostEntries {
-			return l.formFromTriplets(sums, shape)
+		if max(listed, largest) <= Limits.HostEntries {
+			return l.formFromTriplets(sums, shape, needed)
 		}
 		h := half{stride: shape.rows}
 		for _, terms := range sums {
@@ -85,6 +103,13 @@ func (l *layout) form(sums [][]term, shape cut, nest bool) *store.Matrix {
 		h.build(l.evaluator, stacker, l.values, l.t)
 		return h.product
 	})
+}
+
+func shareOf(intervals []interval, rows int) (share float64) {
+	for _, r := range intervals {
+		share += float64(r.hi-r.lo) / float64(rows)
+	}
+	return share
 }
 
 // stacked returns sums, one below another, as one sum.
@@ -105,10 +130,11 @@ func (l *layout) stacked(sums [][]term) (terms []term) {
 // only about the fourth root of the result.
 func (l *layout) formByCut(terms []term, c, shape cut) *store.Matrix {
 	halves, rest := l.halve(terms, c)
-	s, ok := l.kronSum(halves, c, shape, false)
+	all := interval{0, shape.rows}
+	s, ok := l.kronSum(halves, c, shape, all, false)
 	extra := zero(shape.rows, shape.cols)
 	if ok && len(rest) > 0 {
-		extra = l.form([][]term{rest}, shape, false)
+		extra = l.form([][]term{rest}, shape, []interval{all}, false)
 	}
 	if !ok || extra == nil {
 		return nil

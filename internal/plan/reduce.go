@@ -23,7 +23,17 @@ func evalFor(dev step.Device, n *expr.Node, t promote.Type) (*evaluator, *store.
 // Diagonal returns a new array of type t with diagonal k of n, where k > 0 lies
 // above the main one.
 func Diagonal(dev step.Device, n *expr.Node, k int, t promote.Type) *store.Matrix {
+	if k == 0 {
+		if d := diagonalsOf(dev, n, t); d != nil {
+			return d.ownDiagonal(d.eval(d.sumOf(d.terms), want{precision: d.precision}), k, t)
+		}
+	}
 	e, m := evalFor(dev, n, t)
+	return e.ownDiagonal(m, k, t)
+}
+
+// ownDiagonal is diagonal, in any type and in an array that m does not share.
+func (e *evaluator) ownDiagonal(m *store.Matrix, k int, t promote.Type) *store.Matrix {
 	d := e.diagonal(m, k, elem.Computed(t))
 	if d.Val == m.Val {
 		return e.part(d, t, step.Whole)
@@ -51,6 +61,9 @@ func Trace(dev step.Device, n *expr.Node, t promote.Type) complex128 {
 	if n.Rows != n.Cols {
 		fault.Raise(fault.ErrShape, "Trace: the operand is %d×%d, but must be square", n.Rows, n.Cols)
 	}
+	if d := diagonalsOf(dev, n, t); d != nil && isFinite(d.trace()) {
+		return d.trace()
+	}
 	e, m := evalFor(dev, n, t)
 	switch {
 	case m.Rows == 0: // an empty fill may hold NaN
@@ -65,6 +78,9 @@ func Trace(dev step.Device, n *expr.Node, t promote.Type) complex128 {
 func RowSums(dev step.Device, n *expr.Node, t promote.Type) *store.Matrix {
 	e := newEvaluator(dev, n)
 	needHolds(t, n)
+	if sums := e.rowSumsByProduct(n, elem.Computed(t)); sums != nil {
+		return e.convert(sums, t)
+	}
 	precision := elem.Computed(t).Real()
 	if n.Op == expr.OpTranspose { // so that a dense matrix is not transposed
 		return e.convert(e.colSums(e.summed(e.eval(n.Args[0], want{precision: precision, byColumn: true}), precision), precision), t)

@@ -11,45 +11,50 @@ import (
 
 // formFromTriplets is form for few entries, which the host lists and sorts. A
 // step for each tiny Kronecker product would cost more than its work.
-func (l *layout) formFromTriplets(sums [][]term, shape cut) *store.Matrix {
-	n := 0
-	for _, t := range slices.Concat(sums...) {
-		n += l.count(t)
-	}
-	m := &store.Matrix{Kind: store.COO, Type: promote.Complex128, Rows: len(sums) * shape.rows, Cols: shape.cols, Len: n}
+func (l *layout) formFromTriplets(sums [][]term, shape cut, needed []interval) *store.Matrix {
+	m := &store.Matrix{Kind: store.COO, Type: promote.Complex128, Rows: len(sums) * shape.rows, Cols: shape.cols}
+	m.Len = int(min(l.count(sums)*shareOf(needed, shape.rows), 1<<62))
 	m.CheckSize(l.host.dev.Limit())
-	all := triplets{store.Unwritten[int32](n), store.Unwritten[int32](n), store.Unwritten[complex128](n)}
-	m.Row, m.Idx, m.Val = store.Host(all.rows), store.Host(all.cols), store.Host(all.values)
+	list := &triplets{rows: make([]int32, 0, m.Len), cols: make([]int32, 0, m.Len), values: make([]complex128, 0, m.Len)}
 	for i, terms := range sums {
 		for _, t := range terms {
-			all = all.after(l.list(all, i, t))
+			list.factors, list.atoms = t.factors, list.atoms[:0]
+			for _, f := range t.factors {
+				list.atoms = append(list.atoms, l.value(f.node))
+			}
+			for _, r := range needed {
+				if c := l.values[t.scale]; !c.absent {
+					list.needed = interval{i*shape.rows + r.lo, i*shape.rows + r.hi}
+					list.add(0, i*shape.rows, shape.rows, 0, c.value)
+				}
+			}
 		}
 	}
+	m.Len, m.Row, m.Idx, m.Val = len(list.values), store.Host(list.rows), store.Host(list.cols), store.Host(list.values)
 	if m = l.host.csr(l.host.convert(m, l.t), l.t, step.KeepZeros); !l.host.isFinite(m) {
 		return nil
 	}
 	return l.dev.Load(m)
 }
 
-// count returns the number of entries in a term.
-func (l *layout) count(t term) int {
-	if l.values[t.scale].absent {
-		return 0
-	}
-	n := 1
-	for _, f := range t.factors {
-		if f.node == nil {
-			n = store.Times(n, f.rows)
-		} else {
-			n = store.Times(n, l.value(f.node).Len)
+// count returns the entries of all terms, which may be far more than was estimated.
+func (l *layout) count(sums [][]term) (total float64) {
+	for _, t := range slices.Concat(sums...) {
+		entries := 1.0
+		for _, f := range t.factors {
+			if f.node != nil {
+				f.entries = float64(l.value(f.node).Len)
+			}
+			entries *= f.entries
 		}
+		total += entries
 	}
-	return n
+	return total
 }
 
-// value returns an atom on the host.
+// value returns an atom on the host, or nil for an identity.
 func (l *layout) value(n *expr.Node) *store.Matrix {
-	if l.atoms[n] == nil {
+	if n != nil && l.atoms[n] == nil {
 		l.host.survey(n)
 		m := l.host.csr(l.host.eval(n, want{precision: l.precision}), l.t, step.KeepZeros)
 		put(&l.atoms, n, l.host.convert(m, promote.Complex128))
@@ -57,52 +62,35 @@ func (l *layout) value(n *expr.Node) *store.Matrix {
 	return l.atoms[n]
 }
 
+// triplets lists the entries that terms have in some rows.
 type triplets struct {
 	rows, cols []int32
 	values     []complex128
+
+	factors []factor // of the term in hand
+	atoms   []*store.Matrix
+	needed  interval
 }
 
-func (t triplets) after(n int) triplets { return triplets{t.rows[n:], t.cols[n:], t.values[n:]} }
-
-// list writes the entries of a term, as the given block of a stack, and
-// returns their number.
-func (l *layout) list(to triplets, block int, t term) int {
-	if l.count(t) == 0 {
-		return 0
+// add lists a block that is v times the factors from the given one on. It has
+// height rows from top, and is in the given column of blocks.
+func (t *triplets) add(at, top, height, col int, v complex128) {
+	if at == len(t.factors) {
+		t.rows, t.cols, t.values = append(t.rows, int32(top)), append(t.cols, int32(col)), append(t.values, v)
+		return
 	}
-	n := 1
-	to.rows[0], to.cols[0], to.values[0] = int32(block), 0, l.values[t.scale].value
-	for _, f := range t.factors {
-		if f.node == nil {
-			n = to.timesIdentity(n, f.rows)
-		} else {
-			n = to.times(n, l.value(f.node))
+	f, m, i := &t.factors[at], t.atoms[at], 0
+	if height /= f.rows; top < t.needed.lo {
+		i = (t.needed.lo - top) / height
+	}
+	for ; i < f.rows && top+i*height < t.needed.hi; i++ {
+		if m == nil {
+			t.add(at+1, top+i*height, height, col*f.cols+i, v)
+			continue
+		}
+		ptr, idx, val := store.View[int](m.Ptr), store.View[int32](m.Idx), store.View[complex128](m.Val)
+		for p := ptr[i]; p < ptr[i+1]; p++ {
+			t.add(at+1, top+i*height, height, col*f.cols+int(idx[p]), v*val[p])
 		}
 	}
-	return n
-}
-
-// times replaces the first n triplets by their Kronecker product with a CSR
-// matrix that has entries. It goes from the back, so as to work in place.
-func (t triplets) times(n int, m *store.Matrix) int {
-	ptr, idx, val := store.View[int](m.Ptr), store.View[int32](m.Idx), store.View[complex128](m.Val)
-	for e := n - 1; e >= 0; e-- {
-		top, left, v, out := t.rows[e]*int32(m.Rows), t.cols[e]*int32(m.Cols), t.values[e], e*m.Len
-		for i := range m.Rows {
-			for p := ptr[i]; p < ptr[i+1]; p++ {
-				t.rows[out+p], t.cols[out+p], t.values[out+p] = top+int32(i), left+idx[p], v*val[p]
-			}
-		}
-	}
-	return n * m.Len
-}
-
-func (t triplets) timesIdentity(n, order int) int {
-	for e := n - 1; e >= 0; e-- {
-		top, left, v, out := t.rows[e]*int32(order), t.cols[e]*int32(order), t.values[e], e*order
-		for i := range order {
-			t.rows[out+i], t.cols[out+i], t.values[out+i] = top+int32(i), left+int32(i), v
-		}
-	}
-	return n * order
 }
