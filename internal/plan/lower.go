@@ -45,6 +45,7 @@ type lowering struct {
 	// baked into a large sum that is quicker assembled; bakes says that some were.
 	updated, bakes bool
 	chained        map[*expr.Node]int // how often each product has been met
+	exploded       bool               // one of them too often
 }
 
 func formed(scale scalar, n *expr.Node) summand {
@@ -190,12 +191,16 @@ func (l *lowering) productIn(t term) (n *expr.Node, v view) {
 	if n.Op != expr.OpMul {
 		return nil, v
 	}
-	// Sharing can double the work at each level, so a product with many uses is formed once.
-	most := 1
+	// Sharing can double the work at each level, so a shared product is formed once.
+	// One with structure may not fit, and is applied at each use while those are few.
+	put(&l.chained, n, l.chained[n]+1)
+	uses := max(l.chained[n], l.facts[n].uses)
 	if l.facts[n].hasKron && l.strategy != once || l.strategy == MatrixFree {
-		most = mostExpansion
+		if l.exploded = l.exploded || uses > mostExpansion; !l.exploded {
+			return n, v
+		}
 	}
-	if put(&l.chained, n, l.chained[n]+1); max(l.chained[n], l.facts[n].uses) > most {
+	if uses > 1 {
 		return nil, v
 	}
 	return n, v
