@@ -63,6 +63,14 @@ var kronCases = []fixedCase{
 		tr.maps(reference.Kron(reference.Scale(0.0, diagonal(f64, 2)), diagonal(f64, inf)), vector(f64, 1), 0)
 		tr.maps(reference.Kron(reference.Fill(f64, 1, 0), diagonal(f64, inf)), vector(f64, 1), 0)
 	}},
+	{"a product of diagonal krons keeps its zeros against Inf", func(tr *trial) {
+		id := reference.Leaf(fill.Identity(2))
+		e := reference.Add(reference.Mul(reference.Kron(id, diagonal(f64, 0, 1)), reference.Kron(diagonal(f64, inf, 1), id)),
+			reference.Kron(id, literal(store.CSR, f64, row{1, 2}, row{3, 4})))
+		tr.eval(e)
+		tr.sums(e, f64, 0)
+		tr.apply(tr.prepare(e, f64), e, overwrite(4, vector(f64, 1, 1, 1, 1)))
+	}},
 	{"an update takes a factor through zero and back", func(tr *trial) {
 		a, b := literal(store.CSR, f64, row{1, 2}, row{3, 4}), diagonal(f64, 5, 6)
 		h := reference.Add(reference.Kron(b, b), reference.Kron(reference.Scale(1.0, b), a), reference.Kron(a, reference.Scale(1.0, b)))

@@ -49,6 +49,7 @@ type Node struct {
 	Op         Op
 	Rows, Cols int
 	Elem       promote.Type
+	Regrouped  bool // an OpKron of the planner's, which must not hide an Inf or a NaN from it
 	Args       []*Node
 	Scalar     complex128    // the factor of OpScale, the tolerance of OpPrune
 	Stored     *store.Matrix // of OpStored

@@ -22,6 +22,8 @@ func (e *evaluator) kron(n *expr.Node, t promote.Type, w want) *store.Matrix {
 		switch {
 		case f.Kind == store.Zero:
 			return zero(n.Rows, n.Cols)
+		case n.Regrouped && e.facts[n].kind.IsDiagonal() && !e.isFinite(f): // a zero here may be an entry as written
+			return constant(n.Rows, complex(math.NaN(), 0), t)
 		case f.Kind == store.Fill && last >= 0 && factors[last].Kind == store.Fill:
 			factors[last] = kronFills(factors[last], f, t)
 			continue

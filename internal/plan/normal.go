@@ -308,7 +308,9 @@ func (z *normalizer) nodeOf(factors []factor) *expr.Node {
 				nodes[i] = z.derive(derivation{how: "keep zeros", a: f.node}, func() *expr.Node { return expr.Prune(f.node, step.KeepZeros) })
 			}
 		}
-		return expr.Kron(nodes...)
+		n := expr.Kron(nodes...)
+		n.Regrouped = true
+		return n
 	})
 }
 
