@@ -65,7 +65,7 @@ var kronCases = []fixedCase{
 	}},
 	{"a product of diagonal krons keeps its zeros against Inf", func(tr *trial) {
 		id := reference.Leaf(fill.Identity(2))
-		e := reference.Add(reference.Mul(reference.Kron(id, diagonal(f64, 0, 1)), reference.Kron(diagonal(f64, inf, 1), id)),
+		e := reference.Add(reference.Mul(reference.Kron(id, diagonal(f64, 0, 0)), reference.Kron(diagonal(f64, inf, 1), id)),
 			reference.Kron(id, literal(store.CSR, f64, row{1, 2}, row{3, 4})))
 		tr.eval(e)
 		tr.sums(e, f64, 0)
