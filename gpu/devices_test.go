@@ -24,9 +24,9 @@ type setup struct {
 }
 
 // The strained setups reach with small inputs what large ones reach: 64-bit
-// offsets, grids that must loop, and vendor products in several pieces.
+// offsets, grids that must loop, work past the cache, and vendor products in several pieces.
 var (
-	strained       = engine.Config{NarrowLimit: 6, MaxBlocks: 2, NoSpareBlocks: true}
+	strained       = engine.Config{NarrowLimit: 6, MaxBlocks: 2, CacheBytes: 64, NoSpareBlocks: true}
 	strainedVendor = engine.Config{Vendor: true, VendorTerms: 50, NoSpareBlocks: true}
 
 	cardSetups = []setup{

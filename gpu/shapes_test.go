@@ -124,6 +124,7 @@ func testShape[T promote.Element](t *testing.T, dev *gpu.Device, s shape) {
 		"equal sum":     spargo.Add(a, must(csr.New(s.rows, s.cols, slices.Clone(ptr), slices.Clone(idx), small[T](r, len(values))))),
 		"scaling":       spargo.Mul(diag.New(small[T](r, s.rows)), a, diag.New(small[T](r, s.cols))),
 		"product":       spargo.Mul(a, spargo.Transpose(b)),
+		"short rows":    spargo.Mul(must(csr.ConstBanded(s.rows, s.rows, []int{-3, -2, -1, 0, 1, 2, 5, 9}, small[T](r, 8))), a),
 		"row mixing":    spargo.Mul(left, a),
 		"hadamard":      spargo.Hadamard(a, spargo.Add(spargo.Prune(a, 1), b)),
 		"join":          spargo.Block([][]spargo.Matrix{{a, nil, b}, {nil, tiny, nil}, {b, nil, a}}),

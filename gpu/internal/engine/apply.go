@@ -2,6 +2,7 @@ package engine
 
 import (
 	"fmt"
+	"math/bits"
 
 	"github.com/spargo-la/spargo/gpu/internal/kernels"
 	"github.com/spargo-la/spargo/internal/elem"
@@ -71,17 +72,17 @@ func (k typed) mulVec(y *store.Matrix, alpha complex128, a, x *store.Matrix, bet
 }
 
 func (k typed) mulBlock(y *store.Matrix, alpha complex128, a, x *store.Matrix, beta complex128) {
-	const span = 128 // SPAN in spmm.cu
+	spanBits := min(max(bits.Len(uint(a.Len))/3-1, 4), 7) // a small product waits for its longest walk
 	size, width := elem.Size(k.t), x.Cols
 	// A dense matrix with many rows is even enough as it is.
 	var spans store.Array
-	if count := a.Len / span; a.Cols >= span && (a.Kind == store.CSR || a.Kind == store.Dense && a.Rows < a.Cols/8) {
+	if count := a.Len >> spanBits; a.Cols>>spanBits > 0 && (a.Kind == store.CSR || a.Kind == store.Dense && a.Rows < a.Cols/8) {
 		spans = k.alloc(count * width * size)
 		shift := k.groupShift(width, 0)
-		k.launch(k.mixed(kernels.SpMM, a, "sum_spans"), blocksFor(count<<shift, 1), spans, a, x.Val, width, shift)
+		k.launch(k.mixed(kernels.SpMM, a, "sum_spans"), blocksFor(count<<shift, 1), spans, a, x.Val, width, shift, spanBits)
 	}
 	name, shift := k.blockKernel("spmm", width)
-	k.launch(k.mixed(kernels.SpMM, a, name), blocksFor(a.Rows<<shift, 1), y.Val, alpha, a, x.Val, beta, width, shift, spans)
+	k.launch(k.mixed(kernels.SpMM, a, name), blocksFor(a.Rows<<shift, 1), y.Val, alpha, a, x.Val, beta, width, shift, spans, spanBits)
 }
 
 // blockKernel returns the version of a kernel for blocks of the given width, and

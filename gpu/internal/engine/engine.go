@@ -26,6 +26,7 @@ type Config struct {
 	// Tests set these to reach, with small inputs, what large ones reach.
 	NarrowLimit   int  // the most entries that get 32-bit offsets
 	MaxBlocks     int  // the largest grid
+	CacheBytes    int  // about what the device's last cache holds
 	VendorTerms   int  // the most multiplications in one call of the vendor's product
 	NoSpareBlocks bool // return every block to the driver, so that its checks see all misuse
 }
@@ -57,6 +58,7 @@ func Open(drv driver.Device, config Config) (*Device, error) {
 	orDefault(&config.MemoryLimit, info.Memory)
 	orDefault(&config.NarrowLimit, math.MaxInt32)
 	orDefault(&config.MaxBlocks, info.MaxBlocks)
+	orDefault(&config.CacheBytes, 32<<20)
 	d := &Device{
 		drv: drv, info: info, config: config, memory: newMemory(drv, !config.NoSpareBlocks), cache: kernels.OpenCache(config.CacheDir),
 		modules: map[kernels.Module]driver.Module{}, kernels: map[kernel]driver.Kernel{}, trusted: map[vendorUse]bool{},

@@ -37,13 +37,15 @@ func (k typed) ApplyKronSum(y *store.Matrix, alpha complex128, s step.KronSum, x
 func (k typed) applyKronSum(y *store.Matrix, alpha complex128, s step.KronSum, x *store.Matrix, beta complex128, vectors int) {
 	const depth, width = 4, 2 // DEPTH and WIDTH in kronsum_apply.cu
 	leftRows, widest := s.Left.Rows/s.Terms, bits.Len(uint((s.RightRows-1)/width))
-	across := min(widest, 5)
+	across := min(widest, 5+elem.Size(k.t)/16)
 	for across < min(widest, 8) && leftRows <= depth*kernels.Block>>(across+1) {
 		across++
 	}
 	down, beside := ceilDiv(leftRows, kernels.Block>>across*depth), ceilDiv(s.RightRows, width<<across)
-	const cached = 32 << 20 // a strip of x should stay in the cache
-	strip := ceilDiv(beside, 1+s.Left.Cols*s.Right.Cols*elem.Size(k.t)/cached)
+	strip := beside
+	if bytes := s.Left.Cols * s.Right.Cols * elem.Size(k.t); bytes > 8*k.config.CacheBytes { // a strip of x should stay in the cache
+		strip = ceilDiv(beside, 1+bytes/k.config.CacheBytes)
+	}
 	strips := ceilDiv(beside, strip)
 	tiles := down * strip * strips * vectors
 	even, uneven := s.Right, &store.Matrix{}

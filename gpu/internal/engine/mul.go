@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"fmt"
 	"math"
 
 	"github.com/spargo-la/spargo/gpu/internal/kernels"
@@ -22,8 +21,8 @@ type product struct {
 // suitsMerging reports whether one thread can take each row: with a cursor for
 // each entry of a, and for no longer than the product as a whole should take.
 func (p product) suitsMerging() bool {
-	const mostCursors = 16
-	return p.longestRow <= mostCursors && p.mostWork <= 64+p.terms>>16 && !(offsets{p.a.Ptr}).wide() && !(offsets{p.b.Ptr}).wide()
+	const cursors = 8 // CURSORS in product_merge.cu
+	return p.longestRow <= cursors && p.mostWork <= 64+p.terms>>16 && !(offsets{p.a.Ptr}).wide() && !(offsets{p.b.Ptr}).wide()
 }
 
 // Mul counts each row first, so the size is known and checked before the result
@@ -38,10 +37,9 @@ func (k typed) Mul(a, b *store.Matrix) *store.Matrix {
 	}
 	counts := k.newOffsets(a.Rows, 0)
 	if p.suitsMerging() && !k.vendor {
-		name := fmt.Sprint("_merged_", ceilDiv(p.longestRow, 8)*8)
-		k.launch(k.kernel(kernels.ProductMerge, "count"+name), blocksFor(a.Rows, 1), counts, a, b)
+		k.launch(k.kernel(kernels.ProductMerge, "count_merged"), blocksFor(a.Rows, 1), counts, a, b)
 		c := k.fromCounts(a.Rows, b.Cols, counts, p.terms)
-		k.launch(k.kernel(kernels.ProductMerge, "write"+name), blocksFor(a.Rows, 1), c, a, b)
+		k.launch(k.kernel(kernels.ProductMerge, "write_merged"), blocksFor(a.Rows, 1), c, a, b)
 		return c
 	}
 	k.productPattern(&store.Matrix{Kind: store.CSR}, counts, p)
@@ -66,7 +64,10 @@ func (k typed) MulValues(pattern, a, b *store.Matrix) *store.Matrix {
 // even if all overlaps are perfect.
 func (k typed) surveyProduct(a, b *store.Matrix) product {
 	p := product{a: a, b: b, work: k.newOffsets(a.Rows, math.MaxInt)}
-	totals, shift := k.zeroed(32), k.groupShift(a.Len/a.Rows/2, 1)
+	totals, shift := k.zeroed(32), 0
+	if length := a.Len / a.Rows; length >= 8 {
+		shift = k.groupShift(length/2, 0)
+	}
 	k.launch(untyped(kernels.ProductPattern, "product_work"), min(blocksFor(a.Rows<<shift, 1), k.residentBlocks()), p.work, totals, a, b, shift)
 	sums := read[int](k.Call, totals, 4)
 	(&store.Matrix{Kind: store.CSR, Type: k.t, Rows: a.Rows, Cols: b.Cols, Len: sums[1]}).CheckSize(k.Limit())
@@ -80,8 +81,9 @@ func (k typed) surveyProduct(a, b *store.Matrix) product {
 // room for them, its columns to c.
 func (c *Call) productPattern(out *store.Matrix, counts offsets, p product) {
 	mark, rows := c.Mark(), p.a.Rows
+	mostHashed := max(1<<10, p.terms>>12) // so that no group holds up a small product
 	listed, long := c.zeroed(8), c.alloc(8*min(rows, p.a.Len))
-	c.launch(untyped(kernels.ProductPattern, "short_row_pattern"), blocksFor(rows<<p.shift, 1), out, counts, p.a, p.b, p.work, p.shift, listed, long)
+	c.launch(untyped(kernels.ProductPattern, "short_row_pattern"), blocksFor(rows<<p.shift, 1), out, counts, p.a, p.b, p.work, mostHashed, p.shift, listed, long)
 	c.launch(untyped(kernels.ProductPattern, "long_row_pattern"), c.taskBlocks(rows), out, counts, p.a, p.b, p.shift, listed, long)
 	c.Release(mark, nil)
 }

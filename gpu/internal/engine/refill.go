@@ -28,7 +28,7 @@ func (k typed) Analyse(a, b *store.Matrix) (pattern, sources *store.Matrix) {
 		sources.Ptr, pattern = starts.Array, sorter.keepMarked(pattern, unique, count, false)
 	}
 	pattern.Val = store.Array{}
-	if b.Len == 0 && n > min(1<<23, k.config.NarrowLimit) {
+	if b.Len == 0 && n > k.config.CacheBytes/4 {
 		sorter.stageIfScattered(sources)
 	}
 	return pattern, sources

@@ -42,9 +42,8 @@ func (c *Call) Slice(m *store.Matrix, coded bool) *store.Matrix {
 	words, values = c.scan(words, count, slots), c.scan(values, count, slots)
 	wordCount, valueCount := c.readOffsets(words, count, 1)[0], c.readOffsets(values, count, 1)[0]
 	// Padding is free while the matrix stays in the cache.
-	const cached = 8 << 20
 	codeBytes, valueBytes := 4*step.SliceRows*wordCount, elem.Size(m.Type)*step.SliceRows*valueCount
-	if codeBytes+valueBytes > max(cached, bytesIn(m)/4*5) {
+	if codeBytes+valueBytes > max(c.config.CacheBytes/4, bytesIn(m)/4*5) {
 		c.Release(mark, nil)
 		return m
 	}

@@ -4,10 +4,10 @@
 // serves several sums. Adjacent lanes take adjacent columns.
 
 #undef BOUNDS
-#define BOUNDS BLOCK, (sizeof(T) > 8 ? 2 : 3)
+#define BOUNDS BLOCK, (sizeof(T) > 8 ? 2 : 4)
 #define DEPTH 4
 #define WIDTH 2
-#define LEFT_BATCH 4
+#define LEFT_BATCH (sizeof(T) > 8 ? 4 : 2)
 
 struct Shape {
   i64 terms, left_only, right_only; // the terms whose other factor is the identity

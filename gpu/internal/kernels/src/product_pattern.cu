@@ -53,13 +53,13 @@ DEVICE void write_sorted(int* out, int* table, int slots, int width) {
 }
 
 // A group of lanes hashes the columns of a row. Rows too long for that go to long_rows.
-KERNEL short_row_pattern(Pattern c, Offsets counts, Pattern a, Pattern b, Offsets work, i64 shift, Tasks long_rows) {
+KERNEL short_row_pattern(Pattern c, Offsets counts, Pattern a, Pattern b, Offsets work, i64 most_work, i64 shift, Tasks long_rows) {
   __shared__ Four tables[BLOCK * LANE_SLOTS / 4];
   int width = 1 << shift, member = threadIdx.x & (width - 1), capacity = width * LANE_SLOTS;
   int* table = (int*)tables + (threadIdx.x - member) * LANE_SLOTS;
   FOR_EACH_GROUP(row, a.rows, shift) {
     i64 products = row < a.rows ? work[row] : 0, bound = c.idx && products ? counts[row] : products;
-    bool overflow = products > 32 * capacity || (c.idx && bound > capacity * 3 / 4), hashed = products && !overflow;
+    bool overflow = products > least(most_work, (i64)32 * capacity) || (c.idx && bound > capacity * 3 / 4), hashed = products && !overflow;
     int bits = shift, found = 0;
     while ((1 << bits) < least(2 * bound, (i64)capacity)) bits++;
     int slots = hashed ? 1 << bits : 0, patience = c.idx ? slots : 48;

@@ -17,9 +17,9 @@ DEVICE void sum_run(const Rows<T>& c, const Rows<T>& a, const Rows<T>& b, i64 ro
       int j = __ldg(b.idx + q + i);
       T term = factor * b.val[q + i];
       int at = cols[n - span] <= j ? n - span : 0;
-#pragma unroll 1
-      for (int step = span / 2; step > 0; step /= 2)
-        if (cols[at + step] <= j) at += step;
+#pragma unroll
+      for (int step = 4 * WAVE; step > 0; step /= 2) // half of the largest span
+        if (step < span && cols[at + step] <= j) at += step;
       sums[at] = sums[at] + term;
     }
     wave_sync();

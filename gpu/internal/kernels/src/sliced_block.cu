@@ -2,7 +2,7 @@
 // group of lanes takes a row, and each lane N adjacent columns.
 
 #undef BOUNDS
-#define BOUNDS BLOCK, 4
+#define BOUNDS BLOCK, (sizeof(T) == 8 ? 6 : 4)
 
 template <int N> DEVICE void sum_blocks(T* y, Scalar alpha, Sliced<S> a, const T* __restrict__ x, Scalar beta, u32 k, int shift, int run) {
   for_each_sliced_row(a, shift, run, [&](u32 row, auto walk) {

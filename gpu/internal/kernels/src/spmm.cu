@@ -1,11 +1,10 @@
 // y = alpha·a·x + beta·y for row-major blocks of k vectors and a stored as S.
 // A group of lanes takes a row, each lane a few adjacent columns of the block.
-// Stretches of SPAN entries inside one row are summed apart first, so that no
+// Spans of 2^span_bits entries inside one row are summed apart first, so that no
 // group has much more to do than the others.
 
 #undef BOUNDS
-#define BOUNDS BLOCK, 8
-#define SPAN 128
+#define BOUNDS BLOCK, (sizeof(T) > 8 ? 6 : 8)
 #define BATCH 2
 
 // Adds entries e to end of one row.
@@ -25,29 +24,29 @@ template <int N> DEVICE void add_entries(Columns<T, N>& sum, const Rows<S>& a, i
   }
 }
 
-KERNEL sum_spans(T* spans, Rows<S> a, const T* x, i64 k, i64 shift) {
-  FOR_EACH_GROUP(span, a.len / SPAN, shift) {
-    if (span >= a.len / SPAN || a.ptr[a.row_of(span * SPAN) + 1] < (span + 1) * SPAN) continue;
+KERNEL sum_spans(T* spans, Rows<S> a, const T* x, i64 k, i64 shift, i64 span_bits) {
+  FOR_EACH_GROUP(span, a.len >> span_bits, shift) {
+    if (span >= (a.len >> span_bits) || a.ptr[a.row_of(span << span_bits) + 1] < ((span + 1) << span_bits)) continue;
     for (i64 c = threadIdx.x & ((1 << shift) - 1); c < k; c += 1 << shift) {
       Columns<T, 1> sum = {};
-      add_entries(sum, a, span * SPAN, (span + 1) * SPAN, x + c, k);
+      add_entries(sum, a, span << span_bits, (span + 1) << span_bits, x + c, k);
       spans[span * k + c] = sum.v[0];
     }
   }
 }
 
-template <int N> DEVICE void sum_rows(T* y, Scalar alpha, Rows<S> a, const T* x, Scalar beta, i64 k, int shift, const T* spans) {
+template <int N> DEVICE void sum_rows(T* y, Scalar alpha, Rows<S> a, const T* x, Scalar beta, i64 k, int shift, const T* spans, i64 span_bits) {
   FOR_EACH_GROUP(row, a.rows, shift) {
     if (row >= a.rows) continue;
-    i64 first = a.ptr[row], end = a.ptr[row + 1], first_span = (first + SPAN - 1) / SPAN, end_span = end / SPAN;
+    i64 first = a.ptr[row], end = a.ptr[row + 1], first_span = ((first - 1) >> span_bits) + 1, end_span = end >> span_bits;
     for (i64 c = (threadIdx.x & ((1 << shift) - 1)) * N; c < k; c += N << shift) {
       Columns<T, N> sum = {};
       i64 e = first;
       if (spans && first_span < end_span) {
-        add_entries(sum, a, first, first_span * SPAN, x + c, k);
+        add_entries(sum, a, first, first_span << span_bits, x + c, k);
         for (i64 span = first_span; span < end_span; span++)
           for (int i = 0; i < N; i++) sum.v[i] = sum.v[i] + spans[span * k + c + i];
-        e = end_span * SPAN;
+        e = end_span << span_bits;
       }
       add_entries(sum, a, e, end, x + c, k);
       sum.store(y + row * k + c, alpha, beta);
@@ -55,11 +54,11 @@ template <int N> DEVICE void sum_rows(T* y, Scalar alpha, Rows<S> a, const T* x,
   }
 }
 
-KERNEL spmm(T* y, Scalar alpha, Rows<S> a, const T* x, Scalar beta, i64 k, i64 shift, const T* spans) {
-  sum_rows<1>(y, alpha, a, x, beta, k, shift, spans);
+KERNEL spmm(T* y, Scalar alpha, Rows<S> a, const T* x, Scalar beta, i64 k, i64 shift, const T* spans, i64 span_bits) {
+  sum_rows<1>(y, alpha, a, x, beta, k, shift, spans, span_bits);
 }
 
 // For blocks whose rows are whole 16-byte words.
-KERNEL spmm_words(T* y, Scalar alpha, Rows<S> a, const T* x, Scalar beta, i64 k, i64 shift, const T* spans) {
-  sum_rows<16 / sizeof(T)>(y, alpha, a, x, beta, k, shift, spans);
+KERNEL spmm_words(T* y, Scalar alpha, Rows<S> a, const T* x, Scalar beta, i64 k, i64 shift, const T* spans, i64 span_bits) {
+  sum_rows<16 / sizeof(T)>(y, alpha, a, x, beta, k, shift, spans, span_bits);
 }
