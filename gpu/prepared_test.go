@@ -2,7 +2,6 @@ package gpu_test
 
 import (
 	"errors"
-	"math"
 	"math/cmplx"
 	"math/rand/v2"
 	"slices"
@@ -82,7 +81,7 @@ func agreeBesideNaN[T promote.Element](t interface{ Fatalf(string, ...any) }, de
 	}
 }
 
-func isFinite(v complex128) bool { return !math.IsNaN(real(v-v) + imag(v-v)) }
+func isFinite(v complex128) bool { return !cmplx.IsNaN(v) && !cmplx.IsInf(v) }
 
 func checkSlices[S, T promote.Element](t *rapid.T, dev *gpu.Device, r *rand.Rand) (sliced bool) {
 	m := drawSlices[S](r, rapid.IntRange(1, 600).Draw(t, "rows"), 67000)
