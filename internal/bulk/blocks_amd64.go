@@ -43,6 +43,17 @@ func squareBlocks[R float32 | float64](x []R) (sums [4]float64, done int) {
 	return sums, done
 }
 
+func commonRows(counts []int, a, b Pattern) (done int) {
+	if !cpu.X86.HasAVX2 || len(counts) == 0 {
+		return 0
+	}
+	commonAVX2(&counts[0], &a.Ptr[0], unsafe.SliceData(a.Idx), &b.Ptr[0], unsafe.SliceData(b.Idx), len(counts))
+	return len(counts)
+}
+
+//go:noescape
+func commonAVX2(counts, aPtr *int, aIdx *int32, bPtr *int, bIdx *int32, rows int)
+
 //go:noescape
 func widen(y *float32, x *float16.Float16, n int)
 

@@ -9,3 +9,5 @@ func widenBlocks([]float32, []float16.Float16) (done int) { return 0 }
 func roundBlocks([]float16.Float16, []float32) (done int) { return 0 }
 
 func squareBlocks[R float32 | float64]([]R) (sums [4]float64, done int) { return sums, 0 }
+
+func commonRows([]int, Pattern, Pattern) (done int) { return 0 }

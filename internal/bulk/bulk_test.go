@@ -2,6 +2,8 @@ package bulk
 
 import (
 	"math"
+	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"github.com/x448/float16"
@@ -42,5 +44,32 @@ func TestSumSquaresOfEveryLength(t *testing.T) {
 		}
 		v := float64(4097 - 200*n) // its square needs double precision
 		single, double, want = append(single, float32(v)), append(double, v), want+v*v
+	}
+}
+
+func TestCountCommon(t *testing.T) {
+	const rows = 2000
+	random, want := rand.New(rand.NewPCG(1, 2)), make([]int, rows)
+	a, b := Pattern{Ptr: []int{0}}, Pattern{Ptr: []int{0}}
+	for i := range rows {
+		aShare, bShare := random.IntN(5), random.IntN(5)
+		for j := range random.Int32N(70) {
+			inA, inB := random.IntN(4) < aShare, random.IntN(4) < bShare
+			if inA {
+				a.Idx = append(a.Idx, j)
+			}
+			if inB {
+				b.Idx = append(b.Idx, j)
+			}
+			want[i] += oneIf(inA && inB)
+		}
+		if got := common(a.Idx[a.Ptr[i]:], b.Idx[b.Ptr[i]:]); got != want[i] {
+			t.Fatalf("row %d: Go counts %d, want %d", i, got, want[i])
+		}
+		a.Ptr, b.Ptr = append(a.Ptr, len(a.Idx)), append(b.Ptr, len(b.Idx))
+	}
+	got := make([]int, rows)
+	if CountCommon(got, a, b); !slices.Equal(got, want) {
+		t.Errorf("the counts are %v, want %v", got, want)
 	}
 }

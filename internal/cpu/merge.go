@@ -1,6 +1,7 @@
 package cpu
 
 import (
+	"github.com/spargo-la/spargo/internal/bulk"
 	"github.com/spargo-la/spargo/internal/elem"
 	"github.com/spargo-la/spargo/internal/par"
 	"github.com/spargo-la/spargo/internal/step"
@@ -22,30 +23,26 @@ func merge[T elem.Number](a, b *store.Matrix, op step.Op) *store.Matrix {
 		writeUncounted(c, work, m.write)
 		return c
 	}
-	par.Weighted(a.Rows, work, func(lo, hi int) { m.count(store.View[int](c.Ptr)[1:], lo, hi) })
+	par.Weighted(a.Rows, work, func(lo, hi int) { countMerged(store.View[int](c.Ptr)[lo+1:hi+1], a, b, op, lo) })
 	writeCounted(c, work, m.write)
 	return c
+}
+
+// countMerged finds the lengths of a merge's rows from top on.
+func countMerged(lengths []int, a, b *store.Matrix, op step.Op, top int) {
+	x := bulk.Pattern{Ptr: store.View[int](a.Ptr)[top:], Idx: store.View[int32](a.Idx)}
+	y := bulk.Pattern{Ptr: store.View[int](b.Ptr)[top:], Idx: store.View[int32](b.Idx)}
+	if bulk.CountCommon(lengths, x, y); op == step.Plus {
+		for i, common := range lengths {
+			lengths[i] = x.Ptr[i+1] - x.Ptr[i] + y.Ptr[i+1] - y.Ptr[i] - common
+		}
+	}
 }
 
 type merger[T elem.Number] struct {
 	a, b     *compressed[T]
 	op       step.Op
 	branches bool // on the columns pay
-}
-
-func (m merger[T]) count(lengths []int, lo, hi int) {
-	for i := lo; i < hi; i++ {
-		p, pEnd := m.a.row(i)
-		q, qEnd := m.b.row(i)
-		if m.branches {
-			lengths[i] = countBranching(m.a.idx, m.b.idx, p, pEnd, q, qEnd)
-		} else {
-			lengths[i] = countBranchless(m.a.idx, m.b.idx, p, pEnd, q, qEnd)
-		}
-		if m.op == step.Plus {
-			lengths[i] = pEnd - p + qEnd - q - lengths[i]
-		}
-	}
 }
 
 func (m merger[T]) write(idx []int32, val []T, lengths []int, lo, hi int) {

@@ -2,41 +2,8 @@ package cpu
 
 import "github.com/spargo-la/spargo/internal/elem"
 
-// These loops merge a's entries from p to pEnd with b's from q to qEnd. Those
-// that write to c start at out and return where they stopped.
-
-// countBranching returns how many columns the rows share.
-//
-//go:noinline
-func countBranching(a, b raw[int32], p, pEnd, q, qEnd int) (common int) {
-	for p < pEnd && q < qEnd {
-		switch x, y := *a.at(p), *b.at(q); {
-		case x < y:
-			p++
-		case x > y:
-			q++
-		default:
-			p, q, common = p+1, q+1, common+1
-		}
-	}
-	return common
-}
-
-// countBranchless works from both ends at once, since each step waits for the last.
-//
-//go:noinline
-func countBranchless(a, b raw[int32], p, pEnd, q, qEnd int) (common int) {
-	for p < pEnd && q < qEnd {
-		x, y := *a.at(p), *b.at(q)
-		common, p, q = common+oneIf(x == y), p+oneIf(x <= y), q+oneIf(x >= y)
-		if p == pEnd || q == qEnd {
-			break
-		}
-		x, y = *a.at(pEnd - 1), *b.at(qEnd - 1)
-		common, pEnd, qEnd = common+oneIf(x == y), pEnd-oneIf(x >= y), qEnd-oneIf(x <= y)
-	}
-	return common
-}
+// These loops merge a's entries from p to pEnd with b's from q to qEnd. They
+// write to c from out on, and return where they stopped.
 
 //go:noinline
 func addBranching[T elem.Number](c, a, b *compressed[T], out, p, pEnd, q, qEnd int) int {
