@@ -45,8 +45,9 @@ func (o *operands[T]) get(name string) operand {
 		return operand{spargo.Transpose(o.a()), stored(o.a()).bytes}
 	case "adjoint":
 		return operand{spargo.Adjoint(o.a()), stored(o.a()).bytes}
-	case "transposed":
-		return o.formed(spargo.Transpose(o.a()))
+	case "transposed": // joined to nothing, so that it never shares a's pattern
+		n, _ := o.a().Dims()
+		return o.formed(spargo.VStack(spargo.Transpose(o.a()), fill.Zero(0, n)))
 	case "lowered":
 		return o.formed(lowered(o.a()))
 	case "shifted":
