@@ -2,7 +2,6 @@ package cpu
 
 import (
 	"math"
-	"sort"
 
 	"github.com/spargo-la/spargo/internal/par"
 	"github.com/spargo-la/spargo/internal/store"
@@ -15,16 +14,15 @@ func (k mover[T]) Transpose(m *store.Matrix) *store.Matrix {
 	case m.Len > math.MaxUint32 || isScattered(store.View[int32](m.Idx)):
 		return k.transposeByBuckets(m)
 	}
-	c := newCSR(m.Cols, m.Rows, m.Type)
-	addEntries(c, m.Len)
-	ptr, idx, _ := k.arrays(m)
 	// Each worker has a cursor for every column, so that only pays while the
 	// cursors take less room than the entries.
 	workers := min(par.Workers(m.Len), 1+2*m.Len/(m.Cols+1))
-	firstRow := func(w int) int {
-		first, _ := par.Share(m.Len, workers, w)
-		return sort.SearchInts(ptr, first)
+	if c := mirrored[T](m, workers); c != nil {
+		return c
 	}
+	c := newCSR(m.Cols, m.Rows, m.Type)
+	addEntries(c, m.Len)
+	ptr, idx, _ := k.arrays(m)
 	cursors := make([][]uint32, workers)
 	var s scratch
 	defer s.release()
@@ -33,11 +31,15 @@ func (k mover[T]) Transpose(m *store.Matrix) *store.Matrix {
 	}
 	par.Each(workers, func(w int) {
 		clear(cursors[w])
-		tally(rawOf(cursors[w]), idx[ptr[firstRow(w)]:ptr[firstRow(w+1)]], 0)
+		lo, hi := shareRows(m, workers, w)
+		tally(rawOf(cursors[w]), idx[ptr[lo]:ptr[hi]], 0)
 	})
 	startCursors(store.View[int](c.Ptr), cursors)
 	from, to := compressedOf[T](m), compressedOf[T](c)
-	par.Each(workers, func(w int) { scatterRows(to, from, rawOf(cursors[w]), firstRow(w), firstRow(w+1)) })
+	par.Each(workers, func(w int) {
+		lo, hi := shareRows(m, workers, w)
+		scatterRows(to, from, rawOf(cursors[w]), lo, hi)
+	})
 	return c
 }
 
