@@ -3,6 +3,7 @@ package cpu
 import (
 	"slices"
 
+	"github.com/spargo-la/spargo/internal/elem"
 	"github.com/spargo-la/spargo/internal/par"
 	"github.com/spargo-la/spargo/internal/step"
 	"github.com/spargo-la/spargo/internal/store"
@@ -55,6 +56,10 @@ const panel = 16
 
 func (k kernels[T]) substitute(x, a *store.Matrix, lower bool, b *store.Matrix) {
 	out, in, width := store.View[T](x.Val), store.View[T](b.Val), x.Cols
+	if width == 1 {
+		substituteVector(rawOf(out), compressedOf[T](a), a.Rows, lower, rawOf(in))
+		return
+	}
 	panels := (width + panel - 1) / panel
 	workers := min(par.Workers(a.Len*width), panels)
 	par.Each(workers, func(w int) {
@@ -94,5 +99,32 @@ func (k kernels[T]) substituteColumns(x []T, a *store.Matrix, lower bool, b []T,
 			}
 			x[i*width+c] = s / d
 		}
+	}
+}
+
+// substituteVector is substituteColumns for one. Each row waits for the unknown
+// before it, which is therefore kept in a register.
+func substituteVector[T elem.Number](x raw[T], a *compressed[T], rows int, lower bool, b raw[T]) {
+	idx, val := a.idx, a.val
+	i, end, forward := 0, rows, 1
+	if !lower {
+		i, end, forward = rows-1, -1, -1
+	}
+	var last T
+	for ; i != end; i += forward {
+		e, pivot := a.row(i)
+		if pivot--; !lower {
+			e, pivot = pivot, e
+		}
+		s := *b.at(i)
+		for ; e != pivot; e += forward {
+			if j := int(*idx.at(e)); j == i-forward {
+				s -= *val.at(e) * last
+			} else {
+				s -= *val.at(e) * *x.at(j)
+			}
+		}
+		last = s / *val.at(pivot)
+		*x.at(i) = last
 	}
 }
