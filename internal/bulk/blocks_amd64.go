@@ -43,6 +43,17 @@ func squareBlocks[R float32 | float64](x []R) (sums [4]float64, done int) {
 	return sums, done
 }
 
+func largestBlocks[R float32 | float64](x []R) (lanes [4]float64, done int) {
+	switch done = blocks(len(x)); {
+	case done == 0:
+	case unsafe.Sizeof(x[0]) == 4:
+		largest32(&lanes, unsafe.Pointer(&x[0]), done)
+	default:
+		largest64(&lanes, unsafe.Pointer(&x[0]), done)
+	}
+	return lanes, done
+}
+
 func commonRows(counts []int, a, b Pattern) (done int) {
 	if !cpu.X86.HasAVX2 || len(counts) == 0 {
 		return 0
@@ -65,3 +76,9 @@ func squares32(sums *[4]float64, x unsafe.Pointer, n int)
 
 //go:noescape
 func squares64(sums *[4]float64, x unsafe.Pointer, n int)
+
+//go:noescape
+func largest32(lanes *[4]float64, x unsafe.Pointer, n int)
+
+//go:noescape
+func largest64(lanes *[4]float64, x unsafe.Pointer, n int)

@@ -34,38 +34,57 @@ next:
 	VZEROUPPER
 	RET
 
-#define SQUARE(LOAD, offset, sum) \
-	LOAD   offset(SI), Y4; \
-	VMULPD Y4, Y4, Y4;     \
-	VADDPD Y4, sum, sum
+#define SQUARE VMULPD Y4, Y4, Y4
+#define ADD(v, total) VADDPD v, total, total
 
-// SQUARES reads four values of the given total size with each LOAD.
-#define SQUARES(LOAD, size) \
-	VZEROALL;                   \
-next:                           \
-	SQUARE(LOAD, 0, Y0);        \
-	SQUARE(LOAD, size, Y1);     \
-	SQUARE(LOAD, (2*size), Y2); \
-	SQUARE(LOAD, (3*size), Y3); \
-	ADDQ    $(4*size), SI;      \
-	SUBQ    $16, CX;            \
-	JNZ     next;               \
-	VADDPD  Y1, Y0, Y0;         \
-	VADDPD  Y3, Y2, Y2;         \
-	VADDPD  Y2, Y0, Y0;         \
-	VMOVUPD Y0, (DI);           \
+// Magnitudes compare as integers, which puts NaN past them all.
+#define MAGNITUDE VPAND Y6, Y4, Y4
+#define LARGER(v, total) VPCMPGTQ total, v, Y5; VBLENDVPD Y5, v, total, total
+
+// REDUCE reads four values of the given total size with each LOAD. It applies MAP
+// to them in Y4, and COMBINEs the results. Y6 masks all bits but the sign.
+#define REDUCE(LOAD, size, MAP, COMBINE) \
+	VZEROALL;                                    \
+	VPCMPEQD Y6, Y6, Y6;                         \
+	VPSRLQ   $1, Y6, Y6;                         \
+next:                                            \
+	LOAD (SI), Y4; MAP; COMBINE(Y4, Y0);         \
+	LOAD size(SI), Y4; MAP; COMBINE(Y4, Y1);     \
+	LOAD (2*size)(SI), Y4; MAP; COMBINE(Y4, Y2); \
+	LOAD (3*size)(SI), Y4; MAP; COMBINE(Y4, Y3); \
+	ADDQ    $(4*size), SI;                       \
+	SUBQ    $16, CX;                             \
+	JNZ     next;                                \
+	COMBINE(Y1, Y0);                             \
+	COMBINE(Y3, Y2);                             \
+	COMBINE(Y2, Y0);                             \
+	VMOVUPD Y0, (DI);                            \
 	VZEROUPPER
 
 TEXT ·squares32(SB), NOSPLIT, $0-24
 	MOVQ sums+0(FP), DI
 	MOVQ x+8(FP), SI
 	MOVQ n+16(FP), CX
-	SQUARES(VCVTPS2PD, 16)
+	REDUCE(VCVTPS2PD, 16, SQUARE, ADD)
 	RET
 
 TEXT ·squares64(SB), NOSPLIT, $0-24
 	MOVQ sums+0(FP), DI
 	MOVQ x+8(FP), SI
 	MOVQ n+16(FP), CX
-	SQUARES(VMOVUPD, 32)
+	REDUCE(VMOVUPD, 32, SQUARE, ADD)
+	RET
+
+TEXT ·largest32(SB), NOSPLIT, $0-24
+	MOVQ lanes+0(FP), DI
+	MOVQ x+8(FP), SI
+	MOVQ n+16(FP), CX
+	REDUCE(VCVTPS2PD, 16, MAGNITUDE, LARGER)
+	RET
+
+TEXT ·largest64(SB), NOSPLIT, $0-24
+	MOVQ lanes+0(FP), DI
+	MOVQ x+8(FP), SI
+	MOVQ n+16(FP), CX
+	REDUCE(VMOVUPD, 32, MAGNITUDE, LARGER)
 	RET

@@ -10,4 +10,6 @@ func roundBlocks([]float16.Float16, []float32) (done int) { return 0 }
 
 func squareBlocks[R float32 | float64]([]R) (sums [4]float64, done int) { return sums, 0 }
 
+func largestBlocks[R float32 | float64]([]R) (lanes [4]float64, done int) { return lanes, 0 }
+
 func commonRows([]int, Pattern, Pattern) (done int) { return 0 }

@@ -3,7 +3,11 @@
 // and Go takes the rest, or all.
 package bulk
 
-import "github.com/x448/float16"
+import (
+	"math"
+
+	"github.com/x448/float16"
+)
 
 // Widen sets y to x.
 func Widen(y []float32, x []float16.Float16) {
@@ -34,4 +38,20 @@ func SumSquares[R float32 | float64](x []R) float64 {
 		s0 += float64(v) * float64(v)
 	}
 	return s0 + s2 + (s1 + s3)
+}
+
+// Largest returns the largest magnitude in x, or NaN if it has one.
+func Largest[R float32 | float64](x []R) float64 {
+	// Magnitudes are in the order of their bits less the sign, and NaN is past them all.
+	order := func(v float64) uint64 { return math.Float64bits(v) << 1 }
+	lanes, done := largestBlocks(x)
+	m0, m1 := max(order(lanes[0]), order(lanes[1])), max(order(lanes[2]), order(lanes[3]))
+	for x = x[done:]; len(x) > 4; x = x[4:] {
+		m0 = max(m0, max(order(float64(x[0])), order(float64(x[1]))))
+		m1 = max(m1, max(order(float64(x[2])), order(float64(x[3]))))
+	}
+	for _, v := range x {
+		m0 = max(m0, order(float64(v)))
+	}
+	return math.Float64frombits(max(m0, m1) >> 1)
 }

@@ -1,6 +1,7 @@
 package bulk
 
 import (
+	"cmp"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -71,5 +72,17 @@ func TestCountCommon(t *testing.T) {
 	got := make([]int, rows)
 	if CountCommon(got, a, b); !slices.Equal(got, want) {
 		t.Errorf("the counts are %v, want %v", got, want)
+	}
+}
+
+func TestLargestInEveryPlace(t *testing.T) {
+	for _, v := range []float64{3, -3, math.Inf(-1), math.NaN(), -math.NaN()} {
+		for place := range 39 {
+			single, double := slices.Repeat([]float32{1, -2, 0}, 13), slices.Repeat([]float64{1, -2, 0}, 13)
+			single[place], double[place] = float32(v), v
+			if a, b := Largest(single), Largest(double); cmp.Compare(a, math.Abs(v)) != 0 || cmp.Compare(b, a) != 0 {
+				t.Fatalf("%v in place %d gives %v and %v", v, place, a, b)
+			}
+		}
 	}
 }

@@ -1,10 +1,9 @@
 package cpu
 
 import (
-	"math"
+	"slices"
 
 	"github.com/spargo-la/spargo/internal/bulk"
-	"github.com/spargo-la/spargo/internal/elem"
 	"github.com/spargo-la/spargo/internal/par"
 	"github.com/spargo-la/spargo/internal/step"
 	"github.com/spargo-la/spargo/internal/store"
@@ -66,68 +65,15 @@ func reduce[R float](x []R, stride int, r step.Reduction, factor float64) comple
 }
 
 func largest[R float](x []R, stride int) float64 {
-	// Magnitudes are in the order of their bits less the sign, and NaN is past them all.
-	order := func(v float64) uint64 { return math.Float64bits(v) << 1 }
-	var m0, m1 uint64
-	if stride == 2 {
-		for ; len(x) >= 2; x = x[2:] {
-			m0 = max(m0, order(magnitude(float64(x[0]), float64(x[1]))))
-		}
+	if stride == 1 {
+		return bulk.Largest(x)
 	}
-	for ; len(x) > 4; x = x[4:] {
-		m0 = max(m0, max(order(float64(x[0])), order(float64(x[1]))))
-		m1 = max(m1, max(order(float64(x[2])), order(float64(x[3]))))
+	var buffer [256]float64
+	most := 0.0
+	for pairs := range slices.Chunk(x, 2*len(buffer)) {
+		magnitudes := buffer[:len(pairs)/2]
+		convertReals(magnitudes, 1, pairs, 2, step.Magnitude)
+		most = max(most, bulk.Largest(magnitudes))
 	}
-	for _, v := range x {
-		m0 = max(m0, order(float64(v)))
-	}
-	return math.Float64frombits(max(m0, m1) >> 1)
-}
-
-func (kernels[T]) SumRows(m *store.Matrix) *store.Matrix {
-	c := Device{}.NewValues(store.Header(store.Dense, m.Rows, 1), m.Type)
-	sums, val, start := store.View[T](c.Val), store.View[T](m.Val), rowStarts(m)
-	par.Weighted(m.Rows, start.work, func(lo, hi int) {
-		for i := lo; i < hi; i++ {
-			var sum T
-			for _, v := range val[start.at(i):start.at(i+1)] {
-				sum += v
-			}
-			sums[i] = sum
-		}
-	})
-	return c
-}
-
-// SumColumns cuts the entries into parts that each have sums of their own. The
-// matrix alone decides how many, so that the threads do not change the result.
-func (k kernels[T]) SumColumns(m *store.Matrix) *store.Matrix {
-	const mostParts = 8
-	c := Device{}.NewValues(store.Header(store.Dense, m.Cols, 1), m.Type)
-	_, idx, val := k.arrays(m)
-	parts := make([][]T, min(1+m.Len/(4*m.Cols+2*CacheEntries), mostParts))
-	par.For(len(parts), m.Len/len(parts), func(lo, hi int) {
-		for p := lo; p < hi; p++ {
-			if parts[p] = store.View[T](c.Val); p > 0 {
-				parts[p] = store.Unwritten[T](m.Cols)
-			}
-			clear(parts[p])
-			first, end := par.Share(m.Len, len(parts), p)
-			addAt(rawOf(parts[p]), idx[first:end], val[first:end])
-		}
-	})
-	par.For(m.Cols, len(parts)-1, func(lo, hi int) {
-		for _, part := range parts[1:] {
-			zip(step.Plus, parts[0][lo:hi], parts[0][lo:hi], part[lo:hi])
-		}
-	})
-	return c
-}
-
-//go:noinline
-func addAt[T elem.Number](sums raw[T], idx []int32, val []T) {
-	val = val[:len(idx)]
-	for e, j := range idx {
-		*sums.at(int(j)) += val[e]
-	}
+	return most
 }

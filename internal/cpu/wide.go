@@ -35,12 +35,3 @@ func renumberColumns(m *store.Matrix) (narrow *store.Matrix, used []int32) {
 	narrow.Cols, narrow.Idx = len(used), store.Host(renumbered)
 	return narrow, used
 }
-
-// Narrow returns a CSR matrix with far more columns than entries without its
-// empty columns, and any other as it is.
-func (kernels[T]) Narrow(m *store.Matrix) *store.Matrix {
-	if isWide(m) {
-		m, _ = renumberColumns(m)
-	}
-	return m
-}

@@ -147,26 +147,23 @@ func (e *evaluator) norm(m *store.Matrix, kind NormKind) float64 {
 		return cmplx.Abs(m.Scalar)
 	case kind == NormFrobenius:
 		return Euclidean(e.dev, m)
-	case kind == NormOne:
-		m = e.colSums(e.magnitudes(m, store.CSR), promote.Float64)
-	case kind == NormInf:
-		m = e.rowSums(e.magnitudes(m, store.CSC), promote.Float64)
+	case kind != NormMax:
+		m = e.sumMagnitudes(m, kind == NormOne)
 	}
 	return real(e.dev.Reduce(m, step.Largest, 1))
 }
 
-// magnitudes returns |m| for a norm. If m has the kind whose sums are by index,
-// empty lines may be left out, since they can be far more than the entries.
-func (e *evaluator) magnitudes(m *store.Matrix, byIndex store.Kind) *store.Matrix {
-	m = e.part(m, promote.Float64, step.Magnitude)
-	switch k, ok := e.dev.Kernels(m.Type).(step.ColumnSumming); {
-	case !ok || m.Kind != byIndex:
-		return m
-	case m.Kind == store.CSC:
-		return k.Narrow(m.T()).T()
-	default:
-		return k.Narrow(m)
+// sumMagnitudes returns the sums of |m| for a norm.
+func (e *evaluator) sumMagnitudes(m *store.Matrix, byColumn bool) *store.Matrix {
+	switch dev, ok := e.dev.(step.MagnitudeSumming); {
+	case ok && m.Kind == store.CSR:
+		return dev.SumMagnitudes(m, byColumn)
+	case ok && m.Kind == store.CSC:
+		return dev.SumMagnitudes(m.T(), !byColumn)
+	case byColumn:
+		return e.colSums(e.part(m, promote.Float64, step.Magnitude), promote.Float64)
 	}
+	return e.rowSums(e.part(m, promote.Float64, step.Magnitude), promote.Float64)
 }
 
 // Euclidean returns the Euclidean norm of m's values, even where their squares

@@ -42,8 +42,13 @@ type HalfMoving interface{ HalfMoves() Moving }
 type ColumnSumming interface {
 	// SumColumns returns the column sums of a CSR matrix as a Dense column.
 	SumColumns(m *store.Matrix) *store.Matrix
-	// Narrow returns a CSR matrix, less any of its empty columns.
-	Narrow(m *store.Matrix) *store.Matrix
+}
+
+// MagnitudeSumming is optional for a Device. Without it, a norm stores the magnitudes.
+type MagnitudeSumming interface {
+	// SumMagnitudes returns the sums of magnitudes in the rows or columns of a CSR
+	// matrix, as a Dense float64 column. It may leave out empty columns.
+	SumMagnitudes(m *store.Matrix, byColumn bool) *store.Matrix
 }
 
 // Refilling is the steps that compute new values for a pattern that is known.

@@ -1,0 +1,106 @@
+package cpu
+
+import (
+	"github.com/spargo-la/spargo/internal/elem"
+	"github.com/spargo-la/spargo/internal/par"
+	"github.com/spargo-la/spargo/internal/step"
+	"github.com/spargo-la/spargo/internal/store"
+	"github.com/spargo-la/spargo/promote"
+)
+
+func (kernels[T]) SumRows(m *store.Matrix) *store.Matrix {
+	c := Device{}.NewValues(store.Header(store.Dense, m.Rows, 1), m.Type)
+	sums, val, start := store.View[T](c.Val), store.View[T](m.Val), rowStarts(m)
+	par.Weighted(m.Rows, start.work, func(lo, hi int) {
+		for i := lo; i < hi; i++ {
+			var sum T
+			for _, v := range val[start.at(i):start.at(i+1)] {
+				sum += v
+			}
+			sums[i] = sum
+		}
+	})
+	return c
+}
+
+func (k kernels[T]) SumColumns(m *store.Matrix) *store.Matrix {
+	_, idx, val := k.arrays(m)
+	return sumColumns(m, func(sums raw[T], lo, hi int) { addAt(sums, idx[lo:hi], val[lo:hi]) })
+}
+
+// sumColumns cuts the entries into parts that add puts in sums of their own. The
+// matrix alone decides how many, so that the threads do not change the result.
+func sumColumns[T elem.Number](m *store.Matrix, add func(sums raw[T], lo, hi int)) *store.Matrix {
+	const mostParts = 8
+	c := Device{}.NewValues(store.Header(store.Dense, m.Cols, 1), promote.Of[T]())
+	parts := make([][]T, min(1+m.Len/(4*m.Cols+2*CacheEntries), mostParts))
+	par.For(len(parts), m.Len/len(parts), func(lo, hi int) {
+		for p := lo; p < hi; p++ {
+			if parts[p] = store.View[T](c.Val); p > 0 {
+				parts[p] = store.Unwritten[T](m.Cols)
+			}
+			clear(parts[p])
+			first, end := par.Share(m.Len, len(parts), p)
+			add(rawOf(parts[p]), first, end)
+		}
+	})
+	par.For(m.Cols, len(parts)-1, func(lo, hi int) {
+		for _, part := range parts[1:] {
+			zip(step.Plus, parts[0][lo:hi], parts[0][lo:hi], part[lo:hi])
+		}
+	})
+	return c
+}
+
+//go:noinline
+func addAt[T elem.Number](sums raw[T], idx []int32, val []T) {
+	val = val[:len(idx)]
+	for e, j := range idx {
+		*sums.at(int(j)) += val[e]
+	}
+}
+
+// SumMagnitudes converts a few values at a time, so that they stay in the cache.
+func (Device) SumMagnitudes(m *store.Matrix, byColumn bool) *store.Matrix {
+	if byColumn {
+		if isWide(m) {
+			m, _ = renumberColumns(m)
+		}
+		idx := store.View[int32](m.Idx)
+		return sumColumns(m, func(sums raw[float64], lo, hi int) {
+			eachMagnitudes(m, lo, hi, func(first int, v []float64) { addAt(sums, idx[first:first+len(v)], v) })
+		})
+	}
+	c := Device{}.NewValues(store.Header(store.Dense, m.Rows, 1), promote.Float64)
+	ptr, sums := store.View[int](m.Ptr), store.View[float64](c.Val)
+	par.Rows(ptr, func(row, hi int) {
+		clear(sums[row:hi])
+		eachMagnitudes(m, ptr[row], ptr[hi], func(first int, v []float64) { row = addToRows(sums, ptr, row, first, v) })
+	})
+	return c
+}
+
+// eachMagnitudes calls do with runs of the magnitudes of entries lo to hi, in order.
+func eachMagnitudes(m *store.Matrix, lo, hi int, do func(first int, v []float64)) {
+	var s scratch
+	defer s.release()
+	for buffer := borrow[float64](&s, min(hi-lo, CacheEntries/16+1)); lo < hi; lo += len(buffer) {
+		v := buffer[:min(len(buffer), hi-lo)]
+		convertTo(v, 1, valuesOf(m).slice(lo, lo+len(v)), step.Magnitude)
+		do(lo, v)
+	}
+}
+
+// addToRows adds the entries from first on, which is in the given row or later,
+// to their rows' sums. It returns the last of those rows.
+func addToRows(sums []float64, ptr []int, row, first int, v []float64) int {
+	for e := 0; ; row++ {
+		sum := sums[row]
+		for end := min(ptr[row+1]-first, len(v)); e < end; e++ {
+			sum += v[e]
+		}
+		if sums[row] = sum; e == len(v) {
+			return row
+		}
+	}
+}
