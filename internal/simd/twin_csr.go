@@ -34,8 +34,8 @@ func (t *twin[F, V]) csr(ptr []int, idx []int32, cols int) bool {
 // dots sums rows for one real vector. It is kept free of calls because rows are
 // often only a few entries long.
 func dots[F float, V stored](sums []F, ptr []int, idx []int32, val []V, x []F) bool {
-	val = val[:len(idx)]
-	e := ptr[0]
+	e, last := ptr[0], ptr[len(ptr)-1]
+	idx, val = idx[:last], val[:last]
 	for i, end := range ptr[1:] {
 		var sum F
 		for ; e < end; e++ {
