@@ -74,6 +74,7 @@ var errorCases = []fixedCase{
 			for _, c := range []struct{ y, x, k int }{{2, 2, 1}, {3, 3, 1}, {2, 3, 2}, {4, 6, 1}, {0, 0, 1}, {2, 3, 0}, {2, 3, -1}} {
 				tr.refusesVectors(repeat(7, c.y), repeat(1, c.x), spargo.ErrShape, func(y, x row) error { return call(y, x, c.k) })
 			}
+			tr.refusesVectors(row{7}, row{1}, spargo.ErrTooLarge, func(y, x row) error { return call(y, x, 1<<31) })
 		}
 	}},
 	{"y is x", func(tr *trial) {

@@ -27,6 +27,8 @@ func (op *Operator) blocks(y, x *store.Matrix, k int) {
 	switch {
 	case k < 0:
 		fault.Raise(fault.ErrShape, "MulBlock: the block has %d columns", k)
+	case k > store.MaxDim:
+		fault.Raise(fault.ErrTooLarge, "MulBlock: the block has %d columns, and the most is %d", k, store.MaxDim)
 	case x.Len != store.Times(op.Cols, k):
 		fault.Raise(fault.ErrShape, "%s: x has %d values, but a %d×%d matrix needs %d×%d", productName(k), x.Len, op.Rows, op.Cols, op.Cols, k)
 	case y.Len != store.Times(op.Rows, k):
