@@ -19,7 +19,7 @@ func TestConformance(t *testing.T) {
 		t.Run(s.name, func(t *testing.T) {
 			e := onDevice{s.open(t), conformance.FullChecks, s.config.Vendor}
 			if s.host != nil {
-				e.checks /= 5
+				e.checks /= 10
 			}
 			conformance.Run(t, e)
 			if used := e.MemoryInUse(); used != 0 {

@@ -13,6 +13,7 @@ import (
 
 var (
 	cardIndex = flag.Int("card", 0, "the index of the GPU to test")
+	exact     = flag.Bool("exact", false, "never round a card's allocations up, so that a sanitizer sees each overrun")
 	emulating = flag.Bool("emulate", true, "also test on emulated devices")
 )
 
@@ -50,6 +51,7 @@ func (s setup) open(t testing.TB) *gpu.Device {
 		dev, _ := emulate(t, *s.host, s.config)
 		return dev
 	}
+	s.config.NoSpareBlocks = s.config.NoSpareBlocks || *exact
 	dev, err := gpu.Open(gpu.WithConfig(s.config), gpu.WithIndex(*cardIndex))
 	if errors.Is(err, gpu.ErrNoDevice) {
 		t.Skip("this test needs a GPU, and there is none")

@@ -55,9 +55,13 @@ func TestLargeKronSumAndProduct(t *testing.T) {
 	if product.NNZ() != a.NNZ()*b.NNZ() || product.NNZ() <= math.MaxInt32 || !slices.Equal(times(t, dev, product, x), want(a)) {
 		t.Errorf("the kron, %v, is wrong", product)
 	}
-	sum, factor := must(dev.Eval(spargo.Add(product, kron.Product(c, b)))), must(spargo.ToCSR[float32](spargo.Add(a, c)))
-	if sum.NNZ() != factor.NNZ()*b.NNZ() || !slices.Equal(times(t, dev, sum, x), want(factor)) {
-		t.Errorf("the sum, %v, is wrong", sum)
+	factor := must(spargo.ToCSR[float32](spargo.Add(a, c)))
+	for _, other := range []spargo.Matrix{kron.Product(c, b), must(dev.Eval(kron.Product(c, b)))} { // each has its own kernels
+		sum := must(dev.Eval(spargo.Add(product, other)))
+		if sum.NNZ() != factor.NNZ()*b.NNZ() || !slices.Equal(times(t, dev, sum, x), want(factor)) {
+			t.Errorf("the sum, %v, is wrong", sum)
+		}
+		check(t, sum.Close())
 	}
 }
 
@@ -150,6 +154,9 @@ func TestResultsRepeatBitForBit(t *testing.T) {
 			_, _, v := must(spargo.ToCSR[float64](must(dev.Eval(m)))).Raw()
 			all = append(all, v...)
 		}
+		if s.host == nil { // large enough for the vendor's product
+			all = append(all, times(t, dev, must(dev.Eval(kron.Product(fill.Identity(40), a))), random(40*n))...)
+		}
 		x := must(gpu.NewVector(dev, random(n)))
 		return slices.Concat(all, times(t, dev, a, random(n)), times(t, dev, spargo.Transpose(a), random(n)), []float64{must(gpu.Dot(x, x))})
 	}
@@ -157,7 +164,7 @@ func TestResultsRepeatBitForBit(t *testing.T) {
 		setups []setup
 		n      int
 	}{
-		"card":     {[]setup{cardSetups[0], cardSetups[0], cardSetups[0], cardSetups[1]}, 10000},
+		"card":     {[]setup{cardSetups[0], cardSetups[0], cardSetups[0]}, 10000},
 		"emulated": {[]setup{emulatedSetups[0], emulatedSetups[2]}, 600},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -237,3 +237,15 @@ func TestProductWorkspaceFollowsTheResult(t *testing.T) {
 		}
 	}
 }
+
+func TestBlockProductWorkspaceFollowsItsOperands(t *testing.T) {
+	const rows, inner, k = 8, 2048, 256
+	dev, host := emulate(t, emulator.Config{}, engine.Config{NoSpareBlocks: true})
+	ones := func(rows, cols int) spargo.Matrix {
+		return must(dense.New(rows, cols, slices.Repeat([]float32{1}, rows*cols)))
+	}
+	agree(t, dev, "wide product", spargo.Mul(ones(rows, inner), ones(inner, k)))
+	if peak, operands := host.Stats().PeakBytes, 4*(rows+k)*inner; peak > operands*11/10 {
+		t.Errorf("the peak was %d bytes, for operands of %d", peak, operands)
+	}
+}

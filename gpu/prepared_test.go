@@ -16,6 +16,8 @@ import (
 	"github.com/spargo-la/spargo/csr"
 	"github.com/spargo-la/spargo/fill"
 	"github.com/spargo-la/spargo/gpu"
+	"github.com/spargo-la/spargo/gpu/internal/emulator"
+	"github.com/spargo-la/spargo/gpu/internal/engine"
 	"github.com/spargo-la/spargo/internal/conformance"
 	"github.com/spargo-la/spargo/internal/elem"
 	"github.com/spargo-la/spargo/kron"
@@ -145,4 +147,30 @@ func TestKronSumsAcrossTiles(t *testing.T) {
 		checkKronSum[complex128, complex128](t, dev, [2]int{9, 9}, [2]int{400, 400}, shapes[5].at)
 		checkKronSum[float32, float32](t, dev, [2]int{700, 700}, [2]int{5, 5}, shapes[5].at)
 	})
+}
+
+// Threads race for the table of pairs, and who wins must not pick the kernel.
+func TestCrowdedPairsGiveTheSameBitsInAnyOrder(t *testing.T) {
+	const n = 2048
+	r, b := rand.New(rand.NewPCG(1, 1)), coo.NewBuilder[float64](n, n+40)
+	x := make([]float64, n+40)
+	for i := range n {
+		for e := range 8 + 32*((i%32+1)/32) {
+			v := 1 / float64(e+3)
+			if i < 32 {
+				v = r.NormFloat64()
+			}
+			b.Add(i, i+e, v)
+		}
+		x[i] = r.NormFloat64()
+	}
+	a := must(b.Matrix())
+	product := func(reverse bool) []float64 {
+		dev, _ := emulate(t, emulator.Config{Reverse: reverse}, engine.Config{CacheBytes: 64, NoSpareBlocks: true})
+		y := must(gpu.MakeVector[float64](dev, n))
+		return must(fetch(y, must(gpu.Prepare[float64](dev, a)).MulVec(y, must(gpu.NewVector(dev, x)))))
+	}
+	if !slices.Equal(product(false), product(true)) {
+		t.Error("the order of threads changed the result")
+	}
 }

@@ -183,3 +183,30 @@ func TestKronWithALargeRightFactor(t *testing.T) {
 		agree(t, dev, "kron", kron.Product(dense.Of([][]float32{{1, 2}, {0, 3}}), must(spargo.ToCSR[float32](b))))
 	})
 }
+
+func TestWideBlocks(t *testing.T) {
+	onEachDevice(t, func(t *testing.T, dev *gpu.Device) {
+		r := rand.New(rand.NewPCG(12, 12))
+		for _, s := range []shape{{"even", 70, 60, 300, uniform}, {"skewed", 30, 400, 700, shapes[5].at}} {
+			agreeOnProducts[float64](t, dev, s.name, triplets[float64](r, s), 256)
+		}
+	})
+}
+
+func TestProductWithAFullRow(t *testing.T) {
+	const n = 70000
+	r := rand.New(rand.NewPCG(13, 13))
+	row := must(spargo.ToCSR[float64](spargo.Prune(must(dense.New(1, n, small[float64](r, n))), -1)))
+	a := must(spargo.ToCSR[float64](spargo.VStack(triplets[float64](r, shape{rows: 5, cols: n, entries: 9, at: uniform}), row)))
+	m := spargo.Mul(a, must(csr.ConstBanded(n, n, []int{0, 7}, []float64{2, -3})))
+	for _, s := range []setup{cardSetups[0], cardSetups[1], emulatedSetups[1]} {
+		t.Run(s.name, func(t *testing.T) {
+			assembler := must(s.open(t).NewAssembler())
+			for range 2 {
+				if !sameArrays(must(assembler.ToCSR(m)), m) {
+					t.Error("the device differs from the CPU")
+				}
+			}
+		})
+	}
+}

@@ -74,6 +74,9 @@ func (k typed) mulVec(y *store.Matrix, alpha complex128, a, x *store.Matrix, bet
 func (k typed) mulBlock(y *store.Matrix, alpha complex128, a, x *store.Matrix, beta complex128) {
 	spanBits := min(max(bits.Len(uint(a.Len))/3-1, 4), 7) // a small product waits for its longest walk
 	size, width := elem.Size(k.t), x.Cols
+	for a.Len>>spanBits*width > max(a.Len, y.Len) { // the sums take no more room than a or y
+		spanBits++
+	}
 	// A dense matrix with many rows is even enough as it is.
 	var spans store.Array
 	if count := a.Len >> spanBits; a.Cols>>spanBits > 0 && (a.Kind == store.CSR || a.Kind == store.Dense && a.Rows < a.Cols/8) {

@@ -6,17 +6,19 @@ import (
 	"github.com/spargo-la/spargo/gpu/internal/kernels"
 	"github.com/spargo-la/spargo/internal/elem"
 	"github.com/spargo-la/spargo/internal/store"
+	"github.com/spargo-la/spargo/promote"
 )
 
 // product is a sparse product on its way.
 type product struct {
 	a, b  *store.Matrix
 	work  offsets // the multiplications in each row
-	terms int     // their sum
 	shift int     // log₂ of the lanes that take a row
-	// The most entries of a, and the most multiplications, in any row.
-	longestRow, mostWork int
+	survey
 }
+
+// survey is the Survey of product_pattern.cu.
+type survey struct{ terms, fewestEntries, longestRow, mostWork, revisits int }
 
 // suitsMerging reports whether one thread can take each row: with a cursor for
 // each entry of a, and for no longer than the product as a whole should take.
@@ -25,8 +27,14 @@ func (p product) suitsMerging() bool {
 	return p.longestRow <= cursors && p.mostWork <= 64+p.terms>>16 && !(offsets{p.a.Ptr}).wide() && !(offsets{p.b.Ptr}).wide()
 }
 
-// Mul counts each row first, so the size is known and checked before the result
-// is allocated, and the workspace is a few words for each row.
+// suitsSorting reports whether rows are so long, in both a and the result, that
+// listing the multiplications is far quicker, and whether there is room for that.
+func (p product) suitsSorting(limit int) bool {
+	return p.revisits/16 > p.terms && p.terms < limit/256 && p.a.Len <= store.MaxDim
+}
+
+// Mul counts each row first, so the size is checked before the result is
+// allocated, and the workspace is a few words for each row, unless it sorts.
 func (k typed) Mul(a, b *store.Matrix) *store.Matrix {
 	if a.Len == 0 || b.Len == 0 {
 		return k.Empty(a.Rows, b.Cols, k.t)
@@ -34,6 +42,9 @@ func (k typed) Mul(a, b *store.Matrix) *store.Matrix {
 	p := k.surveyProduct(a, b)
 	if p.terms == 0 {
 		return k.Empty(a.Rows, b.Cols, k.t)
+	}
+	if p.suitsSorting(k.Limit()) && !k.vendor {
+		return k.mulBySorting(p)
 	}
 	counts := k.newOffsets(a.Rows, 0)
 	if p.suitsMerging() && !k.vendor {
@@ -53,6 +64,13 @@ func (k typed) Mul(a, b *store.Matrix) *store.Matrix {
 }
 
 func (k typed) MulValues(pattern, a, b *store.Matrix) *store.Matrix {
+	if a.Len>>8*min(pattern.Len, pattern.Cols) > 1<<24 { // below this, a survey would cost more than it can save
+		if p := k.surveyProduct(a, b); p.suitsSorting(k.Limit()) {
+			c := pattern.Clone()
+			c.Type, c.Val = k.t, k.mulBySorting(p).Val
+			return c
+		}
+	}
 	c := k.NewValues(pattern, k.t)
 	if c.Len > 0 {
 		k.productValues(c, a, b, k.groupShift(max(b.Len/b.Rows, c.Len/c.Rows/8), 3))
@@ -60,19 +78,28 @@ func (k typed) MulValues(pattern, a, b *store.Matrix) *store.Matrix {
 	return c
 }
 
+// mulBySorting lists every multiplication as a triplet, and assembles them.
+func (k typed) mulBySorting(p product) *store.Matrix {
+	met := k.takeRuns(p.b, p.a.Len, p.a.Idx, store.Whole(p.b.Rows, p.b.Cols), p.terms) // a row for each entry of a
+	terms := k.Expand(k.ScaleRows(p.a, met))
+	rowOfEntry := &store.Matrix{Len: p.a.Len, Val: k.Expand(p.a).Row}
+	terms.Rows, terms.Row = p.a.Rows, typed{k.Call, promote.Float32}.pickValues(terms, terms.Row, rowOfEntry).Val
+	return k.Assemble(terms)
+}
+
 // surveyProduct counts multiplications, and refuses a product that is too large
 // even if all overlaps are perfect.
 func (k typed) surveyProduct(a, b *store.Matrix) product {
 	p := product{a: a, b: b, work: k.newOffsets(a.Rows, math.MaxInt)}
-	totals, shift := k.zeroed(32), 0
+	totals, shift := k.zeroed(5*8), 0
 	if length := a.Len / a.Rows; length >= 8 {
 		shift = k.groupShift(length/2, 0)
 	}
 	k.launch(untyped(kernels.ProductPattern, "product_work"), min(blocksFor(a.Rows<<shift, 1), k.residentBlocks()), p.work, totals, a, b, shift)
-	sums := read[int](k.Call, totals, 4)
-	(&store.Matrix{Kind: store.CSR, Type: k.t, Rows: a.Rows, Cols: b.Cols, Len: sums[1]}).CheckSize(k.Limit())
+	sums := read[int](k.Call, totals, 5)
+	p.survey = survey{sums[0], sums[1], sums[2], sums[3], sums[4]}
+	(&store.Matrix{Kind: store.CSR, Type: k.t, Rows: a.Rows, Cols: b.Cols, Len: p.fewestEntries}).CheckSize(k.Limit())
 	// A group should span half a row of b, and have room for a row of the result. Sorting needs four lanes.
-	p.terms, p.longestRow, p.mostWork = sums[0], sums[2], sums[3]
 	p.shift = k.groupShift(max(p.terms/a.Len/2, p.terms/a.Rows/48), 2)
 	return p
 }

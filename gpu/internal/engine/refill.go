@@ -56,7 +56,7 @@ func (k typed) stageIfScattered(sources *store.Matrix) {
 func (k typed) Gather(pattern, sources, a, b *store.Matrix) *store.Matrix {
 	c := k.NewValues(pattern, k.t)
 	if sources.Row != (store.Array{}) {
-		a = k.Gather(a, &store.Matrix{Rows: a.Len, Len: a.Len, Idx: sources.Row}, a, b)
+		a = k.pickValues(a, sources.Row, a)
 	}
 	if sources.Rows == sources.Len { // one in each row, as on a diagonal
 		sources = sources.Clone()
@@ -64,4 +64,9 @@ func (k typed) Gather(pattern, sources, a, b *store.Matrix) *store.Matrix {
 	}
 	k.launch(k.kernel(kernels.Rearrange, "gather"), blocksFor(c.Len, mapItems), c.Val, sources, a.Val, a.Len, b.Val)
 	return c
+}
+
+// pickValues returns pattern with the listed values of m, which it only moves.
+func (k typed) pickValues(pattern *store.Matrix, list store.Array, m *store.Matrix) *store.Matrix {
+	return k.Gather(pattern, &store.Matrix{Rows: pattern.Len, Len: pattern.Len, Idx: list}, m, &store.Matrix{})
 }

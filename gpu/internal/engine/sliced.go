@@ -28,8 +28,11 @@ func (c *Call) Slice(m *store.Matrix, coded bool) *store.Matrix {
 	if coded {
 		const pairs, mostSamples = 256, 1 << 15
 		s.Row = c.zeroed(pairs * (4 + elem.Size(m.Type)))
-		samples := min(m.Rows, mostSamples)
-		c.launch(slicer(m, "find_pairs"), blocksFor(samples, 1), s.Row, c.zeroed(8*pairs), m, samples, longestRow)
+		samples, keys := min(m.Rows, mostSamples), c.zeroed(8*pairs)
+		c.launch(slicer(m, "find_pairs"), blocksFor(samples, 1), s.Row, keys, m, samples, longestRow)
+		if crowded(read[int](c, keys, pairs-1)) {
+			s.Row = c.zeroed(pairs * (4 + elem.Size(m.Type)))
+		}
 	}
 	words, values, totals := c.newOffsets(count, 0), c.newOffsets(count, 0), c.zeroed(16)
 	c.launch(slicer(m, "measure_slices"), c.taskBlocks(blocksFor(m.Rows, 1)), s.Ptr, words, values, totals, m, s.Row, longestRow)
@@ -98,4 +101,18 @@ func bytesIn(m *store.Matrix) (bytes int) {
 		}
 	}
 	return bytes
+}
+
+// crowded reports whether a pair may have found no place in the table. Which ones
+// did would depend on timing, and so would the choice of kernel. Which places are taken does not.
+func crowded(keys []int) bool {
+	const probes = 32 // PROBES in slice.cu
+	for i, run := 0, 0; i < len(keys)+probes; i++ {
+		if run++; keys[i%len(keys)] == 0 {
+			run = 0
+		} else if run == probes {
+			return true
+		}
+	}
+	return false
 }

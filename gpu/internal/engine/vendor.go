@@ -24,7 +24,7 @@ func (k typed) vendorTakes(ms ...*store.Matrix) bool {
 
 // vendorLeads reports whether to use the vendor for one of the jobs that it does
 // faster than our kernels, once they are large: transposing, and a product with
-// one vector and no set-up.
+// one vector that is not in slices.
 func (k typed) vendorLeads(m *store.Matrix) bool {
 	return (k.vendor || m.Len >= 1<<21) && k.vendorTakes(m)
 }

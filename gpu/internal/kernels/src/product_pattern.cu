@@ -1,11 +1,15 @@
 // The pattern of c = a·b. Each kernel runs twice: with c.idx null it puts row
 // lengths in counts, and then it writes the sorted columns.
 
-// work[i] is the number of multiplications in row i. totals gets their sum, the fewest
-// entries that the product can have, the longest row of a and the most work in a row.
-KERNEL product_work(Offsets work, u64* totals, Pattern a, Pattern b, i64 shift) {
+struct Survey {
+  u64 products, fewest_entries, longest_row, most_work;
+  u64 revisits; // about how often long_row_values would look at a's entries
+};
+
+// work[i] is the number of multiplications in row i.
+KERNEL product_work(Offsets work, Survey* all, Pattern a, Pattern b, i64 shift) {
   int width = 1 << shift, member = threadIdx.x & (width - 1);
-  i64 products = 0, fewest = 0, widest = 0, busiest = 0;
+  i64 products = 0, fewest = 0, widest = 0, busiest = 0, revisits = 0;
   FOR_EACH_GROUP(row, a.rows, shift) {
     i64 sum = 0, longest = 0, first = row < a.rows ? a.ptr[row] : 0, end = row < a.rows ? a.ptr[row + 1] : 0;
 #pragma unroll 4
@@ -14,13 +18,13 @@ KERNEL product_work(Offsets work, u64* totals, Pattern a, Pattern b, i64 shift) 
       sum += count, longest = most(longest, count);
     }
     sum = group_sum(sum, width), longest = group_max(longest, width);
-    if (member == 0 && row < a.rows) work.set(row, sum), products += sum, fewest += longest;
+    if (member == 0 && row < a.rows) work.set(row, sum), products += sum, fewest += longest, revisits += (end - first) * (least(sum, b.cols) / 256);
     widest = most(widest, end - first), busiest = most(busiest, sum);
   }
-  products = block_sum(products), fewest = block_sum(fewest);
-  if (threadIdx.x == 0) atomicAdd(totals, (u64)products), atomicAdd(totals + 1, (u64)fewest);
+  products = block_sum(products), fewest = block_sum(fewest), revisits = block_sum(revisits);
+  if (threadIdx.x == 0) atomicAdd(&all->products, (u64)products), atomicAdd(&all->fewest_entries, (u64)fewest), atomicAdd(&all->revisits, (u64)revisits);
   widest = group_max(widest), busiest = group_max(busiest);
-  if (lane_id() == 0) atomicMax(totals + 2, (u64)widest), atomicMax(totals + 3, (u64)busiest);
+  if (lane_id() == 0) atomicMax(&all->longest_row, (u64)widest), atomicMax(&all->most_work, (u64)busiest);
 }
 
 #define LANE_SLOTS 32 // of a group's hash table, for each of its lanes

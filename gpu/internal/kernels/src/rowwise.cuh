@@ -34,7 +34,7 @@ struct RowCounter {
 };
 
 // RowWriter holds each lane's entries back in a ring, so that the wave can store
-// them in aligned runs. Memory is read back to complete a sector that is written in part.
+// them in aligned runs. A sector that is written in part costs the card a read too.
 template <class V> struct RowWriter {
   enum { ROOM = 8, PITCH = ROOM + 1 };
   int *idx, *held_idx, held = 0;

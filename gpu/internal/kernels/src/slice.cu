@@ -43,7 +43,7 @@ DEVICE u32 code_of(const Pairs<S>* pairs, int offset, S v) {
   return probe(key_of(offset, v), [&](u32 code) { return pairs->offset[code] == offset && bits_of(pairs->value[code]) == bits_of(v); });
 }
 
-// Fills the table from a sample of the rows. Which pairs get in may vary, but no result depends on it.
+// Fills the table from a sample of the rows. Their places may vary, but no result depends on them.
 KERNEL find_pairs(Pairs<S>* pairs, u64* keys, Rows<S> m, i64 samples, i64 longest_row) {
   FOR_EACH(sample, samples) {
     i64 row = samples == m.rows ? sample : mix(mix(1, sample), 1) % m.rows;

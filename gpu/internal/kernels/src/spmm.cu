@@ -1,7 +1,7 @@
 // y = alpha·a·x + beta·y for row-major blocks of k vectors and a stored as S.
 // A group of lanes takes a row, each lane a few adjacent columns of the block.
-// Spans of 2^span_bits entries inside one row are summed apart first, so that no
-// group has much more to do than the others.
+// Spans of 2^span_bits entries inside one row are summed apart first, which spreads
+// a long row over many groups.
 
 #undef BOUNDS
 #define BOUNDS BLOCK, (sizeof(T) > 8 ? 6 : 8)
