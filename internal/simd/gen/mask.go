@@ -13,6 +13,7 @@ import (
 
 // Masks are all that AVX2 and AVX-512 do differently. Either has a bit or a
 // sign for each 32-bit word, and never touches memory under a word that is off.
+// Only AVX-512's laneMask has a bit for each real number, so as to mask arithmetic.
 
 func (v vec) opmask() reg.Register { return pick(v == laneMask, reg.K1, reg.K2) }
 
@@ -43,7 +44,7 @@ func (k kernel) newLanes(rows reg.GPVirtual) lanes {
 	l := lanes{k, rows, GP64()}
 	words, n := k.element()/4, k.size/k.element()
 	if k.size == 64 {
-		MOVQ(U32(0xffff/(1<<words-1)), l.table) // the first word of each element
+		MOVQ(U64(0x5555555555555555), l.table) // the real parts
 		return l
 	}
 	// Beside its sign, a word says where it comes from when values are spread out.
@@ -54,22 +55,35 @@ func (k kernel) newLanes(rows reg.GPVirtual) lanes {
 	return l
 }
 
-// set masks the rows of register v, and returns a number with a bit for each.
-func (l lanes) set(v vec) reg.GPVirtual {
+// open comes before a slot's calls of set.
+func (l lanes) open() {
+	if l.size == 64 && l.pair {
+		PDEPQ(l.table, l.rows, l.rows)
+		LEAQ(indexed(l.rows, l.rows, 2), l.rows)
+	}
+}
+
+// set masks the rows of register v. It returns a function that moves an address
+// past a value for each.
+func (l lanes) set(v vec) (skip func(value reg.Register)) {
 	const entryShift = 5
 	n, chosen := l.size/l.element(), GP64()
-	shift := int(v)*n - pick(l.size == 64, 0, entryShift)
-	RORXL(U8(shift&31), l.rows.As32(), chosen.As32())
-	ANDL(U32((1<<n-1)<<(int(v)*n-shift)), chosen.As32())
-	if l.size == 32 {
+	if l.size == 64 {
+		n = l.size / l.real
+		RORXQ(U8(int(v)*n), l.rows, chosen)
+		KMOVW(chosen.As32(), laneMask.opmask())
+	} else {
+		RORXL(U8((int(v)*n-entryShift)&31), l.rows.As32(), chosen.As32())
+		ANDL(U32((1<<n-1)<<entryShift), chosen.As32())
 		laneMask.load(indexed(l.table, chosen, 1), 32)
-		return chosen
 	}
-	words := GP32()
-	PDEPL(l.table.As32(), chosen.As32(), words)
-	IMUL3L(U8(1<<(l.element()/4)-1), words, words)
-	KMOVW(words, laneMask.opmask())
-	return chosen
+	return func(value reg.Register) {
+		if l.size == 64 {
+			ANDL(U32(1<<n-1), chosen.As32())
+		}
+		POPCNTL(chosen.As32(), chosen.As32())
+		LEAQ(indexed(value, chosen, l.value()*l.size/l.element()/n), value)
+	}
 }
 
 func (k kernel) loadMasked(v vec, from Mem, mask vec) {
@@ -88,25 +102,52 @@ func (k kernel) storeMasked(v vec, to Mem, mask vec) {
 	}
 }
 
-// keepLanes sets valueReal to v under laneMask, and to zero elsewhere.
-func (k kernel) keepLanes(v vec) {
-	if k.size == 64 {
-		VMOVAPS_Z(v.sized(64), laneMask.opmask(), valueReal.sized(64))
-	} else {
-		VBLENDVPS(laneMask.sized(32), v.sized(32), zeros.sized(32), valueReal.sized(32))
+// holdValue reads the one value of a slot, for addShared.
+func (k kernel) holdValue(from Mem) {
+	if k.broadcastValue(from); k.size == 32 {
+		re, im := valueReal.sized(32), pick(k.complex, valueImag, valueReal).sized(32)
+		pick(k.real == 4, VUNPCKLPS, VUNPCKLPD)(im, re, sharedValue.sized(32))
 	}
 }
 
-// spreadValues moves the first elements of valueReal to those under laneMask,
-// and zeroes the others.
-func (k kernel) spreadValues() {
-	v := valueReal.sized(k.size)
-	if k.size == 64 {
-		VEXPANDPS_Z(v, laneMask.opmask(), v)
-		return
+// addShared adds the held value times x to a sum, under laneMask.
+func (k kernel) addShared(sum vec, x Mem) {
+	if k.size == 32 {
+		k.keepLanes(sharedValue)
+		k.splitValues(32)
 	}
-	VPERMPS(v, laneMask.sized(32), v)
-	k.keepLanes(valueReal)
+	k.addMasked(sum, x)
+}
+
+// addSpread is addShared for the first elements of valueReal, one for each lane that is on.
+func (k kernel) addSpread(sum vec, x Mem) {
+	if v := valueReal.sized(k.size); k.size == 64 {
+		pick(k.real == 4, VEXPANDPS_Z, VEXPANDPD_Z)(v, laneMask.opmask(), v)
+	} else {
+		VPERMPS(v, laneMask.sized(32), v)
+		k.keepLanes(valueReal)
+	}
+	k.splitValues(k.size)
+	k.addMasked(sum, x)
+}
+
+// keepLanes sets valueReal to v under laneMask, and to zero elsewhere. AVX2 cannot
+// mask arithmetic, so both factors are zero there: either alone could make a NaN.
+func (k kernel) keepLanes(v vec) {
+	VBLENDVPS(laneMask.sized(32), v.sized(32), zeros.sized(32), valueReal.sized(32))
+}
+
+func (k kernel) addMasked(sum vec, x Mem) {
+	switch mask := laneMask.opmask(); {
+	case k.size == 32:
+		k.loadMasked(input, x, laneMask)
+		k.addProduct(sum, 32)
+	case k.complex:
+		pick(k.real == 4, VMOVUPS_Z, VMOVUPD_Z)(x, mask, input.sized(64))
+		k.addProduct(sum, 64, mask)
+	default:
+		pick(k.real == 4, VFMADD231PS, VFMADD231PD)(x, valueReal.sized(64), mask, sum.sized(64))
+	}
 }
 
 // doublingTable is the permutation that repeats each real number of the given size.

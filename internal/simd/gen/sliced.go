@@ -183,39 +183,24 @@ func (l lanes) addSlot(sums, first int, slot, values, diagonal reg.Register) {
 			})
 		})
 	}
-	// Where a row has no entry, both factors are zero: either alone could make a NaN.
-	addMasked := func(sum vec, x Mem) {
-		l.splitValues(l.size)
-		l.loadMasked(input, x, laneMask)
-		l.addProduct(sum, l.size)
-	}
 	partial := func() {
+		l.open()
 		ifShared(func() {
-			l.broadcastElement(sharedValue, at(value, 0))
+			l.holdValue(at(value, 0))
 			each(func(sum vec, x Mem) {
 				l.set(sum)
-				l.keepLanes(sharedValue)
-				addMasked(sum, x)
+				l.addShared(sum, x)
 			})
 		}, func() {
 			each(func(sum vec, x Mem) {
-				taken := l.set(sum)
+				skip := l.set(sum)
 				l.loadValues(at(value, 0), l.size)
-				l.spreadValues()
-				addMasked(sum, x)
-				POPCNTL(taken.As32(), taken.As32())
-				LEAQ(indexed(value, taken, l.value()), value)
+				l.addSpread(sum, x)
+				skip(value)
 			})
 		})
 	}
 	CMPL(l.rows.As32(), U32(1<<(sums*perSum)-1))
 	either(JEQ, whole, partial)
 	place(end)
-}
-
-// broadcastElement puts one value in every element of v, as loadValues would.
-func (k kernel) broadcastElement(v vec, from Mem) {
-	k.broadcastValue(from)
-	re, im := valueReal.sized(k.size), pick(k.complex, valueImag, valueReal).sized(k.size)
-	pick(k.real == 4, VUNPCKLPS, VUNPCKLPD)(im, re, v.sized(k.size))
 }

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"slices"
+
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
@@ -132,17 +134,20 @@ func (k kernel) swapParts(v vec, bytes int) {
 
 func (k kernel) fma(a, b, sum Op) { pick(k.real == 4, VFMADD231PS, VFMADD231PD)(a, b, sum) }
 
-// addProduct adds the values times input to a sum.
-func (k kernel) addProduct(sum vec, bytes int) {
+// addProduct adds the values times input to a sum, under a mask if one is given.
+func (k kernel) addProduct(sum vec, bytes int, mask ...Op) {
+	operands := func(a, b vec) []Op {
+		return slices.Concat([]Op{a.sized(bytes), b.sized(bytes)}, mask, []Op{sum.sized(bytes)})
+	}
 	if !k.complex {
-		k.fma(input.sized(bytes), valueReal.sized(bytes), sum.sized(bytes))
+		pick(k.real == 4, VFMADD231PS, VFMADD231PD)(operands(input, valueReal)...)
 		return
 	}
 	// Each step negates the real part of the sum, so the two restore it.
 	step := pick(k.real == 4, VFMADDSUB231PS, VFMADDSUB231PD)
 	k.swapParts(input, bytes)
-	step(spare.sized(bytes), valueImag.sized(bytes), sum.sized(bytes))
-	step(input.sized(bytes), valueReal.sized(bytes), sum.sized(bytes))
+	step(operands(spare, valueImag)...)
+	step(operands(input, valueReal)...)
 }
 
 // addProductWith is addProduct for a whole register's worth of memory.
