@@ -15,7 +15,12 @@ import (
 func (k kernels[T]) ApplyKronSum(y *store.Matrix, alpha complex128, s step.KronSum, x *store.Matrix, beta complex128) {
 	o := operands{y: y, sum: s, x: x, alpha: alpha, beta: k.realBeta(y, beta)}
 	leftRows, _, strips := o.strips()
-	o.run(y.Len*(s.Left.Len/leftRows+s.Right.Len/s.RightRows+1)/2, leftRows*strips, (*operands).applyStrips)
+	work := y.Len * (s.Left.Len/leftRows + s.Right.Len/s.RightRows + 1) / 2
+	if o.suitsPanels(leftRows) {
+		o.run(work, (leftRows+panelRows-1)/panelRows, (*operands).applyPanels)
+	} else {
+		o.run(work, leftRows*strips, (*operands).applyStrips)
+	}
 }
 
 // strips cuts each row of y into strips that stay in the first-level cache
@@ -31,13 +36,14 @@ func (o *operands) applyStrips(piece, pieces int) bool {
 	first, end := par.Share(leftRows*strips, pieces, piece)
 	for at := first; at < end; at++ {
 		lo := at / leftRows * height
-		o.applyStrip(at%leftRows, leftRows, lo, min(lo+height, o.sum.RightRows))
+		o.applyStrip(at%leftRows, leftRows, lo, min(lo+height, o.sum.RightRows), -1)
 	}
 	return true
 }
 
-// applyStrip computes rows lo to hi of block i of the product.
-func (o *operands) applyStrip(i, leftRows, lo, hi int) {
+// applyStrip computes rows lo to hi of block i of the product, without the
+// skipped term, which may be −1.
+func (o *operands) applyStrip(i, leftRows, lo, hi, skipped int) {
 	s, k := &o.sum, o.y.Cols
 	ptr, idx := store.View[int](s.Left.Ptr), store.View[int32](s.Left.Idx)
 	p := o.product(i*s.RightRows+lo, 0)
@@ -49,7 +55,7 @@ func (o *operands) applyStrip(i, leftRows, lo, hi int) {
 		p.Beta = 1
 	}
 	for t := range s.Terms {
-		for e := ptr[t*leftRows+i]; e < ptr[t*leftRows+i+1] && t != s.LeftOnly; e++ {
+		for e := ptr[t*leftRows+i]; e < ptr[t*leftRows+i+1] && t != s.LeftOnly && t != skipped; e++ {
 			p.X, p.Alpha = x[int(idx[e])*s.Right.Cols*row:], elem.Mul(o.alpha, valuesOf(s.Left).at(e))
 			p.Rows(s.Right, t*s.RightStride+lo, t*s.RightStride+hi)
 			p.Beta, written = 1, true

@@ -29,6 +29,18 @@ type slot struct {
 // valueOf returns the position of a row's value, from the slice's first.
 func (s slot) valueOf(row int) int { return int(s.value) + bits.OnesCount32(s.owners&(1<<row-1)) }
 
+// UnevenSlots counts the slots with holes and unequal values, which are the slowest
+// to apply to one vector, in the slice that has the given row.
+func UnevenSlots(m *store.Matrix, row int) (n int) {
+	h := store.View[head](m.Ptr)[row/SliceRows]
+	for _, s := range store.View[slot](m.Idx)[h.first:h.end] {
+		if s.owners != 0 && s.owners != 1<<SliceRows-1 {
+			n++
+		}
+	}
+	return n
+}
+
 // overhang is how many bytes after the last value may be loaded, and then dropped.
 const overhang = 64
 
