@@ -272,6 +272,8 @@ broken:
 TEXT ·cscVectorFloat16Float32AVX2(SB), NOSPLIT, $0-161
 	MOVQ a_x+8(FP), AX
 	MOVQ a_first+40(FP), CX
+	CMPQ a_ahead+88(FP), $0x00
+	JEQ  skip2
 	MOVQ a_y+0(FP), DX
 	MOVQ a_index+24(FP), BX
 	MOVQ a_val+32(FP), SI
@@ -279,27 +281,25 @@ TEXT ·cscVectorFloat16Float32AVX2(SB), NOSPLIT, $0-161
 	MOVQ a_starts+16(FP), R10
 	MOVQ (R10), R9
 
-rows1:
-	MOVQ   R9, R8
-	ADDQ   $0x08, R10
-	MOVQ   (R10), R9
-	CMPQ   R9, a_entries+80(FP)
-	JHI    broken
-	CMPQ   R8, R9
-	JHI    broken
-	VMOVSS (AX), X10
-	CMPQ   R8, R9
-	JGE    skip2
+rows3:
+	MOVQ       R9, R8
+	ADDQ       $0x08, R10
+	MOVQ       (R10), R9
+	CMPQ       R9, a_entries+80(FP)
+	JHI        broken
+	CMPQ       R8, R9
+	JHI        broken
+	VMOVSS     (AX), X10
+	PREFETCHT0 256(SI)(R8*2)
+	PREFETCHT0 512(BX)(R8*4)
+	CMPQ       R8, R9
+	JGE        skip4
 
-loop3:
-	CMPQ       a_ahead+88(FP), $0x00
-	JEQ        skip4
-	MOVQ       a_ahead+88(FP), R11
-	ADDQ       R8, R11
-	MOVL       (BX)(R11*4), R11
-	PREFETCHT0 (DX)(R11*4)
-
-skip4:
+loop5:
+	MOVQ         a_ahead+88(FP), R11
+	ADDQ         R8, R11
+	MOVL         (BX)(R11*4), R11
+	PREFETCHT0   (DX)(R11*4)
 	MOVL         (BX)(R8*4), R11
 	SUBQ         CX, R11
 	CMPQ         R11, DI
@@ -313,12 +313,58 @@ skip4:
 	VMOVSS       X0, (DX)(R11*4)
 	INCQ         R8
 	CMPQ         R8, R9
-	JLT          loop3
+	JLT          loop5
 
-skip2:
+skip4:
 	ADDQ $0x04, AX
 	DECQ a_rows+48(FP)
-	JNE  rows1
+	JNE  rows3
+	JMP  join1
+
+skip2:
+	MOVQ a_y+0(FP), DX
+	MOVQ a_index+24(FP), BX
+	MOVQ a_val+32(FP), SI
+	MOVQ a_cols+72(FP), DI
+	MOVQ a_starts+16(FP), R10
+	MOVQ (R10), R9
+
+rows6:
+	MOVQ       R9, R8
+	ADDQ       $0x08, R10
+	MOVQ       (R10), R9
+	CMPQ       R9, a_entries+80(FP)
+	JHI        broken
+	CMPQ       R8, R9
+	JHI        broken
+	VMOVSS     (AX), X10
+	PREFETCHT0 256(SI)(R8*2)
+	PREFETCHT0 512(BX)(R8*4)
+	CMPQ       R8, R9
+	JGE        skip7
+
+loop8:
+	MOVL         (BX)(R8*4), R11
+	SUBQ         CX, R11
+	CMPQ         R11, DI
+	JCC          broken
+	MOVWLZX      (SI)(R8*2), R12
+	VMOVD        R12, X8
+	VCVTPH2PS    X8, X8
+	VBROADCASTSS X8, X8
+	VMOVSS       (DX)(R11*4), X0
+	VFMADD231PS  X10, X8, X0
+	VMOVSS       X0, (DX)(R11*4)
+	INCQ         R8
+	CMPQ         R8, R9
+	JLT          loop8
+
+skip7:
+	ADDQ $0x04, AX
+	DECQ a_rows+48(FP)
+	JNE  rows6
+
+join1:
 	MOVB $0x01, AL
 	MOVB AL, ret+160(FP)
 	VZEROUPPER
@@ -2455,6 +2501,8 @@ broken:
 TEXT ·cscVectorFloat16Complex64AVX2(SB), NOSPLIT, $0-161
 	MOVQ a_x+8(FP), AX
 	MOVQ a_first+40(FP), CX
+	CMPQ a_ahead+88(FP), $0x00
+	JEQ  skip2
 	MOVQ a_y+0(FP), DX
 	MOVQ a_index+24(FP), BX
 	MOVQ a_val+32(FP), SI
@@ -2462,27 +2510,25 @@ TEXT ·cscVectorFloat16Complex64AVX2(SB), NOSPLIT, $0-161
 	MOVQ a_starts+16(FP), R10
 	MOVQ (R10), R9
 
-rows1:
-	MOVQ   R9, R8
-	ADDQ   $0x08, R10
-	MOVQ   (R10), R9
-	CMPQ   R9, a_entries+80(FP)
-	JHI    broken
-	CMPQ   R8, R9
-	JHI    broken
-	VMOVSD (AX), X10
-	CMPQ   R8, R9
-	JGE    skip2
+rows3:
+	MOVQ       R9, R8
+	ADDQ       $0x08, R10
+	MOVQ       (R10), R9
+	CMPQ       R9, a_entries+80(FP)
+	JHI        broken
+	CMPQ       R8, R9
+	JHI        broken
+	VMOVSD     (AX), X10
+	PREFETCHT0 256(SI)(R8*2)
+	PREFETCHT0 512(BX)(R8*4)
+	CMPQ       R8, R9
+	JGE        skip4
 
-loop3:
-	CMPQ       a_ahead+88(FP), $0x00
-	JEQ        skip4
-	MOVQ       a_ahead+88(FP), R11
-	ADDQ       R8, R11
-	MOVL       (BX)(R11*4), R11
-	PREFETCHT0 (DX)(R11*8)
-
-skip4:
+loop5:
+	MOVQ         a_ahead+88(FP), R11
+	ADDQ         R8, R11
+	MOVL         (BX)(R11*4), R11
+	PREFETCHT0   (DX)(R11*8)
 	MOVL         (BX)(R8*4), R11
 	SUBQ         CX, R11
 	CMPQ         R11, DI
@@ -2496,12 +2542,58 @@ skip4:
 	VMOVSD       X0, (DX)(R11*8)
 	INCQ         R8
 	CMPQ         R8, R9
-	JLT          loop3
+	JLT          loop5
 
-skip2:
+skip4:
 	ADDQ $0x08, AX
 	DECQ a_rows+48(FP)
-	JNE  rows1
+	JNE  rows3
+	JMP  join1
+
+skip2:
+	MOVQ a_y+0(FP), DX
+	MOVQ a_index+24(FP), BX
+	MOVQ a_val+32(FP), SI
+	MOVQ a_cols+72(FP), DI
+	MOVQ a_starts+16(FP), R10
+	MOVQ (R10), R9
+
+rows6:
+	MOVQ       R9, R8
+	ADDQ       $0x08, R10
+	MOVQ       (R10), R9
+	CMPQ       R9, a_entries+80(FP)
+	JHI        broken
+	CMPQ       R8, R9
+	JHI        broken
+	VMOVSD     (AX), X10
+	PREFETCHT0 256(SI)(R8*2)
+	PREFETCHT0 512(BX)(R8*4)
+	CMPQ       R8, R9
+	JGE        skip7
+
+loop8:
+	MOVL         (BX)(R8*4), R11
+	SUBQ         CX, R11
+	CMPQ         R11, DI
+	JCC          broken
+	MOVWLZX      (SI)(R8*2), R12
+	VMOVD        R12, X8
+	VCVTPH2PS    X8, X8
+	VBROADCASTSS X8, X8
+	VMOVSD       (DX)(R11*8), X0
+	VFMADD231PS  X10, X8, X0
+	VMOVSD       X0, (DX)(R11*8)
+	INCQ         R8
+	CMPQ         R8, R9
+	JLT          loop8
+
+skip7:
+	ADDQ $0x08, AX
+	DECQ a_rows+48(FP)
+	JNE  rows6
+
+join1:
 	MOVB $0x01, AL
 	MOVB AL, ret+160(FP)
 	VZEROUPPER
@@ -3330,6 +3422,8 @@ broken:
 TEXT ·cscVectorFloat16Float64AVX2(SB), NOSPLIT, $0-161
 	MOVQ a_x+8(FP), AX
 	MOVQ a_first+40(FP), CX
+	CMPQ a_ahead+88(FP), $0x00
+	JEQ  skip2
 	MOVQ a_y+0(FP), DX
 	MOVQ a_index+24(FP), BX
 	MOVQ a_val+32(FP), SI
@@ -3337,27 +3431,25 @@ TEXT ·cscVectorFloat16Float64AVX2(SB), NOSPLIT, $0-161
 	MOVQ a_starts+16(FP), R10
 	MOVQ (R10), R9
 
-rows1:
-	MOVQ   R9, R8
-	ADDQ   $0x08, R10
-	MOVQ   (R10), R9
-	CMPQ   R9, a_entries+80(FP)
-	JHI    broken
-	CMPQ   R8, R9
-	JHI    broken
-	VMOVSD (AX), X10
-	CMPQ   R8, R9
-	JGE    skip2
+rows3:
+	MOVQ       R9, R8
+	ADDQ       $0x08, R10
+	MOVQ       (R10), R9
+	CMPQ       R9, a_entries+80(FP)
+	JHI        broken
+	CMPQ       R8, R9
+	JHI        broken
+	VMOVSD     (AX), X10
+	PREFETCHT0 256(SI)(R8*2)
+	PREFETCHT0 512(BX)(R8*4)
+	CMPQ       R8, R9
+	JGE        skip4
 
-loop3:
-	CMPQ       a_ahead+88(FP), $0x00
-	JEQ        skip4
-	MOVQ       a_ahead+88(FP), R11
-	ADDQ       R8, R11
-	MOVL       (BX)(R11*4), R11
-	PREFETCHT0 (DX)(R11*8)
-
-skip4:
+loop5:
+	MOVQ        a_ahead+88(FP), R11
+	ADDQ        R8, R11
+	MOVL        (BX)(R11*4), R11
+	PREFETCHT0  (DX)(R11*8)
 	MOVL        (BX)(R8*4), R11
 	SUBQ        CX, R11
 	CMPQ        R11, DI
@@ -3372,12 +3464,59 @@ skip4:
 	VMOVSD      X0, (DX)(R11*8)
 	INCQ        R8
 	CMPQ        R8, R9
-	JLT         loop3
+	JLT         loop5
 
-skip2:
+skip4:
 	ADDQ $0x08, AX
 	DECQ a_rows+48(FP)
-	JNE  rows1
+	JNE  rows3
+	JMP  join1
+
+skip2:
+	MOVQ a_y+0(FP), DX
+	MOVQ a_index+24(FP), BX
+	MOVQ a_val+32(FP), SI
+	MOVQ a_cols+72(FP), DI
+	MOVQ a_starts+16(FP), R10
+	MOVQ (R10), R9
+
+rows6:
+	MOVQ       R9, R8
+	ADDQ       $0x08, R10
+	MOVQ       (R10), R9
+	CMPQ       R9, a_entries+80(FP)
+	JHI        broken
+	CMPQ       R8, R9
+	JHI        broken
+	VMOVSD     (AX), X10
+	PREFETCHT0 256(SI)(R8*2)
+	PREFETCHT0 512(BX)(R8*4)
+	CMPQ       R8, R9
+	JGE        skip7
+
+loop8:
+	MOVL        (BX)(R8*4), R11
+	SUBQ        CX, R11
+	CMPQ        R11, DI
+	JCC         broken
+	MOVWLZX     (SI)(R8*2), R12
+	VMOVD       R12, X8
+	VCVTPH2PS   X8, X8
+	VCVTPS2PD   X8, X8
+	VMOVDDUP    X8, X8
+	VMOVSD      (DX)(R11*8), X0
+	VFMADD231PD X10, X8, X0
+	VMOVSD      X0, (DX)(R11*8)
+	INCQ        R8
+	CMPQ        R8, R9
+	JLT         loop8
+
+skip7:
+	ADDQ $0x08, AX
+	DECQ a_rows+48(FP)
+	JNE  rows6
+
+join1:
 	MOVB $0x01, AL
 	MOVB AL, ret+160(FP)
 	VZEROUPPER
@@ -5796,6 +5935,8 @@ broken:
 TEXT ·cscVectorFloat16Complex128AVX2(SB), NOSPLIT, $0-161
 	MOVQ a_x+8(FP), AX
 	MOVQ a_first+40(FP), CX
+	CMPQ a_ahead+88(FP), $0x00
+	JEQ  skip2
 	MOVQ a_y+0(FP), DX
 	MOVQ a_index+24(FP), BX
 	MOVQ a_val+32(FP), SI
@@ -5803,28 +5944,26 @@ TEXT ·cscVectorFloat16Complex128AVX2(SB), NOSPLIT, $0-161
 	MOVQ a_starts+16(FP), R10
 	MOVQ (R10), R9
 
-rows1:
-	MOVQ    R9, R8
-	ADDQ    $0x08, R10
-	MOVQ    (R10), R9
-	CMPQ    R9, a_entries+80(FP)
-	JHI     broken
-	CMPQ    R8, R9
-	JHI     broken
-	VMOVUPS (AX), X10
-	CMPQ    R8, R9
-	JGE     skip2
+rows3:
+	MOVQ       R9, R8
+	ADDQ       $0x08, R10
+	MOVQ       (R10), R9
+	CMPQ       R9, a_entries+80(FP)
+	JHI        broken
+	CMPQ       R8, R9
+	JHI        broken
+	VMOVUPS    (AX), X10
+	PREFETCHT0 256(SI)(R8*2)
+	PREFETCHT0 512(BX)(R8*4)
+	CMPQ       R8, R9
+	JGE        skip4
 
-loop3:
-	CMPQ       a_ahead+88(FP), $0x00
-	JEQ        skip4
-	MOVQ       a_ahead+88(FP), R11
-	ADDQ       R8, R11
-	MOVL       (BX)(R11*4), R11
-	LEAQ       (R11)(R11*1), R11
-	PREFETCHT0 (DX)(R11*8)
-
-skip4:
+loop5:
+	MOVQ        a_ahead+88(FP), R11
+	ADDQ        R8, R11
+	MOVL        (BX)(R11*4), R11
+	LEAQ        (R11)(R11*1), R11
+	PREFETCHT0  (DX)(R11*8)
 	MOVL        (BX)(R8*4), R11
 	SUBQ        CX, R11
 	CMPQ        R11, DI
@@ -5840,12 +5979,60 @@ skip4:
 	VMOVUPS     X0, (DX)(R11*8)
 	INCQ        R8
 	CMPQ        R8, R9
-	JLT         loop3
+	JLT         loop5
 
-skip2:
+skip4:
 	ADDQ $0x10, AX
 	DECQ a_rows+48(FP)
-	JNE  rows1
+	JNE  rows3
+	JMP  join1
+
+skip2:
+	MOVQ a_y+0(FP), DX
+	MOVQ a_index+24(FP), BX
+	MOVQ a_val+32(FP), SI
+	MOVQ a_cols+72(FP), DI
+	MOVQ a_starts+16(FP), R10
+	MOVQ (R10), R9
+
+rows6:
+	MOVQ       R9, R8
+	ADDQ       $0x08, R10
+	MOVQ       (R10), R9
+	CMPQ       R9, a_entries+80(FP)
+	JHI        broken
+	CMPQ       R8, R9
+	JHI        broken
+	VMOVUPS    (AX), X10
+	PREFETCHT0 256(SI)(R8*2)
+	PREFETCHT0 512(BX)(R8*4)
+	CMPQ       R8, R9
+	JGE        skip7
+
+loop8:
+	MOVL        (BX)(R8*4), R11
+	SUBQ        CX, R11
+	CMPQ        R11, DI
+	JCC         broken
+	LEAQ        (R11)(R11*1), R11
+	MOVWLZX     (SI)(R8*2), R12
+	VMOVD       R12, X8
+	VCVTPH2PS   X8, X8
+	VCVTPS2PD   X8, X8
+	VMOVDDUP    X8, X8
+	VMOVUPS     (DX)(R11*8), X0
+	VFMADD231PD X10, X8, X0
+	VMOVUPS     X0, (DX)(R11*8)
+	INCQ        R8
+	CMPQ        R8, R9
+	JLT         loop8
+
+skip7:
+	ADDQ $0x10, AX
+	DECQ a_rows+48(FP)
+	JNE  rows6
+
+join1:
 	MOVB $0x01, AL
 	MOVB AL, ret+160(FP)
 	VZEROUPPER
@@ -7033,6 +7220,8 @@ broken:
 TEXT ·cscVectorFloat32Float32AVX2(SB), NOSPLIT, $0-161
 	MOVQ a_x+8(FP), AX
 	MOVQ a_first+40(FP), CX
+	CMPQ a_ahead+88(FP), $0x00
+	JEQ  skip2
 	MOVQ a_y+0(FP), DX
 	MOVQ a_index+24(FP), BX
 	MOVQ a_val+32(FP), SI
@@ -7040,27 +7229,25 @@ TEXT ·cscVectorFloat32Float32AVX2(SB), NOSPLIT, $0-161
 	MOVQ a_starts+16(FP), R10
 	MOVQ (R10), R9
 
-rows1:
-	MOVQ   R9, R8
-	ADDQ   $0x08, R10
-	MOVQ   (R10), R9
-	CMPQ   R9, a_entries+80(FP)
-	JHI    broken
-	CMPQ   R8, R9
-	JHI    broken
-	VMOVSS (AX), X10
-	CMPQ   R8, R9
-	JGE    skip2
+rows3:
+	MOVQ       R9, R8
+	ADDQ       $0x08, R10
+	MOVQ       (R10), R9
+	CMPQ       R9, a_entries+80(FP)
+	JHI        broken
+	CMPQ       R8, R9
+	JHI        broken
+	VMOVSS     (AX), X10
+	PREFETCHT0 512(SI)(R8*4)
+	PREFETCHT0 512(BX)(R8*4)
+	CMPQ       R8, R9
+	JGE        skip4
 
-loop3:
-	CMPQ       a_ahead+88(FP), $0x00
-	JEQ        skip4
-	MOVQ       a_ahead+88(FP), R11
-	ADDQ       R8, R11
-	MOVL       (BX)(R11*4), R11
-	PREFETCHT0 (DX)(R11*4)
-
-skip4:
+loop5:
+	MOVQ         a_ahead+88(FP), R11
+	ADDQ         R8, R11
+	MOVL         (BX)(R11*4), R11
+	PREFETCHT0   (DX)(R11*4)
 	MOVL         (BX)(R8*4), R11
 	SUBQ         CX, R11
 	CMPQ         R11, DI
@@ -7071,12 +7258,55 @@ skip4:
 	VMOVSS       X0, (DX)(R11*4)
 	INCQ         R8
 	CMPQ         R8, R9
-	JLT          loop3
+	JLT          loop5
 
-skip2:
+skip4:
 	ADDQ $0x04, AX
 	DECQ a_rows+48(FP)
-	JNE  rows1
+	JNE  rows3
+	JMP  join1
+
+skip2:
+	MOVQ a_y+0(FP), DX
+	MOVQ a_index+24(FP), BX
+	MOVQ a_val+32(FP), SI
+	MOVQ a_cols+72(FP), DI
+	MOVQ a_starts+16(FP), R10
+	MOVQ (R10), R9
+
+rows6:
+	MOVQ       R9, R8
+	ADDQ       $0x08, R10
+	MOVQ       (R10), R9
+	CMPQ       R9, a_entries+80(FP)
+	JHI        broken
+	CMPQ       R8, R9
+	JHI        broken
+	VMOVSS     (AX), X10
+	PREFETCHT0 512(SI)(R8*4)
+	PREFETCHT0 512(BX)(R8*4)
+	CMPQ       R8, R9
+	JGE        skip7
+
+loop8:
+	MOVL         (BX)(R8*4), R11
+	SUBQ         CX, R11
+	CMPQ         R11, DI
+	JCC          broken
+	VBROADCASTSS (SI)(R8*4), X8
+	VMOVSS       (DX)(R11*4), X0
+	VFMADD231PS  X10, X8, X0
+	VMOVSS       X0, (DX)(R11*4)
+	INCQ         R8
+	CMPQ         R8, R9
+	JLT          loop8
+
+skip7:
+	ADDQ $0x04, AX
+	DECQ a_rows+48(FP)
+	JNE  rows6
+
+join1:
 	MOVB $0x01, AL
 	MOVB AL, ret+160(FP)
 	VZEROUPPER
@@ -9128,6 +9358,8 @@ broken:
 TEXT ·cscVectorFloat32Complex64AVX2(SB), NOSPLIT, $0-161
 	MOVQ a_x+8(FP), AX
 	MOVQ a_first+40(FP), CX
+	CMPQ a_ahead+88(FP), $0x00
+	JEQ  skip2
 	MOVQ a_y+0(FP), DX
 	MOVQ a_index+24(FP), BX
 	MOVQ a_val+32(FP), SI
@@ -9135,27 +9367,25 @@ TEXT ·cscVectorFloat32Complex64AVX2(SB), NOSPLIT, $0-161
 	MOVQ a_starts+16(FP), R10
 	MOVQ (R10), R9
 
-rows1:
-	MOVQ   R9, R8
-	ADDQ   $0x08, R10
-	MOVQ   (R10), R9
-	CMPQ   R9, a_entries+80(FP)
-	JHI    broken
-	CMPQ   R8, R9
-	JHI    broken
-	VMOVSD (AX), X10
-	CMPQ   R8, R9
-	JGE    skip2
+rows3:
+	MOVQ       R9, R8
+	ADDQ       $0x08, R10
+	MOVQ       (R10), R9
+	CMPQ       R9, a_entries+80(FP)
+	JHI        broken
+	CMPQ       R8, R9
+	JHI        broken
+	VMOVSD     (AX), X10
+	PREFETCHT0 512(SI)(R8*4)
+	PREFETCHT0 512(BX)(R8*4)
+	CMPQ       R8, R9
+	JGE        skip4
 
-loop3:
-	CMPQ       a_ahead+88(FP), $0x00
-	JEQ        skip4
-	MOVQ       a_ahead+88(FP), R11
-	ADDQ       R8, R11
-	MOVL       (BX)(R11*4), R11
-	PREFETCHT0 (DX)(R11*8)
-
-skip4:
+loop5:
+	MOVQ         a_ahead+88(FP), R11
+	ADDQ         R8, R11
+	MOVL         (BX)(R11*4), R11
+	PREFETCHT0   (DX)(R11*8)
 	MOVL         (BX)(R8*4), R11
 	SUBQ         CX, R11
 	CMPQ         R11, DI
@@ -9166,12 +9396,55 @@ skip4:
 	VMOVSD       X0, (DX)(R11*8)
 	INCQ         R8
 	CMPQ         R8, R9
-	JLT          loop3
+	JLT          loop5
 
-skip2:
+skip4:
 	ADDQ $0x08, AX
 	DECQ a_rows+48(FP)
-	JNE  rows1
+	JNE  rows3
+	JMP  join1
+
+skip2:
+	MOVQ a_y+0(FP), DX
+	MOVQ a_index+24(FP), BX
+	MOVQ a_val+32(FP), SI
+	MOVQ a_cols+72(FP), DI
+	MOVQ a_starts+16(FP), R10
+	MOVQ (R10), R9
+
+rows6:
+	MOVQ       R9, R8
+	ADDQ       $0x08, R10
+	MOVQ       (R10), R9
+	CMPQ       R9, a_entries+80(FP)
+	JHI        broken
+	CMPQ       R8, R9
+	JHI        broken
+	VMOVSD     (AX), X10
+	PREFETCHT0 512(SI)(R8*4)
+	PREFETCHT0 512(BX)(R8*4)
+	CMPQ       R8, R9
+	JGE        skip7
+
+loop8:
+	MOVL         (BX)(R8*4), R11
+	SUBQ         CX, R11
+	CMPQ         R11, DI
+	JCC          broken
+	VBROADCASTSS (SI)(R8*4), X8
+	VMOVSD       (DX)(R11*8), X0
+	VFMADD231PS  X10, X8, X0
+	VMOVSD       X0, (DX)(R11*8)
+	INCQ         R8
+	CMPQ         R8, R9
+	JLT          loop8
+
+skip7:
+	ADDQ $0x08, AX
+	DECQ a_rows+48(FP)
+	JNE  rows6
+
+join1:
 	MOVB $0x01, AL
 	MOVB AL, ret+160(FP)
 	VZEROUPPER
@@ -9988,6 +10261,8 @@ broken:
 TEXT ·cscVectorComplex64Complex64AVX2(SB), NOSPLIT, $0-161
 	MOVQ a_x+8(FP), AX
 	MOVQ a_first+40(FP), CX
+	CMPQ a_ahead+88(FP), $0x00
+	JEQ  skip2
 	MOVQ a_y+0(FP), DX
 	MOVQ a_index+24(FP), BX
 	MOVQ a_val+32(FP), SI
@@ -9995,27 +10270,25 @@ TEXT ·cscVectorComplex64Complex64AVX2(SB), NOSPLIT, $0-161
 	MOVQ a_starts+16(FP), R10
 	MOVQ (R10), R9
 
-rows1:
-	MOVQ   R9, R8
-	ADDQ   $0x08, R10
-	MOVQ   (R10), R9
-	CMPQ   R9, a_entries+80(FP)
-	JHI    broken
-	CMPQ   R8, R9
-	JHI    broken
-	VMOVSD (AX), X10
-	CMPQ   R8, R9
-	JGE    skip2
+rows3:
+	MOVQ       R9, R8
+	ADDQ       $0x08, R10
+	MOVQ       (R10), R9
+	CMPQ       R9, a_entries+80(FP)
+	JHI        broken
+	CMPQ       R8, R9
+	JHI        broken
+	VMOVSD     (AX), X10
+	PREFETCHT0 1024(SI)(R8*8)
+	PREFETCHT0 512(BX)(R8*4)
+	CMPQ       R8, R9
+	JGE        skip4
 
-loop3:
-	CMPQ       a_ahead+88(FP), $0x00
-	JEQ        skip4
-	MOVQ       a_ahead+88(FP), R11
-	ADDQ       R8, R11
-	MOVL       (BX)(R11*4), R11
-	PREFETCHT0 (DX)(R11*8)
-
-skip4:
+loop5:
+	MOVQ           a_ahead+88(FP), R11
+	ADDQ           R8, R11
+	MOVL           (BX)(R11*4), R11
+	PREFETCHT0     (DX)(R11*8)
 	MOVL           (BX)(R8*4), R11
 	SUBQ           CX, R11
 	CMPQ           R11, DI
@@ -10029,12 +10302,58 @@ skip4:
 	VMOVSD         X0, (DX)(R11*8)
 	INCQ           R8
 	CMPQ           R8, R9
-	JLT            loop3
+	JLT            loop5
 
-skip2:
+skip4:
 	ADDQ $0x08, AX
 	DECQ a_rows+48(FP)
-	JNE  rows1
+	JNE  rows3
+	JMP  join1
+
+skip2:
+	MOVQ a_y+0(FP), DX
+	MOVQ a_index+24(FP), BX
+	MOVQ a_val+32(FP), SI
+	MOVQ a_cols+72(FP), DI
+	MOVQ a_starts+16(FP), R10
+	MOVQ (R10), R9
+
+rows6:
+	MOVQ       R9, R8
+	ADDQ       $0x08, R10
+	MOVQ       (R10), R9
+	CMPQ       R9, a_entries+80(FP)
+	JHI        broken
+	CMPQ       R8, R9
+	JHI        broken
+	VMOVSD     (AX), X10
+	PREFETCHT0 1024(SI)(R8*8)
+	PREFETCHT0 512(BX)(R8*4)
+	CMPQ       R8, R9
+	JGE        skip7
+
+loop8:
+	MOVL           (BX)(R8*4), R11
+	SUBQ           CX, R11
+	CMPQ           R11, DI
+	JCC            broken
+	VBROADCASTSS   (SI)(R8*8), X8
+	VBROADCASTSS   4(SI)(R8*8), X9
+	VMOVSD         (DX)(R11*8), X0
+	VSHUFPS        $0xb1, X10, X10, X11
+	VFMADDSUB231PS X11, X9, X0
+	VFMADDSUB231PS X10, X8, X0
+	VMOVSD         X0, (DX)(R11*8)
+	INCQ           R8
+	CMPQ           R8, R9
+	JLT            loop8
+
+skip7:
+	ADDQ $0x08, AX
+	DECQ a_rows+48(FP)
+	JNE  rows6
+
+join1:
 	MOVB $0x01, AL
 	MOVB AL, ret+160(FP)
 	VZEROUPPER
@@ -12562,6 +12881,8 @@ broken:
 TEXT ·cscVectorFloat32Float64AVX2(SB), NOSPLIT, $0-161
 	MOVQ a_x+8(FP), AX
 	MOVQ a_first+40(FP), CX
+	CMPQ a_ahead+88(FP), $0x00
+	JEQ  skip2
 	MOVQ a_y+0(FP), DX
 	MOVQ a_index+24(FP), BX
 	MOVQ a_val+32(FP), SI
@@ -12569,27 +12890,25 @@ TEXT ·cscVectorFloat32Float64AVX2(SB), NOSPLIT, $0-161
 	MOVQ a_starts+16(FP), R10
 	MOVQ (R10), R9
 
-rows1:
-	MOVQ   R9, R8
-	ADDQ   $0x08, R10
-	MOVQ   (R10), R9
-	CMPQ   R9, a_entries+80(FP)
-	JHI    broken
-	CMPQ   R8, R9
-	JHI    broken
-	VMOVSD (AX), X10
-	CMPQ   R8, R9
-	JGE    skip2
+rows3:
+	MOVQ       R9, R8
+	ADDQ       $0x08, R10
+	MOVQ       (R10), R9
+	CMPQ       R9, a_entries+80(FP)
+	JHI        broken
+	CMPQ       R8, R9
+	JHI        broken
+	VMOVSD     (AX), X10
+	PREFETCHT0 512(SI)(R8*4)
+	PREFETCHT0 512(BX)(R8*4)
+	CMPQ       R8, R9
+	JGE        skip4
 
-loop3:
-	CMPQ       a_ahead+88(FP), $0x00
-	JEQ        skip4
-	MOVQ       a_ahead+88(FP), R11
-	ADDQ       R8, R11
-	MOVL       (BX)(R11*4), R11
-	PREFETCHT0 (DX)(R11*8)
-
-skip4:
+loop5:
+	MOVQ        a_ahead+88(FP), R11
+	ADDQ        R8, R11
+	MOVL        (BX)(R11*4), R11
+	PREFETCHT0  (DX)(R11*8)
 	MOVL        (BX)(R8*4), R11
 	SUBQ        CX, R11
 	CMPQ        R11, DI
@@ -12602,12 +12921,57 @@ skip4:
 	VMOVSD      X0, (DX)(R11*8)
 	INCQ        R8
 	CMPQ        R8, R9
-	JLT         loop3
+	JLT         loop5
 
-skip2:
+skip4:
 	ADDQ $0x08, AX
 	DECQ a_rows+48(FP)
-	JNE  rows1
+	JNE  rows3
+	JMP  join1
+
+skip2:
+	MOVQ a_y+0(FP), DX
+	MOVQ a_index+24(FP), BX
+	MOVQ a_val+32(FP), SI
+	MOVQ a_cols+72(FP), DI
+	MOVQ a_starts+16(FP), R10
+	MOVQ (R10), R9
+
+rows6:
+	MOVQ       R9, R8
+	ADDQ       $0x08, R10
+	MOVQ       (R10), R9
+	CMPQ       R9, a_entries+80(FP)
+	JHI        broken
+	CMPQ       R8, R9
+	JHI        broken
+	VMOVSD     (AX), X10
+	PREFETCHT0 512(SI)(R8*4)
+	PREFETCHT0 512(BX)(R8*4)
+	CMPQ       R8, R9
+	JGE        skip7
+
+loop8:
+	MOVL        (BX)(R8*4), R11
+	SUBQ        CX, R11
+	CMPQ        R11, DI
+	JCC         broken
+	VMOVSS      (SI)(R8*4), X8
+	VCVTPS2PD   X8, X8
+	VMOVDDUP    X8, X8
+	VMOVSD      (DX)(R11*8), X0
+	VFMADD231PD X10, X8, X0
+	VMOVSD      X0, (DX)(R11*8)
+	INCQ        R8
+	CMPQ        R8, R9
+	JLT         loop8
+
+skip7:
+	ADDQ $0x08, AX
+	DECQ a_rows+48(FP)
+	JNE  rows6
+
+join1:
 	MOVB $0x01, AL
 	MOVB AL, ret+160(FP)
 	VZEROUPPER
@@ -14952,6 +15316,8 @@ broken:
 TEXT ·cscVectorFloat32Complex128AVX2(SB), NOSPLIT, $0-161
 	MOVQ a_x+8(FP), AX
 	MOVQ a_first+40(FP), CX
+	CMPQ a_ahead+88(FP), $0x00
+	JEQ  skip2
 	MOVQ a_y+0(FP), DX
 	MOVQ a_index+24(FP), BX
 	MOVQ a_val+32(FP), SI
@@ -14959,28 +15325,26 @@ TEXT ·cscVectorFloat32Complex128AVX2(SB), NOSPLIT, $0-161
 	MOVQ a_starts+16(FP), R10
 	MOVQ (R10), R9
 
-rows1:
-	MOVQ    R9, R8
-	ADDQ    $0x08, R10
-	MOVQ    (R10), R9
-	CMPQ    R9, a_entries+80(FP)
-	JHI     broken
-	CMPQ    R8, R9
-	JHI     broken
-	VMOVUPS (AX), X10
-	CMPQ    R8, R9
-	JGE     skip2
+rows3:
+	MOVQ       R9, R8
+	ADDQ       $0x08, R10
+	MOVQ       (R10), R9
+	CMPQ       R9, a_entries+80(FP)
+	JHI        broken
+	CMPQ       R8, R9
+	JHI        broken
+	VMOVUPS    (AX), X10
+	PREFETCHT0 512(SI)(R8*4)
+	PREFETCHT0 512(BX)(R8*4)
+	CMPQ       R8, R9
+	JGE        skip4
 
-loop3:
-	CMPQ       a_ahead+88(FP), $0x00
-	JEQ        skip4
-	MOVQ       a_ahead+88(FP), R11
-	ADDQ       R8, R11
-	MOVL       (BX)(R11*4), R11
-	LEAQ       (R11)(R11*1), R11
-	PREFETCHT0 (DX)(R11*8)
-
-skip4:
+loop5:
+	MOVQ        a_ahead+88(FP), R11
+	ADDQ        R8, R11
+	MOVL        (BX)(R11*4), R11
+	LEAQ        (R11)(R11*1), R11
+	PREFETCHT0  (DX)(R11*8)
 	MOVL        (BX)(R8*4), R11
 	SUBQ        CX, R11
 	CMPQ        R11, DI
@@ -14994,12 +15358,58 @@ skip4:
 	VMOVUPS     X0, (DX)(R11*8)
 	INCQ        R8
 	CMPQ        R8, R9
-	JLT         loop3
+	JLT         loop5
 
-skip2:
+skip4:
 	ADDQ $0x10, AX
 	DECQ a_rows+48(FP)
-	JNE  rows1
+	JNE  rows3
+	JMP  join1
+
+skip2:
+	MOVQ a_y+0(FP), DX
+	MOVQ a_index+24(FP), BX
+	MOVQ a_val+32(FP), SI
+	MOVQ a_cols+72(FP), DI
+	MOVQ a_starts+16(FP), R10
+	MOVQ (R10), R9
+
+rows6:
+	MOVQ       R9, R8
+	ADDQ       $0x08, R10
+	MOVQ       (R10), R9
+	CMPQ       R9, a_entries+80(FP)
+	JHI        broken
+	CMPQ       R8, R9
+	JHI        broken
+	VMOVUPS    (AX), X10
+	PREFETCHT0 512(SI)(R8*4)
+	PREFETCHT0 512(BX)(R8*4)
+	CMPQ       R8, R9
+	JGE        skip7
+
+loop8:
+	MOVL        (BX)(R8*4), R11
+	SUBQ        CX, R11
+	CMPQ        R11, DI
+	JCC         broken
+	LEAQ        (R11)(R11*1), R11
+	VMOVSS      (SI)(R8*4), X8
+	VCVTPS2PD   X8, X8
+	VMOVDDUP    X8, X8
+	VMOVUPS     (DX)(R11*8), X0
+	VFMADD231PD X10, X8, X0
+	VMOVUPS     X0, (DX)(R11*8)
+	INCQ        R8
+	CMPQ        R8, R9
+	JLT         loop8
+
+skip7:
+	ADDQ $0x10, AX
+	DECQ a_rows+48(FP)
+	JNE  rows6
+
+join1:
 	MOVB $0x01, AL
 	MOVB AL, ret+160(FP)
 	VZEROUPPER
@@ -16226,6 +16636,8 @@ broken:
 TEXT ·cscVectorComplex64Complex128AVX2(SB), NOSPLIT, $0-161
 	MOVQ a_x+8(FP), AX
 	MOVQ a_first+40(FP), CX
+	CMPQ a_ahead+88(FP), $0x00
+	JEQ  skip2
 	MOVQ a_y+0(FP), DX
 	MOVQ a_index+24(FP), BX
 	MOVQ a_val+32(FP), SI
@@ -16233,28 +16645,26 @@ TEXT ·cscVectorComplex64Complex128AVX2(SB), NOSPLIT, $0-161
 	MOVQ a_starts+16(FP), R10
 	MOVQ (R10), R9
 
-rows1:
-	MOVQ    R9, R8
-	ADDQ    $0x08, R10
-	MOVQ    (R10), R9
-	CMPQ    R9, a_entries+80(FP)
-	JHI     broken
-	CMPQ    R8, R9
-	JHI     broken
-	VMOVUPS (AX), X10
-	CMPQ    R8, R9
-	JGE     skip2
+rows3:
+	MOVQ       R9, R8
+	ADDQ       $0x08, R10
+	MOVQ       (R10), R9
+	CMPQ       R9, a_entries+80(FP)
+	JHI        broken
+	CMPQ       R8, R9
+	JHI        broken
+	VMOVUPS    (AX), X10
+	PREFETCHT0 1024(SI)(R8*8)
+	PREFETCHT0 512(BX)(R8*4)
+	CMPQ       R8, R9
+	JGE        skip4
 
-loop3:
-	CMPQ       a_ahead+88(FP), $0x00
-	JEQ        skip4
-	MOVQ       a_ahead+88(FP), R11
-	ADDQ       R8, R11
-	MOVL       (BX)(R11*4), R11
-	LEAQ       (R11)(R11*1), R11
-	PREFETCHT0 (DX)(R11*8)
-
-skip4:
+loop5:
+	MOVQ           a_ahead+88(FP), R11
+	ADDQ           R8, R11
+	MOVL           (BX)(R11*4), R11
+	LEAQ           (R11)(R11*1), R11
+	PREFETCHT0     (DX)(R11*8)
 	MOVL           (BX)(R8*4), R11
 	SUBQ           CX, R11
 	CMPQ           R11, DI
@@ -16273,12 +16683,63 @@ skip4:
 	VMOVUPS        X0, (DX)(R11*8)
 	INCQ           R8
 	CMPQ           R8, R9
-	JLT            loop3
+	JLT            loop5
 
-skip2:
+skip4:
 	ADDQ $0x10, AX
 	DECQ a_rows+48(FP)
-	JNE  rows1
+	JNE  rows3
+	JMP  join1
+
+skip2:
+	MOVQ a_y+0(FP), DX
+	MOVQ a_index+24(FP), BX
+	MOVQ a_val+32(FP), SI
+	MOVQ a_cols+72(FP), DI
+	MOVQ a_starts+16(FP), R10
+	MOVQ (R10), R9
+
+rows6:
+	MOVQ       R9, R8
+	ADDQ       $0x08, R10
+	MOVQ       (R10), R9
+	CMPQ       R9, a_entries+80(FP)
+	JHI        broken
+	CMPQ       R8, R9
+	JHI        broken
+	VMOVUPS    (AX), X10
+	PREFETCHT0 1024(SI)(R8*8)
+	PREFETCHT0 512(BX)(R8*4)
+	CMPQ       R8, R9
+	JGE        skip7
+
+loop8:
+	MOVL           (BX)(R8*4), R11
+	SUBQ           CX, R11
+	CMPQ           R11, DI
+	JCC            broken
+	LEAQ           (R11)(R11*1), R11
+	VMOVSS         (SI)(R8*8), X8
+	VCVTPS2PD      X8, X8
+	VMOVDDUP       X8, X8
+	VMOVSS         4(SI)(R8*8), X9
+	VCVTPS2PD      X9, X9
+	VMOVDDUP       X9, X9
+	VMOVUPS        (DX)(R11*8), X0
+	VSHUFPS        $0x4e, X10, X10, X11
+	VFMADDSUB231PD X11, X9, X0
+	VFMADDSUB231PD X10, X8, X0
+	VMOVUPS        X0, (DX)(R11*8)
+	INCQ           R8
+	CMPQ           R8, R9
+	JLT            loop8
+
+skip7:
+	ADDQ $0x10, AX
+	DECQ a_rows+48(FP)
+	JNE  rows6
+
+join1:
 	MOVB $0x01, AL
 	MOVB AL, ret+160(FP)
 	VZEROUPPER
@@ -19361,6 +19822,8 @@ broken:
 TEXT ·cscVectorFloat64Float64AVX2(SB), NOSPLIT, $0-161
 	MOVQ a_x+8(FP), AX
 	MOVQ a_first+40(FP), CX
+	CMPQ a_ahead+88(FP), $0x00
+	JEQ  skip2
 	MOVQ a_y+0(FP), DX
 	MOVQ a_index+24(FP), BX
 	MOVQ a_val+32(FP), SI
@@ -19368,27 +19831,25 @@ TEXT ·cscVectorFloat64Float64AVX2(SB), NOSPLIT, $0-161
 	MOVQ a_starts+16(FP), R10
 	MOVQ (R10), R9
 
-rows1:
-	MOVQ   R9, R8
-	ADDQ   $0x08, R10
-	MOVQ   (R10), R9
-	CMPQ   R9, a_entries+80(FP)
-	JHI    broken
-	CMPQ   R8, R9
-	JHI    broken
-	VMOVSD (AX), X10
-	CMPQ   R8, R9
-	JGE    skip2
+rows3:
+	MOVQ       R9, R8
+	ADDQ       $0x08, R10
+	MOVQ       (R10), R9
+	CMPQ       R9, a_entries+80(FP)
+	JHI        broken
+	CMPQ       R8, R9
+	JHI        broken
+	VMOVSD     (AX), X10
+	PREFETCHT0 1024(SI)(R8*8)
+	PREFETCHT0 512(BX)(R8*4)
+	CMPQ       R8, R9
+	JGE        skip4
 
-loop3:
-	CMPQ       a_ahead+88(FP), $0x00
-	JEQ        skip4
-	MOVQ       a_ahead+88(FP), R11
-	ADDQ       R8, R11
-	MOVL       (BX)(R11*4), R11
-	PREFETCHT0 (DX)(R11*8)
-
-skip4:
+loop5:
+	MOVQ        a_ahead+88(FP), R11
+	ADDQ        R8, R11
+	MOVL        (BX)(R11*4), R11
+	PREFETCHT0  (DX)(R11*8)
 	MOVL        (BX)(R8*4), R11
 	SUBQ        CX, R11
 	CMPQ        R11, DI
@@ -19399,12 +19860,55 @@ skip4:
 	VMOVSD      X0, (DX)(R11*8)
 	INCQ        R8
 	CMPQ        R8, R9
-	JLT         loop3
+	JLT         loop5
 
-skip2:
+skip4:
 	ADDQ $0x08, AX
 	DECQ a_rows+48(FP)
-	JNE  rows1
+	JNE  rows3
+	JMP  join1
+
+skip2:
+	MOVQ a_y+0(FP), DX
+	MOVQ a_index+24(FP), BX
+	MOVQ a_val+32(FP), SI
+	MOVQ a_cols+72(FP), DI
+	MOVQ a_starts+16(FP), R10
+	MOVQ (R10), R9
+
+rows6:
+	MOVQ       R9, R8
+	ADDQ       $0x08, R10
+	MOVQ       (R10), R9
+	CMPQ       R9, a_entries+80(FP)
+	JHI        broken
+	CMPQ       R8, R9
+	JHI        broken
+	VMOVSD     (AX), X10
+	PREFETCHT0 1024(SI)(R8*8)
+	PREFETCHT0 512(BX)(R8*4)
+	CMPQ       R8, R9
+	JGE        skip7
+
+loop8:
+	MOVL        (BX)(R8*4), R11
+	SUBQ        CX, R11
+	CMPQ        R11, DI
+	JCC         broken
+	VMOVDDUP    (SI)(R8*8), X8
+	VMOVSD      (DX)(R11*8), X0
+	VFMADD231PD X10, X8, X0
+	VMOVSD      X0, (DX)(R11*8)
+	INCQ        R8
+	CMPQ        R8, R9
+	JLT         loop8
+
+skip7:
+	ADDQ $0x08, AX
+	DECQ a_rows+48(FP)
+	JNE  rows6
+
+join1:
 	MOVB $0x01, AL
 	MOVB AL, ret+160(FP)
 	VZEROUPPER
@@ -21681,6 +22185,8 @@ broken:
 TEXT ·cscVectorFloat64Complex128AVX2(SB), NOSPLIT, $0-161
 	MOVQ a_x+8(FP), AX
 	MOVQ a_first+40(FP), CX
+	CMPQ a_ahead+88(FP), $0x00
+	JEQ  skip2
 	MOVQ a_y+0(FP), DX
 	MOVQ a_index+24(FP), BX
 	MOVQ a_val+32(FP), SI
@@ -21688,28 +22194,26 @@ TEXT ·cscVectorFloat64Complex128AVX2(SB), NOSPLIT, $0-161
 	MOVQ a_starts+16(FP), R10
 	MOVQ (R10), R9
 
-rows1:
-	MOVQ    R9, R8
-	ADDQ    $0x08, R10
-	MOVQ    (R10), R9
-	CMPQ    R9, a_entries+80(FP)
-	JHI     broken
-	CMPQ    R8, R9
-	JHI     broken
-	VMOVUPS (AX), X10
-	CMPQ    R8, R9
-	JGE     skip2
+rows3:
+	MOVQ       R9, R8
+	ADDQ       $0x08, R10
+	MOVQ       (R10), R9
+	CMPQ       R9, a_entries+80(FP)
+	JHI        broken
+	CMPQ       R8, R9
+	JHI        broken
+	VMOVUPS    (AX), X10
+	PREFETCHT0 1024(SI)(R8*8)
+	PREFETCHT0 512(BX)(R8*4)
+	CMPQ       R8, R9
+	JGE        skip4
 
-loop3:
-	CMPQ       a_ahead+88(FP), $0x00
-	JEQ        skip4
-	MOVQ       a_ahead+88(FP), R11
-	ADDQ       R8, R11
-	MOVL       (BX)(R11*4), R11
-	LEAQ       (R11)(R11*1), R11
-	PREFETCHT0 (DX)(R11*8)
-
-skip4:
+loop5:
+	MOVQ        a_ahead+88(FP), R11
+	ADDQ        R8, R11
+	MOVL        (BX)(R11*4), R11
+	LEAQ        (R11)(R11*1), R11
+	PREFETCHT0  (DX)(R11*8)
 	MOVL        (BX)(R8*4), R11
 	SUBQ        CX, R11
 	CMPQ        R11, DI
@@ -21721,12 +22225,56 @@ skip4:
 	VMOVUPS     X0, (DX)(R11*8)
 	INCQ        R8
 	CMPQ        R8, R9
-	JLT         loop3
+	JLT         loop5
 
-skip2:
+skip4:
 	ADDQ $0x10, AX
 	DECQ a_rows+48(FP)
-	JNE  rows1
+	JNE  rows3
+	JMP  join1
+
+skip2:
+	MOVQ a_y+0(FP), DX
+	MOVQ a_index+24(FP), BX
+	MOVQ a_val+32(FP), SI
+	MOVQ a_cols+72(FP), DI
+	MOVQ a_starts+16(FP), R10
+	MOVQ (R10), R9
+
+rows6:
+	MOVQ       R9, R8
+	ADDQ       $0x08, R10
+	MOVQ       (R10), R9
+	CMPQ       R9, a_entries+80(FP)
+	JHI        broken
+	CMPQ       R8, R9
+	JHI        broken
+	VMOVUPS    (AX), X10
+	PREFETCHT0 1024(SI)(R8*8)
+	PREFETCHT0 512(BX)(R8*4)
+	CMPQ       R8, R9
+	JGE        skip7
+
+loop8:
+	MOVL        (BX)(R8*4), R11
+	SUBQ        CX, R11
+	CMPQ        R11, DI
+	JCC         broken
+	LEAQ        (R11)(R11*1), R11
+	VMOVDDUP    (SI)(R8*8), X8
+	VMOVUPS     (DX)(R11*8), X0
+	VFMADD231PD X10, X8, X0
+	VMOVUPS     X0, (DX)(R11*8)
+	INCQ        R8
+	CMPQ        R8, R9
+	JLT         loop8
+
+skip7:
+	ADDQ $0x10, AX
+	DECQ a_rows+48(FP)
+	JNE  rows6
+
+join1:
 	MOVB $0x01, AL
 	MOVB AL, ret+160(FP)
 	VZEROUPPER
@@ -22915,6 +23463,8 @@ broken:
 TEXT ·cscVectorComplex128Complex128AVX2(SB), NOSPLIT, $0-161
 	MOVQ a_x+8(FP), AX
 	MOVQ a_first+40(FP), CX
+	CMPQ a_ahead+88(FP), $0x00
+	JEQ  skip2
 	MOVQ a_y+0(FP), DX
 	MOVQ a_index+24(FP), BX
 	MOVQ a_val+32(FP), SI
@@ -22922,28 +23472,27 @@ TEXT ·cscVectorComplex128Complex128AVX2(SB), NOSPLIT, $0-161
 	MOVQ a_starts+16(FP), R10
 	MOVQ (R10), R9
 
-rows1:
-	MOVQ    R9, R8
-	ADDQ    $0x08, R10
-	MOVQ    (R10), R9
-	CMPQ    R9, a_entries+80(FP)
-	JHI     broken
-	CMPQ    R8, R9
-	JHI     broken
-	VMOVUPS (AX), X10
-	CMPQ    R8, R9
-	JGE     skip2
+rows3:
+	MOVQ       R9, R8
+	ADDQ       $0x08, R10
+	MOVQ       (R10), R9
+	CMPQ       R9, a_entries+80(FP)
+	JHI        broken
+	CMPQ       R8, R9
+	JHI        broken
+	VMOVUPS    (AX), X10
+	LEAQ       (R8)(R8*1), R11
+	PREFETCHT0 2048(SI)(R11*8)
+	PREFETCHT0 512(BX)(R8*4)
+	CMPQ       R8, R9
+	JGE        skip4
 
-loop3:
-	CMPQ       a_ahead+88(FP), $0x00
-	JEQ        skip4
-	MOVQ       a_ahead+88(FP), R11
-	ADDQ       R8, R11
-	MOVL       (BX)(R11*4), R11
-	LEAQ       (R11)(R11*1), R11
-	PREFETCHT0 (DX)(R11*8)
-
-skip4:
+loop5:
+	MOVQ           a_ahead+88(FP), R11
+	ADDQ           R8, R11
+	MOVL           (BX)(R11*4), R11
+	LEAQ           (R11)(R11*1), R11
+	PREFETCHT0     (DX)(R11*8)
 	MOVL           (BX)(R8*4), R11
 	SUBQ           CX, R11
 	CMPQ           R11, DI
@@ -22959,12 +23508,61 @@ skip4:
 	VMOVUPS        X0, (DX)(R11*8)
 	INCQ           R8
 	CMPQ           R8, R9
-	JLT            loop3
+	JLT            loop5
 
-skip2:
+skip4:
 	ADDQ $0x10, AX
 	DECQ a_rows+48(FP)
-	JNE  rows1
+	JNE  rows3
+	JMP  join1
+
+skip2:
+	MOVQ a_y+0(FP), DX
+	MOVQ a_index+24(FP), BX
+	MOVQ a_val+32(FP), SI
+	MOVQ a_cols+72(FP), DI
+	MOVQ a_starts+16(FP), R10
+	MOVQ (R10), R9
+
+rows6:
+	MOVQ       R9, R8
+	ADDQ       $0x08, R10
+	MOVQ       (R10), R9
+	CMPQ       R9, a_entries+80(FP)
+	JHI        broken
+	CMPQ       R8, R9
+	JHI        broken
+	VMOVUPS    (AX), X10
+	LEAQ       (R8)(R8*1), R11
+	PREFETCHT0 2048(SI)(R11*8)
+	PREFETCHT0 512(BX)(R8*4)
+	CMPQ       R8, R9
+	JGE        skip7
+
+loop8:
+	MOVL           (BX)(R8*4), R11
+	SUBQ           CX, R11
+	CMPQ           R11, DI
+	JCC            broken
+	LEAQ           (R11)(R11*1), R11
+	LEAQ           (R8)(R8*1), R12
+	VMOVDDUP       (SI)(R12*8), X8
+	VMOVDDUP       8(SI)(R12*8), X9
+	VMOVUPS        (DX)(R11*8), X0
+	VSHUFPS        $0x4e, X10, X10, X11
+	VFMADDSUB231PD X11, X9, X0
+	VFMADDSUB231PD X10, X8, X0
+	VMOVUPS        X0, (DX)(R11*8)
+	INCQ           R8
+	CMPQ           R8, R9
+	JLT            loop8
+
+skip7:
+	ADDQ $0x10, AX
+	DECQ a_rows+48(FP)
+	JNE  rows6
+
+join1:
 	MOVB $0x01, AL
 	MOVB AL, ret+160(FP)
 	VZEROUPPER

@@ -3,18 +3,28 @@ package main
 import (
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
 )
 
 // cscVector adds each column of a CSC matrix, times its element of x, to y. It
 // walks the arrays as those of the transpose, and y starts at row first.
 func (k kernel) cscVector() {
-	size, x, first := k.element(), copyOf(arg("x")), copyOf(arg("first"))
+	x, first := copyOf(arg("x")), copyOf(arg("first"))
 	k.size = 16
+	CMPQ(arg("ahead"), U8(0))
+	either(JEQ, func() { k.addColumns(x, first, false) }, func() { k.addColumns(x, first, true) })
+}
+
+func (k kernel) addColumns(x, first reg.Register, prefetch bool) {
+	size := k.element()
 	eachRow(func(m csr) {
 		input.load(at(x, 0), size)
 		e := m.begin
+		k.prefetchEntries(m, e)
 		while(e, m.end, func() {
-			ifSet("ahead", func() { PREFETCHT0(indexed(m.y, m.columnAhead(e), size)) })
+			if prefetch {
+				PREFETCHT0(indexed(m.y, m.columnAhead(e), size))
+			}
 			i := GP64()
 			MOVL(indexed(m.idx, e, 4), i.As32())
 			SUBQ(first, i)

@@ -73,10 +73,15 @@ func (k kernel) csrBlock() {
 	fence()
 }
 
-const (
-	batch       = 4   // entries of a row that csrVector takes at once
-	streamAhead = 128 // entries by which it prefetches the matrix
-)
+// batch is how many entries of a row csrVector takes at once.
+const batch = 4
+
+// prefetchEntries asks for the matrix some way past entry e.
+func (k kernel) prefetchEntries(m csr, e reg.Register) {
+	const ahead = 128
+	PREFETCHT0(indexed(m.val, e, k.value()).Offset(ahead * k.value()))
+	PREFETCHT0(indexed(m.idx, e, 4).Offset(ahead * 4))
+}
 
 func (k kernel) csrVector() {
 	k.prepareValues()
@@ -112,8 +117,7 @@ func (k kernel) dotRows(prefetch bool) {
 		LEAQ(at(m.end, 1-batch), batches)
 		while(e, batches, func() {
 			lookAhead(batch)
-			PREFETCHT0(indexed(m.val, e, k.value()).Offset(streamAhead * k.value()))
-			PREFETCHT0(indexed(m.idx, e, 4).Offset(streamAhead * 4))
+			k.prefetchEntries(m, e)
 			for sum := range sums {
 				take(vec(sum), sum*batch/sums, batch/sums)
 			}
