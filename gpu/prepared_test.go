@@ -174,3 +174,24 @@ func TestCrowdedPairsGiveTheSameBitsInAnyOrder(t *testing.T) {
 		t.Error("the order of threads changed the result")
 	}
 }
+
+func TestSkewedColumnsAreRelabelled(t *testing.T) {
+	for _, s := range []setup{cardSetups[1], emulatedSetups[2], emulatedSetups[3]} {
+		t.Run(s.name, func(t *testing.T) {
+			dev, r := s.open(t), rand.New(rand.NewPCG(14, 14))
+			hot := func(r *rand.Rand, e, rows, cols int) (int, int) {
+				if e%20 == 0 {
+					return 3, r.IntN(cols)
+				}
+				return r.IntN(rows), r.IntN(1+r.IntN(40)) * 37 % cols
+			}
+			m := must(spargo.ToCSR[float32](triplets[float32](r, shape{rows: 2000, cols: 500, entries: 9000, at: hot})))
+			op := must(gpu.Prepare[complex128](dev, m))
+			if !strings.Contains(op.Explain(), "most used") {
+				t.Error(op.Explain())
+			}
+			agreeBesideNaN(t, dev, r, op, m, 1)
+			agreeBesideNaN(t, dev, r, op, m, 2)
+		})
+	}
+}

@@ -37,6 +37,10 @@ var valueCases = []fixedCase{
 		e := reference.Convert(vector(f64, 2049+0x1p-30, 2049, 2051-0x1p-30), f16)
 		tr.holds(e, tr.eval(e), row{2050, 2048, 2050})
 	}},
+	{"a zero factor does not hide an Inf", func(tr *trial) {
+		a := literal(store.CSR, f64, row{complex(math.Inf(1), 0), 0}, row{0, 2})
+		tr.mulBlock(reference.Scale(0.0, a), vector(f64, 1, 1))
+	}},
 	{"float16 is summed in float32", func(tr *trial) {
 		for _, kind := range append([]store.Kind{store.Dense}, sparseKinds...) {
 			a, ones := literal(kind, f16, row{2048, 1, 1}), vector(f16, 1, 1, 1)

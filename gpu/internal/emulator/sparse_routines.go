@@ -141,7 +141,9 @@ func (r typed[T]) mulBlock(out driver.Ptr, alpha complex128, a driver.CSR, in dr
 			for p, j := range idx {
 				sum += val[p] * x[int(j)*k+c]
 			}
-			sum *= scaleProduct
+			if sum *= scaleProduct; scaleProduct == 0 { // as cuSPARSE, which then reads neither a nor x
+				sum = 0
+			}
 			if scaleOld != 0 {
 				sum += scaleOld * y[i*k+c]
 			}

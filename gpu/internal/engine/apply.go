@@ -17,7 +17,9 @@ func (k typed) Apply(y *store.Matrix, alpha complex128, a, x *store.Matrix, beta
 	switch {
 	case a.Kind == store.Sliced:
 		k.mulSliced(y, alpha, a, x, beta)
-	case k.vendorApplies(a, x.Cols):
+	case isRelabelled(a) && x.Cols == 1:
+		k.mulRelabelled(y, alpha, a, x, beta)
+	case k.vendorApplies(a, x.Cols) && elem.Round(alpha, k.t) != 0: // at 0 the vendor skips a and x, and their NaNs
 		k.vendorApply(y, alpha, a, x, beta)
 	case x.Cols == 1 && a.Kind != store.Diag:
 		k.mulVec(y, alpha, a, x, beta)
@@ -34,6 +36,8 @@ func (k typed) SumRows(m *store.Matrix) *store.Matrix {
 
 func (k typed) Explain(a *store.Matrix) string {
 	switch {
+	case isRelabelled(a):
+		return "kernel spmv, with the most used columns together"
 	case k.vendorApplies(a, 1):
 		return "the vendor's SpMV"
 	case a.Kind == store.Sliced:

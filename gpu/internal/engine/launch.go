@@ -125,6 +125,11 @@ func address(a store.Array) driver.Ptr {
 	return 0
 }
 
+// skip returns a view of an array from a byte on, which owns nothing.
+func skip(a store.Array, bytes int) store.Array {
+	return store.Array{Device: &buffer{ptr: address(a) + driver.Ptr(bytes)}}
+}
+
 func ceilDiv(n, d int) int { return (n + d - 1) / d }
 
 // blocksFor returns the blocks that give each thread the given number of n items.

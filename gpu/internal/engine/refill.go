@@ -18,8 +18,7 @@ func (k typed) Analyse(a, b *store.Matrix) (pattern, sources *store.Matrix) {
 	}
 	// Sorting only moves values, so it can carry positions as if they were floats.
 	sorter := typed{k.Call, promote.Float32}
-	numbered := &store.Matrix{Kind: store.COO, Type: sorter.t, Rows: a.Rows, Cols: a.Cols, Len: n, Row: both(a.Row, b.Row), Idx: both(a.Idx, b.Idx), Val: k.alloc(4 * n)}
-	k.launch(untyped(kernels.Pattern, "count_up"), blocksFor(n, mapItems), numbered.Val, n)
+	numbered := &store.Matrix{Kind: store.COO, Type: sorter.t, Rows: a.Rows, Cols: a.Cols, Len: n, Row: both(a.Row, b.Row), Idx: both(a.Idx, b.Idx), Val: k.countUp(n)}
 	pattern, unique, count := sorter.sortTriplets(numbered)
 	sources = &store.Matrix{Kind: store.CSR, Rows: count, Len: n, Idx: pattern.Val}
 	if count < n {
@@ -45,12 +44,10 @@ func (k typed) stageIfScattered(sources *store.Matrix) {
 	if jumps < n/2 {
 		return
 	}
-	positions := k.alloc(4 * n)
-	k.launch(untyped(kernels.Pattern, "count_up"), blocksFor(n, mapItems), positions, n)
+	positions := k.countUp(n)
 	moves := &store.Matrix{Kind: store.COO, Type: k.t, Rows: n, Len: n, Row: sources.Idx, Idx: positions, Val: positions}
 	moves = k.sortByRowBits(moves, max(bits.Len(uint(n-1))-digitBits, 0))
-	sources.Row, sources.Idx = moves.Row, positions
-	k.launch(untyped(kernels.Pattern, "invert"), blocksFor(n, 1), sources.Idx, moves.Idx, n)
+	sources.Row, sources.Idx = moves.Row, k.invert(moves.Idx, n)
 }
 
 func (k typed) Gather(pattern, sources, a, b *store.Matrix) *store.Matrix {

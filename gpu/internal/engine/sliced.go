@@ -17,12 +17,20 @@ func slicer(m *store.Matrix, name string) kernel {
 	return kernel{kernels.Module{File: kernels.Slice, S: m.Type}, name}
 }
 
-// Slice packs m unless its rows are too uneven. A thread walks each row, so a
-// slice takes as long as its longest row.
+// Slice returns m in the layout that is quickest to apply.
 func (c *Call) Slice(m *store.Matrix, coded bool) *store.Matrix {
 	if m.Len == 0 || c.vendor {
 		return m
 	}
+	if s := c.slice(m, coded); s != m || !coded {
+		return s
+	}
+	return c.relabel(m)
+}
+
+// slice packs m unless its rows are too uneven. A thread walks each row, so a
+// slice takes as long as its longest row.
+func (c *Call) slice(m *store.Matrix, coded bool) *store.Matrix {
 	mark, count, longestRow := c.Mark(), ceilDiv(m.Rows, step.SliceRows), min(96+m.Len>>15, 1<<20)
 	s := &store.Matrix{Kind: store.Sliced, Type: m.Type, Rows: m.Rows, Cols: m.Cols, Len: m.Len, Ptr: c.alloc(16 * count)}
 	if coded {

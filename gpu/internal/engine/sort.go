@@ -76,3 +76,16 @@ func (k typed) compressRows(m *store.Matrix) *store.Matrix {
 	k.launch(untyped(kernels.Pattern, "compress_rows"), blocksFor(m.Rows+1, 1), c, m.Row)
 	return c
 }
+
+// countUp lists the numbers below n.
+func (c *Call) countUp(n int) store.Array {
+	list := c.alloc(4 * n)
+	c.launch(untyped(kernels.Pattern, "count_up"), blocksFor(n, mapItems), list, n)
+	return list
+}
+
+func (c *Call) invert(permutation store.Array, n int) store.Array {
+	inverse := c.alloc(4 * n)
+	c.launch(untyped(kernels.Pattern, "invert"), blocksFor(n, 1), inverse, permutation, n)
+	return inverse
+}

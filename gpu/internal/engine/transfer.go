@@ -84,7 +84,7 @@ func read[T any](c *Call, device store.Array, n int) []T {
 
 // readOffsets returns n of o's values, from position first on.
 func (c *Call) readOffsets(o offsets, first, n int) []int {
-	from := store.Array{Device: &buffer{ptr: address(o.Array) + driver.Ptr(first*o.size())}}
+	from := skip(o.Array, first*o.size())
 	if o.wide() {
 		return read[int](c, from, n)
 	}

@@ -4,17 +4,15 @@
 
 // Writes c's offsets, and the row of each entry of a and then of b.
 KERNEL kron_offsets(Pattern c, Pattern a, Pattern b, int* row_of) {
-  for_each_entry(a, [&](int row, i64 e, bool valid) {
-    if (valid) row_of[e] = row;
-  });
-  for_each_entry(b, [&](int row, i64 e, bool valid) {
-    if (valid) row_of[a.len + e] = row;
-  });
-  FOR_EACH(row, c.rows + 1) {
-    u32 i = (u32)row / (u32)b.rows, k = (u32)row % (u32)b.rows;
-    i64 start = a.ptr[i];
-    c.ptr.set(row, start * b.len + (k ? (a.ptr[i + 1] - start) * b.ptr[k] : 0));
-  }
+  favour_narrow([&] {
+    list_rows(row_of, a);
+    list_rows(row_of + a.len, b);
+    FOR_EACH(row, c.rows + 1) {
+      u32 i = (u32)row / (u32)b.rows, k = (u32)row % (u32)b.rows;
+      i64 start = a.ptr[i];
+      c.ptr.set(row, start * b.len + (a.ptr[i + (k > 0)] - start) * b.ptr[k]);
+    }
+  }, c.ptr, a.ptr, b.ptr);
 }
 
 #define RUN 8

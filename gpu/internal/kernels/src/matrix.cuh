@@ -69,6 +69,13 @@ template <class V, class F> DEVICE void for_each_entry(const Rows<V>& m, F visit
   }
 }
 
+// list_rows writes the row of each entry.
+DEVICE void list_rows(int* rows, const Pattern& m) {
+  for_each_entry(m, [&](int row, i64 e, bool valid) {
+    if (valid) rows[e] = row;
+  });
+}
+
 // Marks is a set of positions that can count its members before any position.
 // Kernels fill it with record; the host then turns the counts into running sums.
 struct Marks {

@@ -43,9 +43,7 @@ KERNEL write_pattern(Pattern out, Pattern m) {
 }
 
 KERNEL expand_rows(int* rows, Pattern m) {
-  for_each_entry(m, [&](int row, i64 e, bool valid) {
-    if (valid) rows[e] = row;
-  });
+  favour_narrow([&] { list_rows(rows, m); }, m.ptr);
 }
 
 // The offsets of m, from the sorted rows of its entries.
@@ -73,6 +71,15 @@ KERNEL mark_jumps(Marks marks, const int* list, i64 n, i64 far) {
 
 KERNEL invert(int* out, const int* permutation, i64 n) {
   FOR_EACH(i, n) out[permutation[i]] = i;
+}
+
+KERNEL count_uses(int* uses, Pattern m) {
+  FOR_EACH(e, m.len) atomicAdd(uses + m.idx[e], 1);
+}
+
+// A rank is below 256, and falls by 8 as the uses double.
+KERNEL rank_uses(int* ranks, const int* uses, i64 n) {
+  map_each(ranks, n, [&](i64 j) { return 255 - (int)((__float_as_uint(uses[j] + 1.0f) - __float_as_uint(1.0f)) >> 20); });
 }
 
 // starts lists the marked positions below n, and then n.
