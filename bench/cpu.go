@@ -2,6 +2,7 @@ package main
 
 import (
 	"math/cmplx"
+	"runtime"
 	"runtime/debug"
 
 	"github.com/x448/float16"
@@ -25,7 +26,16 @@ func (cpuDevice[T]) RowSums(m spargo.Matrix) vector       { return must(spargo.R
 func (cpuDevice[T]) ColSums(m spargo.Matrix) vector       { return must(spargo.ColSums[T](m)) }
 func (cpuDevice[T]) Trace(m spargo.Matrix) T              { return must(spargo.Trace[T](m)) }
 func (cpuDevice[T]) Sync()                                {}
-func (cpuDevice[T]) Trim()                                { debug.FreeOSMemory() }
+
+// Trim makes room for the peers. It leaves a small heap alone, as malloc leaves
+// theirs, or else every run of a small row would meet fresh pages.
+func (cpuDevice[T]) Trim() {
+	const smallHeap = 256 << 20
+	var m runtime.MemStats
+	if runtime.ReadMemStats(&m); m.HeapSys-m.HeapReleased > smallHeap {
+		debug.FreeOSMemory()
+	}
+}
 
 func (cpuDevice[T]) ToCSR(m spargo.Matrix) spargo.Matrix {
 	if m.Type() == promote.Float16 {
