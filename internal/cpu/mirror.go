@@ -40,20 +40,19 @@ func mirrored[T any](m *store.Matrix, workers int) *store.Matrix {
 	return c
 }
 
-// seemsMirrored reports whether the outer entries in some rows of a square matrix,
-// with the first and last, each have one across the diagonal.
+// seemsMirrored reports whether some entries in some rows of a square matrix, with
+// the first and last, each have one across the diagonal.
 func seemsMirrored(m *store.Matrix) bool {
 	const samples = 8
 	var f finder
 	a := compressedOf[byte](m)
-	hasMirror := func(i, e int) bool {
-		first, end := a.row(int(*a.idx.at(e)))
-		return isAt(a.idx, f.find(a.idx, first, end, i), end, i)
-	}
-	for s := 0; s < samples && m.Rows > 0; s++ {
+	for s := range min(samples, m.Rows) {
 		i, _ := par.Share(m.Rows-1, samples-1, s)
-		if first, end := a.row(i); first < end && (!hasMirror(i, first) || !hasMirror(i, end-1)) {
-			return false
+		first, end := a.row(i)
+		for e := first; e < end; e += 1 + (end-first)/samples {
+			if lo, hi := a.row(int(*a.idx.at(e))); !isAt(a.idx, f.find(a.idx, lo, hi, i), hi, i) {
+				return false
+			}
 		}
 	}
 	return true
