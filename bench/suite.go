@@ -196,7 +196,7 @@ func products(size func(cpu, gpu int) int, onGPU bool) []group {
 		on("elastic", size(40, 64), plain("spmm2", "spmm5", "spmm64", "spmm256")...),
 	}
 	if onGPU {
-		groups = append(groups, on("poisson7", firstResultSize, row{"start", within(1.5)}))
+		groups = append(groups, on("rmat", 24, plain("spmv", "spmv-once")...), on("poisson7", firstResultSize, row{"start", within(1.5)}))
 	}
 	return groups
 }

@@ -187,7 +187,7 @@ func TestKronWithALargeRightFactor(t *testing.T) {
 func TestWideBlocks(t *testing.T) {
 	onEachDevice(t, func(t *testing.T, dev *gpu.Device) {
 		r := rand.New(rand.NewPCG(12, 12))
-		for _, s := range []shape{{"even", 70, 60, 300, uniform}, {"skewed", 30, 400, 700, shapes[5].at}} {
+		for _, s := range []shape{{"even", 70, 60, 300, uniform}, {"long", 35, 60, 6000, uniform}, {"skewed", 30, 400, 700, shapes[5].at}} {
 			agreeOnProducts[float64](t, dev, s.name, triplets[float64](r, s), 256)
 		}
 	})

@@ -19,7 +19,7 @@ func (k typed) Apply(y *store.Matrix, alpha complex128, a, x *store.Matrix, beta
 		k.mulSliced(y, alpha, a, x, beta)
 	case isRelabelled(a) && x.Cols == 1:
 		k.mulRelabelled(y, alpha, a, x, beta)
-	case k.vendorApplies(a, x.Cols) && elem.Round(alpha, k.t) != 0: // at 0 the vendor skips a and x, and their NaNs
+	case k.vendorApplies(a) && elem.Round(alpha, k.t) != 0: // at 0 the vendor skips a and x, and their NaNs
 		k.vendorApply(y, alpha, a, x, beta)
 	case x.Cols == 1 && a.Kind != store.Diag:
 		k.mulVec(y, alpha, a, x, beta)
@@ -38,7 +38,7 @@ func (k typed) Explain(a *store.Matrix) string {
 	switch {
 	case isRelabelled(a):
 		return "kernel spmv, with the most used columns together"
-	case k.vendorApplies(a, 1):
+	case k.vendorApplies(a):
 		return "the vendor's SpMV"
 	case a.Kind == store.Sliced:
 		return fmt.Sprintf("kernel sliced_spmv, holding %.1f bytes an entry", float64(bytesIn(a))/float64(a.Len))
@@ -76,7 +76,7 @@ func (k typed) mulVec(y *store.Matrix, alpha complex128, a, x *store.Matrix, bet
 }
 
 func (k typed) mulBlock(y *store.Matrix, alpha complex128, a, x *store.Matrix, beta complex128) {
-	spanBits := min(max(bits.Len(uint(a.Len))/3-1, 4), 7) // a small product waits for its longest walk
+	spanBits := min(max(bits.Len(uint(a.Len))/3-1, 4), 6) // a small product waits for its longest walk
 	size, width := elem.Size(k.t), x.Cols
 	for a.Len>>spanBits*width > max(a.Len, y.Len) { // the sums take no more room than a or y
 		spanBits++
@@ -85,8 +85,8 @@ func (k typed) mulBlock(y *store.Matrix, alpha complex128, a, x *store.Matrix, b
 	var spans store.Array
 	if count := a.Len >> spanBits; a.Cols>>spanBits > 0 && (a.Kind == store.CSR || a.Kind == store.Dense && a.Rows < a.Cols/8) {
 		spans = k.alloc(count * width * size)
-		shift := k.groupShift(width, 0)
-		k.launch(k.mixed(kernels.SpMM, a, "sum_spans"), blocksFor(count<<shift, 1), spans, a, x.Val, width, shift, spanBits)
+		name, shift := k.blockKernel("sum_spans", width)
+		k.launch(k.mixed(kernels.SpMM, a, name), blocksFor(count<<shift, 1), spans, a, x.Val, width, shift, spanBits)
 	}
 	name, shift := k.blockKernel("spmm", width)
 	k.launch(k.mixed(kernels.SpMM, a, name), blocksFor(a.Rows<<shift, 1), y.Val, alpha, a, x.Val, beta, width, shift, spans, spanBits)

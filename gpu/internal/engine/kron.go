@@ -6,7 +6,7 @@ import (
 )
 
 func (k typed) Kron(a, b *store.Matrix) *store.Matrix {
-	const run = 8 // RUN in kron.cu
+	const run = 6 // RUN in kron.cu
 	c := k.newCSR(a.Rows*b.Rows, a.Cols*b.Cols, a.Len*b.Len, k.t)
 	rowOf := k.alloc(4 * (a.Len + b.Len))
 	k.launch(k.kernel(kernels.Kron, "kron_offsets"), k.entryBlocks(max(a.Len, b.Len, c.Rows)), c, a, b, rowOf)

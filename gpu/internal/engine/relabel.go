@@ -2,6 +2,7 @@ package engine
 
 import (
 	"github.com/spargo-la/spargo/gpu/internal/kernels"
+	"github.com/spargo-la/spargo/internal/elem"
 	"github.com/spargo-la/spargo/internal/store"
 	"github.com/spargo-la/spargo/promote"
 )
@@ -11,9 +12,9 @@ import (
 // columns, and then the old column for each new one.
 func isRelabelled(m *store.Matrix) bool { return m.Kind == store.CSR && m.Row != (store.Array{}) }
 
-// relabel returns m relabelled if x is large and a few columns have most of the entries.
+// relabel returns m relabelled if x outgrows the cache and a few columns have most of the entries.
 func (c *Call) relabel(m *store.Matrix) *store.Matrix {
-	if m.Cols < c.config.CacheBytes/256 || m.Cols > m.Len/4 {
+	if m.Cols*elem.Size(elem.Computed(m.Type)) <= c.config.CacheBytes || m.Cols > m.Len/4 {
 		return m
 	}
 	mark, n, mover := c.Mark(), m.Cols, typed{c, promote.Float32}

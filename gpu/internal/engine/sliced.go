@@ -89,16 +89,22 @@ func (k typed) mulSliced(y *store.Matrix, alpha complex128, a, x *store.Matrix, 
 		return
 	}
 	name, shift := k.blockKernel("sliced_spmm", x.Cols)
+	if bytes := x.Cols * elem.Size(k.t); bytes%128 == 0 && a.Len > 48*a.Rows {
+		name, shift = "sliced_spmm_pairs", k.groupShift(bytes/32, 0)
+	}
 	run, blocks := k.slicedGrid(a, shift)
 	k.launch(k.mixed(kernels.SlicedBlock, a, name), blocks, y.Val, alpha, sliced{a}, x.Val, beta, x.Cols, shift, run)
 }
 
 // slicedGrid returns how many tiles a block takes, and the number of blocks.
 func (c *Call) slicedGrid(a *store.Matrix, shift int) (run, blocks int) {
-	tiles := blocksFor(a.Rows<<shift, 1)
-	if run = 1; a.Row != (store.Array{}) || shift > 0 {
-		run = min(1+tiles/(8*c.residentBlocks()), 4)
+	tiles, longest := blocksFor(a.Rows<<shift, 1), 1
+	if shift > 0 {
+		longest = 2
+	} else if a.Row != (store.Array{}) {
+		longest = 4
 	}
+	run = min(1+tiles/(8*c.residentBlocks()), longest)
 	return run, ceilDiv(tiles, run)
 }
 

@@ -36,7 +36,7 @@ func (k typed) Transpose(m *store.Matrix) *store.Matrix {
 		c.Rows, c.Cols = m.Cols, m.Rows
 		k.launch(k.kernel(kernels.Elementwise, "transpose_dense"), ceilDiv(m.Rows, side)*ceilDiv(m.Cols, side), c.Val, m.Val, m.Rows, m.Cols)
 		return c
-	case k.vendorLeads(m):
+	case k.vendorTransposes(m):
 		return k.vendorTranspose(m)
 	}
 	return k.compressRows(k.sortByRow(k.Expand(m).T()))

@@ -22,16 +22,13 @@ func (k typed) vendorTakes(ms ...*store.Matrix) bool {
 	return true
 }
 
-// vendorLeads reports whether to use the vendor for one of the jobs that it does
-// faster than our kernels, once they are large: transposing, and a product with
-// one vector that is not in slices.
-func (k typed) vendorLeads(m *store.Matrix) bool {
+// vendorTransposes reports whether to use the vendor for the one job that it
+// does faster than our kernels, once it is large.
+func (k typed) vendorTransposes(m *store.Matrix) bool {
 	return (k.vendor || m.Len >= 1<<21) && k.vendorTakes(m)
 }
 
-func (k typed) vendorApplies(a *store.Matrix, vectors int) bool {
-	return k.vendorLeads(a) && (k.vendor || vectors == 1)
-}
+func (k typed) vendorApplies(a *store.Matrix) bool { return k.vendor && k.vendorTakes(a) }
 
 func vendorCSR(m *store.Matrix) driver.CSR {
 	return driver.CSR{Type: m.Type, Rows: m.Rows, Cols: m.Cols, NNZ: m.Len, Ptr: address(m.Ptr), Idx: address(m.Idx), Val: address(m.Val)}

@@ -15,7 +15,7 @@ KERNEL kron_offsets(Pattern c, Pattern a, Pattern b, int* row_of) {
   }, c.ptr, a.ptr, b.ptr);
 }
 
-#define RUN 8
+#define RUN 6
 #define SWEEP_FROM (1 << 18)
 
 template <class N> struct alignas(2 * sizeof(N)) Sources {

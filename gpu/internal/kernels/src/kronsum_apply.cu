@@ -4,10 +4,10 @@
 // serves several sums. Adjacent lanes take adjacent columns.
 
 #undef BOUNDS
-#define BOUNDS BLOCK, (sizeof(T) > 8 ? 2 : 4)
+#define BOUNDS BLOCK, (sizeof(T) > 8 ? 2 : 3)
 #define DEPTH 4
 #define WIDTH 2
-#define LEFT_BATCH (sizeof(T) > 8 ? 4 : 2)
+#define LEFT_BATCH 4
 
 struct Shape {
   i64 terms, left_only, right_only; // the terms whose other factor is the identity
@@ -156,7 +156,7 @@ DEVICE void apply_tiles(T* y, Scalar alpha, const T* x, Scalar beta, const Rows<
     }
     UNROLLED(d, DEPTH) {
       T* out = y + ((u64)vector * left_rows + top + d) * right_rows;
-      UNROLLED(w, WIDTH) if (top + d < left_rows && first + w * lanes < right_rows) out[k[w]] = scale_add(alpha, sum[d][w], beta, out + k[w]);
+      UNROLLED(w, WIDTH) if (top + d < left_rows && first + w * lanes < right_rows) store_once(out + k[w], scale_add(alpha, sum[d][w], beta, out + k[w]));
     }
   }
 }

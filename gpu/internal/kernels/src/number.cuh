@@ -94,6 +94,6 @@ template <class V, int N> struct alignas(N * sizeof(V)) Columns {
   DEVICE void store(V* y, Scalar alpha, Scalar beta) {
 #pragma unroll
     for (int i = 0; i < N; i++) v[i] = scale_add(alpha, v[i], beta, y + i);
-    *(Columns*)y = *this;
+    store_once((Columns*)y, *this);
   }
 };

@@ -39,6 +39,23 @@ template <class V> DEVICE const V* settled(const V* p) {
   __builtin_assume(__isGlobal(p));
   return p;
 }
+// load_once and store_once are for data that should not stay in the caches.
+template <int BYTES> struct Word;
+template <> struct Word<2> { typedef short Type; };
+template <> struct Word<4> { typedef int Type; };
+template <> struct Word<8> { typedef double Type; };
+template <> struct Word<16> { typedef double2 Type; };
+template <class V> DEVICE V load_once(const V* p) {
+  auto word = __ldcs((const typename Word<sizeof(V)>::Type*)p);
+  V v;
+  memcpy(&v, &word, sizeof(V));
+  return v;
+}
+template <class V> DEVICE void store_once(V* p, V v) {
+  typename Word<(sizeof(V) < 16 ? sizeof(V) : 16)>::Type words[(sizeof(V) + 15) / 16];
+  memcpy(words, &v, sizeof(V));
+  UNROLLED(i, (sizeof(V) + 15) / 16) __stcs((decltype(+words))p + i, words[i]);
+}
 DEVICE void prefetch(const void* p) { asm volatile("prefetch.global.L2 [%0];" : : "l"(p)); }
 DEVICE float widen(Half h) {
   float f;
@@ -61,6 +78,8 @@ DEVICE void wave_sync() {
   __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "wavefront");
 }
 template <class V> DEVICE const V* settled(const V* p) { return p; }
+template <class V> DEVICE V load_once(const V* p) { return *p; }
+template <class V> DEVICE void store_once(V* p, V v) { *p = v; }
 DEVICE void prefetch(const void*) {}
 DEVICE float widen(Half h) { return (float)__builtin_bit_cast(_Float16, h.bits); }
 DEVICE Half to_half(float f) { return Half{__builtin_bit_cast(unsigned short, (_Float16)f)}; }

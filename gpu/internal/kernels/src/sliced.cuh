@@ -50,7 +50,8 @@ DEVICE void walk_row_in_mode(const Sliced<V>& m, const Pairs<V>& pairs, SliceHea
     decltype(load(0u)) in[BATCH] = {};
 #pragma unroll
     for (int b = 0; b < BATCH; b++) {
-      if (b % per_word == 0) word = b < left ? __ldg(codes + b / per_word * SLICE) : ~0u;
+      const u32* next = codes + b / per_word * SLICE;
+      if (b % per_word == 0) word = b >= left ? ~0u : MODE == PAIRED ? load_once(next) : __ldg(next);
       code[b] = word >> b % per_word * bits & padding;
       if (MODE != PAIRED && b < left) v[b] = val[b * SLICE];
     }

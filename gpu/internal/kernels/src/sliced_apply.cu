@@ -7,6 +7,6 @@ KERNEL sliced_spmv(T* y, Scalar alpha, Sliced<S> a, const T* __restrict__ x, Sca
   for_each_sliced_row(a, 0, run, [&](u32 row, auto walk) {
     T sum = T();
     walk([&](u32 j) { return x[j]; }, [&](S v, T in) { sum = add_product(sum, v, in); });
-    y[row] = scale_add(alpha, sum, beta, y + row);
+    store_once(y + row, scale_add(alpha, sum, beta, y + row));
   });
 }

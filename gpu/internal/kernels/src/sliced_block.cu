@@ -23,3 +23,11 @@ KERNEL sliced_spmm(T* y, Scalar alpha, Sliced<S> a, const T* x, Scalar beta, i64
 KERNEL sliced_spmm_words(T* y, Scalar alpha, Sliced<S> a, const T* x, Scalar beta, i64 k, i64 shift, i64 run) {
   sum_blocks<16 / sizeof(T)>(y, alpha, a, x, beta, k, shift, run);
 }
+
+#undef BOUNDS
+#define BOUNDS BLOCK, 3
+
+// For long rows, whose entries then serve twice as many columns in each lane.
+KERNEL sliced_spmm_pairs(T* y, Scalar alpha, Sliced<S> a, const T* x, Scalar beta, i64 k, i64 shift, i64 run) {
+  sum_blocks<32 / sizeof(T)>(y, alpha, a, x, beta, k, shift, run);
+}

@@ -24,13 +24,14 @@ template <int N> DEVICE void add_entries(Columns<T, N>& sum, const Rows<S>& a, i
   }
 }
 
-KERNEL sum_spans(T* spans, Rows<S> a, const T* x, i64 k, i64 shift, i64 span_bits) {
+template <int N> DEVICE void sum_each_span(T* spans, Rows<S> a, const T* x, i64 k, int shift, int span_bits) {
   FOR_EACH_GROUP(span, a.len >> span_bits, shift) {
-    if (span >= (a.len >> span_bits) || a.ptr[a.row_of(span << span_bits) + 1] < ((span + 1) << span_bits)) continue;
-    for (i64 c = threadIdx.x & ((1 << shift) - 1); c < k; c += 1 << shift) {
-      Columns<T, 1> sum = {};
-      add_entries(sum, a, span << span_bits, (span + 1) << span_bits, x + c, k);
-      spans[span * k + c] = sum.v[0];
+    i64 first = span << span_bits, end = (span + 1) << span_bits;
+    if (end > a.len || a.ptr[a.row_of(first) + 1] < end) continue;
+    for (i64 c = (threadIdx.x & ((1 << shift) - 1)) * N; c < k; c += N << shift) {
+      Columns<T, N> sum = {};
+      add_entries(sum, a, first, end, x + c, k);
+      *(Columns<T, N>*)(spans + span * k + c) = sum;
     }
   }
 }
@@ -54,11 +55,17 @@ template <int N> DEVICE void sum_rows(T* y, Scalar alpha, Rows<S> a, const T* x,
   }
 }
 
+KERNEL sum_spans(T* spans, Rows<S> a, const T* x, i64 k, i64 shift, i64 span_bits) { sum_each_span<1>(spans, a, x, k, shift, span_bits); }
+
 KERNEL spmm(T* y, Scalar alpha, Rows<S> a, const T* x, Scalar beta, i64 k, i64 shift, const T* spans, i64 span_bits) {
   sum_rows<1>(y, alpha, a, x, beta, k, shift, spans, span_bits);
 }
 
 // For blocks whose rows are whole 16-byte words.
+KERNEL sum_spans_words(T* spans, Rows<S> a, const T* x, i64 k, i64 shift, i64 span_bits) {
+  sum_each_span<16 / sizeof(T)>(spans, a, x, k, shift, span_bits);
+}
+
 KERNEL spmm_words(T* y, Scalar alpha, Rows<S> a, const T* x, Scalar beta, i64 k, i64 shift, const T* spans, i64 span_bits) {
   sum_rows<16 / sizeof(T)>(y, alpha, a, x, beta, k, shift, spans, span_bits);
 }

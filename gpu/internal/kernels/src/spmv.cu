@@ -20,13 +20,14 @@ KERNEL spmv(T* y, Scalar alpha, Rows<S> a, const T* __restrict__ x, Scalar beta,
     i64 first = tile * TILE - first_row;
     int size = (int)(least((tile + 1) * TILE - end_row, a.len) - first), col[ITEMS];
     S val[ITEMS];
-#pragma unroll
-    for (int k = 0; k < ITEMS; k++) {
+    // With no branch between them, the loads are in flight together.
+    UNROLLED(k, ITEMS) {
       int i = k * BLOCK + threadIdx.x;
-      if (i < size) col[k] = x ? a.col(first + i) : 0, val[k] = a.val[first + i];
+      if (i < size) val[k] = load_once(a.val + first + i);
+      if (i < size && x && a.idx) col[k] = load_once(a.idx + first + i);
     }
-#pragma unroll
-    for (int k = 0; k < ITEMS; k++) {
+    if (x && !a.idx) UNROLLED(k, ITEMS) col[k] = a.col(first + k * BLOCK + threadIdx.x);
+    UNROLLED(k, ITEMS) {
       int i = k * BLOCK + threadIdx.x;
       if (i < size) products[i] = x ? times(val[k], x[col[k]]) : cast<T>(val[k]);
     }
