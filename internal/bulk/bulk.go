@@ -3,6 +3,8 @@
 // and Go takes the rest, or all.
 package bulk
 
+//go:generate go run -C ../simd/gen ./bulk -pkg bulk -out ../../bulk/blocks_amd64.s
+
 import (
 	"math"
 
