@@ -10,7 +10,7 @@ import (
 // quicker. Repeated values are always stored once, since Reslice starts afresh.
 func (d Device) Slice(m *store.Matrix, _ bool) *store.Matrix {
 	// A slot takes as long as so many entries of CSR, and a row of CSR as so many more.
-	slotCost, rowCost := 2+elem.Size(elem.Computed(m.Type)), 3
+	slotCost, rowCost := 2+max(8, elem.Size(m.Type)), 3
 	if m.Len == 0 || m.Len*elem.Size(m.Type) > d.Limit()/2 {
 		return m
 	}
