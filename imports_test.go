@@ -8,8 +8,10 @@ import (
 )
 
 // purego makes a program depend on the system's dynamic loader, even with no cgo.
-func TestOnlyGPUProgramsCarryPurego(t *testing.T) {
-	const gpu, purego = "github.com/spargo-la/spargo/gpu", "github.com/ebitengine/purego"
+func TestOnlyGPUAndMPIProgramsCarryPurego(t *testing.T) {
+	const module, purego = "github.com/spargo-la/spargo/", "github.com/ebitengine/purego"
+	const gpu = module + "gpu"
+	loaders := []string{"gpu", "dist", "internal/dl", "internal/abitest", "internal/toolchain"}
 	for _, system := range []string{"linux", "windows"} {
 		list := exec.Command("go", "list", "-f", `{{.ImportPath}} {{.Name}} {{join .Deps " "}}`, "./...")
 		list.Env = append(list.Environ(), "GOOS="+system, "GOARCH=amd64", "CGO_ENABLED=0")
@@ -21,11 +23,12 @@ func TestOnlyGPUProgramsCarryPurego(t *testing.T) {
 		for line := range strings.Lines(string(out)) {
 			fields := strings.Fields(line)
 			name, isProgram, deps := fields[0], fields[1] == "main", fields[2:]
+			isLoader := slices.ContainsFunc(loaders, func(folder string) bool { return strings.HasPrefix(name+"/", module+folder+"/") })
 			switch {
 			case !slices.Contains(deps, purego):
 			case name == gpu:
 				found = true
-			case strings.HasPrefix(name, gpu+"/"), isProgram && slices.Contains(deps, gpu):
+			case isLoader, isProgram && slices.Contains(deps, gpu):
 			default:
 				t.Errorf("on %s, %s carries purego", system, name)
 			}

@@ -8,7 +8,7 @@ import (
 	"github.com/spargo-la/spargo/gpu"
 	"github.com/spargo-la/spargo/gpu/internal/emulator"
 	"github.com/spargo-la/spargo/gpu/internal/engine"
-	"github.com/spargo-la/spargo/gpu/internal/toolchain"
+	"github.com/spargo-la/spargo/internal/toolchain"
 )
 
 var (

@@ -4,9 +4,9 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/spargo-la/spargo/gpu/internal/abitest"
-	"github.com/spargo-la/spargo/gpu/internal/dl"
-	"github.com/spargo-la/spargo/gpu/internal/toolchain"
+	"github.com/spargo-la/spargo/internal/abitest"
+	"github.com/spargo-la/spargo/internal/dl"
+	"github.com/spargo-la/spargo/internal/toolchain"
 )
 
 func eachKit(t *testing.T, test func(t *testing.T, kit toolchain.Kit)) {

@@ -10,7 +10,7 @@ import (
 
 	"github.com/spargo-la/spargo/gpu/internal/driver"
 	"github.com/spargo-la/spargo/gpu/internal/drivertest"
-	"github.com/spargo-la/spargo/gpu/internal/toolchain"
+	"github.com/spargo-la/spargo/internal/toolchain"
 )
 
 func TestOnHardware(t *testing.T) { drivertest.RunOnHardware(t, Platform(nil)) }

@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/spargo-la/spargo/gpu/internal/dl"
 	"github.com/spargo-la/spargo/gpu/internal/driver"
 	"github.com/spargo-la/spargo/gpu/internal/native"
+	"github.com/spargo-la/spargo/internal/dl"
 )
 
 // cusparse implements driver.Sparse.

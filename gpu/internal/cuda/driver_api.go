@@ -3,8 +3,8 @@ package cuda
 import (
 	"cmp"
 
-	"github.com/spargo-la/spargo/gpu/internal/dl"
 	"github.com/spargo-la/spargo/gpu/internal/native"
+	"github.com/spargo-la/spargo/internal/dl"
 )
 
 // driverAPI is what Spargo uses of cuda.h.

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/spargo-la/spargo/gpu/internal/dl"
 	"github.com/spargo-la/spargo/gpu/internal/driver"
+	"github.com/spargo-la/spargo/internal/dl"
 )
 
 func search(dirs []string) dl.Search {

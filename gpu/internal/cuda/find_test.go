@@ -8,9 +8,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/spargo-la/spargo/gpu/internal/dl"
 	"github.com/spargo-la/spargo/gpu/internal/driver"
 	"github.com/spargo-la/spargo/gpu/internal/drivertest"
+	"github.com/spargo-la/spargo/internal/dl"
 )
 
 func TestFindInWheels(t *testing.T) {

@@ -6,9 +6,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/spargo-la/spargo/gpu/internal/dl"
 	"github.com/spargo-la/spargo/gpu/internal/driver"
 	"github.com/spargo-la/spargo/gpu/internal/native"
+	"github.com/spargo-la/spargo/internal/dl"
 )
 
 // NewCompiler returns NVRTC for an architecture such as "sm_90". It needs no

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/spargo-la/spargo/gpu/internal/driver"
-	"github.com/spargo-la/spargo/gpu/internal/toolchain"
+	"github.com/spargo-la/spargo/internal/toolchain"
 )
 
 const axpy = `

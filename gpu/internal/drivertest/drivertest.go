@@ -15,9 +15,9 @@ import (
 	"testing/fstest"
 	"unsafe"
 
-	"github.com/spargo-la/spargo/gpu/internal/dl"
 	"github.com/spargo-la/spargo/gpu/internal/driver"
-	"github.com/spargo-la/spargo/gpu/internal/toolchain"
+	"github.com/spargo-la/spargo/internal/dl"
+	"github.com/spargo-la/spargo/internal/toolchain"
 )
 
 //go:embed standin

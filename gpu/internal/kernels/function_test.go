@@ -12,7 +12,7 @@ import (
 	"github.com/spargo-la/spargo/gpu/internal/driver"
 	"github.com/spargo-la/spargo/gpu/internal/kernels"
 	"github.com/spargo-la/spargo/gpu/internal/rocm"
-	"github.com/spargo-la/spargo/gpu/internal/toolchain"
+	"github.com/spargo-la/spargo/internal/toolchain"
 	"github.com/spargo-la/spargo/promote"
 )
 

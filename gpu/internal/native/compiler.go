@@ -7,8 +7,8 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/spargo-la/spargo/gpu/internal/dl"
 	"github.com/spargo-la/spargo/gpu/internal/driver"
+	"github.com/spargo-la/spargo/internal/dl"
 )
 
 // RTC is NVRTC or hipRTC, set up for one target.

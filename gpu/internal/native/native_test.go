@@ -7,8 +7,8 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/spargo-la/spargo/gpu/internal/dl"
 	"github.com/spargo-la/spargo/gpu/internal/driver"
+	"github.com/spargo-la/spargo/internal/dl"
 	"github.com/spargo-la/spargo/promote"
 )
 

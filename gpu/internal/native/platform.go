@@ -6,8 +6,8 @@ import (
 	"runtime"
 	"sync"
 
-	"github.com/spargo-la/spargo/gpu/internal/dl"
 	"github.com/spargo-la/spargo/gpu/internal/driver"
+	"github.com/spargo-la/spargo/internal/dl"
 )
 
 // Vendor is a loaded runtime and the steps in which the vendors differ.

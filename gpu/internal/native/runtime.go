@@ -12,8 +12,8 @@ import (
 	"fmt"
 	"unsafe"
 
-	"github.com/spargo-la/spargo/gpu/internal/dl"
 	"github.com/spargo-la/spargo/gpu/internal/driver"
+	"github.com/spargo-la/spargo/internal/dl"
 )
 
 // Status is what a vendor's function returns. Zero is success.

@@ -5,9 +5,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/spargo-la/spargo/gpu/internal/abitest"
-	"github.com/spargo-la/spargo/gpu/internal/dl"
-	"github.com/spargo-la/spargo/gpu/internal/toolchain"
+	"github.com/spargo-la/spargo/internal/abitest"
+	"github.com/spargo-la/spargo/internal/dl"
+	"github.com/spargo-la/spargo/internal/toolchain"
 )
 
 const amdPlatform = "-D__HIP_PLATFORM_AMD__"

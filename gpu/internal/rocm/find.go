@@ -7,8 +7,8 @@ import (
 	"runtime"
 	"slices"
 
-	"github.com/spargo-la/spargo/gpu/internal/dl"
 	"github.com/spargo-la/spargo/gpu/internal/driver"
+	"github.com/spargo-la/spargo/internal/dl"
 )
 
 // majors are the versions of ROCm that the bindings serve, newest first.

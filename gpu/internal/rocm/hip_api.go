@@ -1,8 +1,8 @@
 package rocm
 
 import (
-	"github.com/spargo-la/spargo/gpu/internal/dl"
 	"github.com/spargo-la/spargo/gpu/internal/native"
+	"github.com/spargo-la/spargo/internal/dl"
 )
 
 // hipAPI is what Spargo uses of hip_runtime_api.h.

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/spargo-la/spargo/gpu/internal/dl"
 	"github.com/spargo-la/spargo/gpu/internal/driver"
 	"github.com/spargo-la/spargo/gpu/internal/native"
+	"github.com/spargo-la/spargo/internal/dl"
 )
 
 // NewCompiler returns hipRTC for an architecture such as "gfx942". It needs no

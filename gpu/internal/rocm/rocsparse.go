@@ -3,9 +3,9 @@ package rocm
 import (
 	"fmt"
 
-	"github.com/spargo-la/spargo/gpu/internal/dl"
 	"github.com/spargo-la/spargo/gpu/internal/driver"
 	"github.com/spargo-la/spargo/gpu/internal/native"
+	"github.com/spargo-la/spargo/internal/dl"
 )
 
 // rocsparse implements driver.Sparse.

@@ -3,7 +3,7 @@ package dl_test
 import (
 	"fmt"
 
-	"github.com/spargo-la/spargo/gpu/internal/dl"
+	"github.com/spargo-la/spargo/internal/dl"
 )
 
 // A table is declared first. dl.Load(path, &table) would then make seek callable.

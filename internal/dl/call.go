@@ -4,7 +4,7 @@ package dl
 
 import "github.com/ebitengine/purego"
 
-// Supported says whether this platform can load GPU libraries.
+// Supported says whether this platform can load shared libraries.
 const Supported = true
 
 func register(target any, addr uintptr) { purego.RegisterFunc(target, addr) }

@@ -8,7 +8,7 @@ import (
 	"runtime"
 )
 
-// Supported says whether this platform can load GPU libraries.
+// Supported says whether this platform can load shared libraries.
 const Supported = false
 
 const pathVariable = "LD_LIBRARY_PATH"

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/spargo-la/spargo/gpu/internal/dl"
+	"github.com/spargo-la/spargo/internal/dl"
 )
 
 func function[F any](name string) func(*dl.Table) {

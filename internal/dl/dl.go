@@ -1,5 +1,5 @@
 // Package dl finds shared libraries, loads them and binds their functions,
-// without cgo. Libraries are never unloaded: GPU libraries do not survive it.
+// without cgo. Libraries are never unloaded: GPU and MPI libraries do not survive it.
 package dl
 
 import (

@@ -11,9 +11,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/spargo-la/spargo/gpu/internal/dl"
-	"github.com/spargo-la/spargo/gpu/internal/driver"
-	"github.com/spargo-la/spargo/gpu/internal/toolchain"
+	"github.com/spargo-la/spargo/internal/dl"
+	"github.com/spargo-la/spargo/internal/toolchain"
 )
 
 //go:embed include/match.h
@@ -60,7 +59,7 @@ func assertions(table *dl.Table) string {
 // kind names the C types that a Go type may stand for; match.h defines them.
 func kind(t reflect.Type) string {
 	switch {
-	case t == reflect.TypeFor[driver.Ptr]():
+	case t.String() == "driver.Ptr": // internal to package gpu
 		return "go::DevicePointer"
 	case t == reflect.TypeFor[dl.Handle](), t.Kind() == reflect.UnsafePointer:
 		return "go::AnyPointer"

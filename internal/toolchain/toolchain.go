@@ -11,7 +11,7 @@ import (
 	"os/exec"
 	"testing"
 
-	"github.com/spargo-la/spargo/gpu/internal/dl"
+	"github.com/spargo-la/spargo/internal/dl"
 )
 
 // Kit is an installation of one vendor's tools.
@@ -81,6 +81,6 @@ func Missing(t testing.TB, why string) {
 func needLoader(t testing.TB) {
 	t.Helper()
 	if !dl.Supported {
-		t.Skip("GPU libraries are not supported on this platform")
+		t.Skip("shared libraries cannot be loaded on this platform")
 	}
 }
