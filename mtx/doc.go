@@ -31,3 +31,10 @@ func quote(text string) string {
 	}
 	return fmt.Sprintf("%q", text)
 }
+
+// The sizes of a block, chosen to stay in a core's cache. Tests lower them to
+// split small files.
+var (
+	bytesPerBlock   = 128 << 10 // when reading
+	entriesPerBlock = 8 << 10   // when writing
+)

@@ -7,6 +7,7 @@ import (
 	"github.com/spargo-la/spargo/internal/cpu"
 	"github.com/spargo-la/spargo/internal/expr"
 	"github.com/spargo-la/spargo/internal/fault"
+	"github.com/spargo-la/spargo/internal/files"
 	"github.com/spargo-la/spargo/internal/plan"
 	"github.com/spargo-la/spargo/internal/store"
 	"github.com/spargo-la/spargo/promote"
@@ -104,7 +105,7 @@ type span struct {
 // eachSpan passes all stored entries through a pipeline.
 func (l *listing) eachSpan(work func(*span), drain func(*span) error) error {
 	next := 0
-	return pipeline(func(s *span) bool {
+	return files.Pipeline(func(s *span) bool {
 		*s = span{lo: next, hi: min(next+entriesPerBlock, l.stored), text: s.text[:0]}
 		next = s.hi
 		return next < l.stored

@@ -2,7 +2,6 @@ package mtx
 
 import (
 	"bytes"
-	"fmt"
 	"io"
 	"math"
 	"os"
@@ -10,25 +9,13 @@ import (
 	"github.com/spargo-la/spargo"
 	"github.com/spargo-la/spargo/internal/cpu"
 	"github.com/spargo-la/spargo/internal/expr"
+	"github.com/spargo-la/spargo/internal/files"
 	"github.com/spargo-la/spargo/internal/store"
 )
 
 // ReadFile is Read for the file at path. Errors name the file.
 func ReadFile(path string) (spargo.Matrix, error) {
-	f, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer f.Close()
-	info, err := f.Stat()
-	if err != nil {
-		return nil, err
-	}
-	m, err := read(f, int(info.Size()))
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
-	}
-	return m, nil
+	return files.Read(path, func(f *os.File, size int64) (spargo.Matrix, error) { return read(f, int(size)) })
 }
 
 // Read reads one matrix or vector, plain or gzipped, from all of r.
@@ -54,7 +41,7 @@ func read(r io.Reader, size int) (spargo.Matrix, error) {
 	}
 	const leastBytesPerNumber = 2
 	c := collector{header: h, line: line, plausible: size / (leastBytesPerNumber * len(h.layout()))}
-	err = pipeline(
+	err = files.Pipeline(
 		func(b *block) (more bool) {
 			if b.text.Cap() == 0 { // growing by doubling would cost a mid-sized file more than parsing it
 				b.text.Grow(min(size, bytesPerBlock) + 2*bytes.MinRead)

@@ -2,18 +2,15 @@ package mtx
 
 import (
 	"cmp"
-	"fmt"
 	"io"
-	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/klauspost/compress/gzip"
-	"github.com/moby/sys/atomicwriter"
 
 	"github.com/spargo-la/spargo"
+	"github.com/spargo-la/spargo/internal/files"
 )
 
 // Write evaluates m and writes it to w: as an array if it is dense, and
@@ -30,36 +27,14 @@ func Write(w io.Writer, m spargo.Matrix, options ...Option) error {
 
 // WriteFile is Write for the file at path, which is gzipped if path ends in
 // .gz. It replaces the file atomically: after an error, the old one is intact.
-// A file keeps its permissions, and a new one gets 0644.
 func WriteFile(path string, m spargo.Matrix, options ...Option) error {
-	l, err := newListing(m, options)
-	if err == nil {
-		err = l.replace(path)
-	}
-	if err != nil {
-		return fmt.Errorf("%s: %w", path, err)
-	}
-	return nil
-}
-
-func (l *listing) replace(path string) error {
-	compress := strings.EqualFold(filepath.Ext(path), ".gz")
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		path = target
-	}
-	permissions := fs.FileMode(0o644)
-	if old, err := os.Stat(path); err == nil {
-		permissions = old.Mode().Perm()
-	}
-	f, err := atomicwriter.New(path, permissions) // Close renames unless a write failed
-	if err != nil {
-		return err
-	}
-	if !compress {
-		return cmp.Or(l.write(f), f.Close())
-	}
-	z := gzip.NewWriter(f)
-	return cmp.Or(l.write(z), z.Close(), f.Close())
+	return files.Replace(path, func(w io.Writer) error {
+		if !strings.EqualFold(filepath.Ext(path), ".gz") {
+			return Write(w, m, options...)
+		}
+		z := gzip.NewWriter(w)
+		return cmp.Or(Write(z, m, options...), z.Close())
+	})
 }
 
 func (l *listing) write(w io.Writer) error {

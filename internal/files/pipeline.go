@@ -1,4 +1,4 @@
-package mtx
+package files
 
 import (
 	"sync"
@@ -6,11 +6,11 @@ import (
 	"github.com/spargo-la/spargo/internal/par"
 )
 
-// pipeline passes a file through three stages, a block at a time. fill and
+// Pipeline passes a file through three stages, a block at a time. fill and
 // drain run on the calling goroutine, in the file's order; work runs on all
 // cores. fill reports whether more blocks follow. Drained blocks are filled
 // again, so memory does not grow with the file.
-func pipeline[Block any](fill func(*Block) bool, work func(*Block), drain func(*Block) error) error {
+func Pipeline[Block any](fill func(*Block) bool, work func(*Block), drain func(*Block) error) error {
 	type slot struct {
 		block   Block
 		working sync.WaitGroup
@@ -53,10 +53,3 @@ func pipeline[Block any](fill func(*Block) bool, work func(*Block), drain func(*
 
 // blocksPerCore keeps the cores busy while the caller waits for the oldest block.
 const blocksPerCore = 4
-
-// The sizes of a block, chosen to stay in a core's cache. Tests lower them to
-// split small files.
-var (
-	bytesPerBlock   = 128 << 10 // when reading
-	entriesPerBlock = 8 << 10   // when writing
-)
