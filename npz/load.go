@@ -1,0 +1,116 @@
+package npz
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"io"
+	"slices"
+
+	"github.com/spargo-la/spargo/internal/fault"
+	"github.com/spargo-la/spargo/internal/par"
+	"github.com/spargo-la/spargo/internal/store"
+)
+
+// growth is how far an array may be ahead of the data that bears it out.
+const growth = 8
+
+// load reads all of x, in row-major order. convert turns a block of elements in
+// native byte order into Ts, or is nil if they are Ts already.
+func load[T any](x *array, convert func(dst []T, src []byte)) []T {
+	n, step := x.count(), max(bytesPerBlock/x.size, 1)
+	var block []byte
+	if convert != nil {
+		block = store.Unwritten[byte](min(n, step) * x.size)
+	}
+	var all []T
+	for len(all) < n {
+		have, need := len(all), min(len(all)+step, n)
+		if need > cap(all) {
+			// Sizes are counted down from the claim, so that a true one costs little copying.
+			capacity := n
+			for capacity/growth >= max(need, x.stored/x.size) {
+				capacity /= growth
+			}
+			all = append(store.Unwritten[T](capacity)[:0], all...)
+		}
+		all = all[:need]
+		if convert == nil {
+			x.read(store.View[byte](store.Host(all[have:])))
+		} else {
+			src := block[:(need-have)*x.size]
+			x.read(src)
+			convert(all[have:], src)
+		}
+	}
+	if _, err := io.ReadFull(x.elements, make([]byte, 1)); !errors.Is(err, io.EOF) { // only now is the checksum tested
+		x.check(cmp.Or(err, malformed("it is longer than its shape")))
+	}
+	if x.columnMajor && len(x.shape) > 1 {
+		return rowMajor(all, x.shape)
+	}
+	return all
+}
+
+// read fills block with the next elements, in native byte order.
+func (x *array) read(block []byte) {
+	_, err := io.ReadFull(x.elements, block)
+	x.check(err)
+	if !x.isSwapped() {
+		return
+	}
+	unit := x.size
+	if x.kind == 'c' {
+		unit /= 2
+	}
+	for number := range slices.Chunk(block, unit) {
+		slices.Reverse(number)
+	}
+}
+
+// rowMajor reorders a column-major array of two or three dimensions.
+func rowMajor[T any](all []T, shape []int) []T {
+	if len(all) == 0 {
+		return all
+	}
+	first, last := shape[0], shape[len(shape)-1]
+	middle := len(all) / first / last
+	result := store.Unwritten[T](len(all))
+	par.For(first, middle*last, func(lo, hi int) {
+		for i := lo; i < hi; i++ {
+			for j := range middle {
+				for k := range last {
+					result[(i*middle+j)*last+k] = all[(k*middle+j)*first+i]
+				}
+			}
+		}
+	})
+	return result
+}
+
+// text reads an array of one short string, of bytes or of ASCII in UTF-32.
+func (x *array) text() string {
+	x.require((x.kind == 'S' || x.kind == 'U') && x.count() == 1, "it is not one string")
+	x.order = '|'
+	var text string
+	load(x, func(_ []bool, src []byte) { text = string(bytes.ReplaceAll(src, []byte{0}, nil)) })
+	return text
+}
+
+// together runs loads on as many cores as the work deserves, and raises the
+// error of the first that has one.
+func together(work int, loads ...func()) {
+	errs := make([]error, len(loads))
+	workers := min(par.Workers(work), len(loads))
+	par.Each(workers, func(w int) {
+		end := w + 1
+		if end == workers { // the first load is the largest, so the last worker takes the rest
+			end = len(loads)
+		}
+		defer fault.Catch(&errs[w])
+		for _, load := range loads[w:end] {
+			load()
+		}
+	})
+	fault.Check(cmp.Or(errs...))
+}
