@@ -161,6 +161,18 @@ func TestLargeOnlyJobsRunSmall(t *testing.T) {
 	}
 }
 
+func TestFileJobsKeepTheMatrix(t *testing.T) {
+	o := onCPU[float64](t, "rmat", 4)
+	want := o.digestMatrix(o.hostCSR())
+	for name, j := range jobs {
+		if strings.HasPrefix(name, "read") || strings.HasPrefix(name, "write") {
+			if m := o.measure("Spargo", j, 0); m.Error != "" || want.differs(m.Digest, promote.Float64) != "" {
+				t.Errorf("%s gives %+v, want the digest %+v", name, m, want)
+			}
+		}
+	}
+}
+
 func TestOperatorsAreSymmetric(t *testing.T) {
 	for _, kind := range []string{"longrange", "mixed", "lattice", "jaynes", "pauli"} {
 		if !must(spargo.IsSymmetric(onCPU[float64](t, kind, 4).a(), 1e-14)) {

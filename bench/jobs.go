@@ -2,14 +2,12 @@ package main
 
 import (
 	"math"
-	"os"
-	"path/filepath"
+	"strings"
 
 	"github.com/spargo-la/spargo"
 	"github.com/spargo-la/spargo/gpu"
 	"github.com/spargo-la/spargo/internal/elem"
 	"github.com/spargo-la/spargo/kron"
-	"github.com/spargo-la/spargo/mtx"
 	"github.com/spargo-la/spargo/promote"
 )
 
@@ -91,8 +89,14 @@ var jobs = map[string]job{
 
 	"upload":   do("upload"),
 	"download": do("download"),
-	"read":     do("read"),
 	"start":    do("start"),
+
+	"read":             do("read_mtx"),
+	"write":            do("write_mtx"),
+	"read-npz":         do("read_npz"),
+	"write-npz":        do("write_npz"),
+	"read-npz-stored":  do("read_stored"),
+	"write-npz-stored": do("write_stored"),
 }
 
 // trial is a job made ready to be timed.
@@ -153,8 +157,10 @@ func (o *operands[T]) operation(j job, in []spargo.Matrix) trial {
 		return o.product(in[0], j.Columns, forRow(o, o.dev.Solver(in[0])).call)
 	case "upload", "download":
 		return o.transfer(j.Op == "upload")
-	case "read":
-		return o.read()
+	case "read_mtx", "read_npz", "read_stored":
+		return o.read(strings.TrimPrefix(j.Op, "read_"))
+	case "write_mtx", "write_npz", "write_stored":
+		return o.write(strings.TrimPrefix(j.Op, "write_"))
 	case "start":
 		return o.start()
 	}
@@ -210,14 +216,4 @@ func (o *operands[T]) transfer(up bool) trial {
 		t.output = func(any) (vector, int) { return forRow(o, o.dev.Vector(host)), n }
 	}
 	return t
-}
-
-// read parses the workload from a file, which stays for the peers.
-func (o *operands[T]) read() trial {
-	path := filepath.Join(o.folder, "a.mtx")
-	check(mtx.WriteFile(path, o.hostCSR()))
-	return trial{
-		run:     func() any { return must(mtx.ReadFile(path)) },
-		carried: int(must(os.Stat(path)).Size()),
-	}
 }

@@ -208,6 +208,7 @@ func runRows[T elem.Number](b *bench, g group, storage promote.Type) {
 		defer vendor.close()
 	}
 	if b.others != nil {
+		ours.python = b.python
 		defer b.others.unload()
 	}
 	measure := func(o *operands[T], name string, j job) measurement {

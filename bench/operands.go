@@ -22,6 +22,7 @@ type operands[T elem.Number] struct {
 	dev     device[T]
 	storage promote.Type   // of matrices; vectors are T
 	folder  string         // for files that the peers read too
+	python  string         // that runs the peers, if one does
 	host    map[string]any // shared between devices
 	kept    map[any]any    // on the device until the workload ends
 	scratch []any          // on the device until the row ends

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/spargo-la/spargo/mtx"
@@ -36,7 +37,7 @@ func (r row) targetFor(t promote.Type) target {
 }
 
 func on(kind string, size int, rows ...row) group {
-	return group{workload{kind: kind, size: size}, rows}
+	return group{workload{kind: kind, size: size}, slices.Clone(rows)} // the flags delete rows in place
 }
 
 func (g group) and(rows ...row) group {
@@ -123,7 +124,8 @@ func fullCPU() []group {
 			row{"triplets", faster(2.5)}, row{"transpose", faster(1.5)}, row{job: "hstack"}, row{job: "hadamard"})
 	}
 	assemble, apply := row{"assemble", faster(10)}, row{"apply", faster(3)}
-	square, read, kron := row{"square", faster(1.5)}, row{"read", faster(1.5)}, faster(2.5)
+	square, kron := row{"square", faster(1.5)}, faster(2.5)
+	saved := append([]row{{"read", faster(1.5)}}, plain("write", "read-npz", "write-npz", "read-npz-stored", "write-npz-stored")...)
 	return []group{
 		on("poisson7", 56, row{"kron-identity", kron}),
 		on("stencil27", 36, row{"kron-identity", kron}, row{"identity-kron", kron}, row{"kron-diagonal", kron}),
@@ -138,9 +140,10 @@ func fullCPU() []group {
 		on("lindblad", 4, assemble, apply),
 		on("lindblad", 5, assemble, apply),
 		on("lindblad", 6, assemble, apply),
-		on("poisson7", 96, read),
-		on("stencil27", 48, read),
-		on("rmat", 18, read),
+		on("poisson7", 96, saved...),
+		on("stencil27", 48, saved...),
+		on("rmat", 18, saved...),
+		on("stencil27", 22, saved...), // a tenth of the entries, to show that time follows size
 	}
 }
 

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 import scipy
+from scipy.sparse import load_npz, save_npz
 
 from algebra import Algebra
 from backend import Backend
@@ -95,9 +96,49 @@ class Peer(Algebra):
 
         return Trial(lambda: v.get(out=host), export)
 
-    def read(self, _: Operands) -> Trial:
+    def read_mtx(self, _: Operands) -> Trial:
         """Parse the Matrix Market file that the Go program wrote."""
-        from scipy.io import _fast_matrix_market, mmread
+        io = threaded_io()
+        return Trial(lambda: io.mmread("a.mtx", spmatrix=False))
 
-        _fast_matrix_market.PARALLELISM = int(os.environ["OMP_NUM_THREADS"])
-        return Trial(lambda: mmread("a.mtx", spmatrix=False))
+    def write_mtx(self, o: Operands) -> Trial:
+        """Write Matrix Market, without looking for a symmetry."""
+        io, a = threaded_io(), o.matrix
+        return Trial(
+            lambda: io.mmwrite("b.mtx", a, symmetry="general"),
+            lambda _: io.mmread("b.mtx", spmatrix=False),
+        )
+
+    def read_npz(self, _: Operands) -> Trial:
+        """Load the compressed archive that the Go program left."""
+        return Trial(lambda: load_npz("a.npz"))
+
+    def read_stored(self, _: Operands) -> Trial:
+        """Load the uncompressed archive that the Go program wrote."""
+        return Trial(lambda: load_npz("stored.npz"))
+
+    def write_npz(self, o: Operands) -> Trial:
+        """Save a compressed archive."""
+        a = o.matrix
+        return Trial(lambda: save_npz("b.npz", a), lambda _: load_npz("b.npz"))
+
+    def write_stored(self, o: Operands) -> Trial:
+        """Save an uncompressed archive and sync it, which is most of the work."""
+        a = o.matrix
+
+        def run() -> None:
+            with open("new.npz", "wb") as file:
+                save_npz(file, a, compressed=False)
+                file.flush()
+                os.fsync(file.fileno())
+            os.replace("new.npz", "b.npz")
+
+        return Trial(run, lambda _: load_npz("b.npz"))
+
+
+def threaded_io() -> Any:
+    """Return scipy.io, set to use as many threads as Spargo."""
+    from scipy.io import _fast_matrix_market
+
+    _fast_matrix_market.PARALLELISM = int(os.environ["OMP_NUM_THREADS"])
+    return scipy.io
