@@ -157,7 +157,7 @@ func readHeader(src *source) (h header, line int, err error) {
 		case text == "":
 			return h, line - 1, malformed("the file ends without a size line")
 		case !hasBanner && isBanner(content):
-			if err := h.parseBanner(content); err != nil {
+			if err := h.parseBanner(withoutComment(content)); err != nil {
 				return h, line, err
 			}
 			hasBanner = true
@@ -165,10 +165,21 @@ func readHeader(src *source) (h header, line int, err error) {
 		case !hasBanner:
 			return h, line, malformed("found %s before %s", quote(content), banner)
 		default:
-			err := h.parseSize(content)
+			err := h.parseSize(withoutComment(content))
 			return h, line, err
 		}
 	}
+}
+
+// withoutComment cuts a line at the first word, after its own first, that starts
+// with a percent sign. One after a CR stays, to expose line ends of CR alone.
+func withoutComment(line string) string {
+	for p := 1; p < len(line) && line[p-1] != '\r'; p++ {
+		if line[p] == '%' && isSpace(line[p-1]) {
+			return line[:p]
+		}
+	}
+	return line
 }
 
 // isBanner also accepts one percent sign, which is what printf leaves of two.

@@ -110,7 +110,10 @@ func (b *block) parseEntry(h *header, text []byte, start int) (p int, err error)
 		p = skipBlanks(text, end)
 	}
 	if text[p] != '\n' {
-		return p, h.badLine(text[start:], badReal(wordAt(text, p)))
+		if text[p] != '%' {
+			return p, h.badLine(text[start:], badReal(wordAt(text, p)))
+		}
+		p += bytes.IndexByte(text[p:], '\n')
 	}
 	b.add(h, i, j, complex(re, im))
 	if h.symmetry != general && !h.array {
@@ -167,6 +170,7 @@ func shown(v complex128) any {
 // a wrong number of words explains more than the cause that the scanner met.
 func (h *header) badLine(text []byte, cause error) error {
 	line, _, _ := bytes.Cut(text, []byte("\n"))
+	line = []byte(withoutComment(string(line)))
 	for _, r := range string(line) {
 		if r > '~' || r < '\t' {
 			return malformed("the line has the character %#U, but data must be plain ASCII", r)

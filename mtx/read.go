@@ -94,8 +94,7 @@ func (c *collector) collect(b *block) error {
 		return atLine(c.line, err)
 	}
 	// The size line is believed only as far as the input bears it out.
-	const growth = 8
-	capacity := c.mostValues(min(c.entries, max(c.plausible, growth*c.listed)))
+	capacity := c.mostValues(max(min(c.entries, c.plausible), files.Capacity(c.entries, c.listed)))
 	if c.checkSize(capacity) != nil { // only if few entries have a mirror can the result still fit
 		capacity = cpu.Device{}.Limit() / (8 + 8*c.width())
 	}

@@ -8,7 +8,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"runtime"
 	"strings"
 	"testing"
 	"testing/iotest"
@@ -17,6 +16,7 @@ import (
 
 	"github.com/spargo-la/spargo"
 	"github.com/spargo-la/spargo/internal/fault"
+	"github.com/spargo-la/spargo/internal/files/filetest"
 )
 
 const realGeneral = "matrix coordinate real general"
@@ -57,16 +57,17 @@ var waysOfSaving = map[string]func(string) string{
 	"UTF-16": func(s string) string {
 		return fault.Must(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(s))
 	},
-	"CRLF":             replacing("\n", "\r\n"),
-	"tabs":             replacing(" ", "\t"),
-	"padding":          func(s string) string { return " " + replacing(" ", " \t ", "\n", "  \n  ")(s) },
-	"upper case":       strings.ToUpper,
-	"lower case":       strings.ToLower,
-	"blank lines":      func(s string) string { return "\n" + replacing("\n", "\n\n \r\n")(s) },
-	"comments":         func(s string) string { return "% first\n" + replacing("\n", "\n %1 1 caf\xe9\n")(s) },
-	"long comments":    replacing("\n", "\n%"+strings.Repeat("long ", 9000)+"\n"),
-	"no final newline": strings.TrimSpace,
-	"one percent sign": func(s string) string { return s[1:] },
+	"CRLF":              replacing("\n", "\r\n"),
+	"tabs":              replacing(" ", "\t"),
+	"padding":           func(s string) string { return " " + replacing(" ", " \t ", "\n", "  \n  ")(s) },
+	"upper case":        strings.ToUpper,
+	"lower case":        strings.ToLower,
+	"blank lines":       func(s string) string { return "\n" + replacing("\n", "\n\n \r\n")(s) },
+	"comments":          func(s string) string { return "% first\n" + replacing("\n", "\n %1 1 caf\xe9\n")(s) },
+	"trailing comments": replacing("\n", " % 1 1\n"),
+	"long comments":     replacing("\n", "\n%"+strings.Repeat("long ", 9000)+"\n"),
+	"no final newline":  strings.TrimSpace,
+	"one percent sign":  func(s string) string { return s[1:] },
 }
 
 func TestReadEveryKindHoweverSaved(t *testing.T) {
@@ -222,11 +223,9 @@ func TestReadHonoursTheMemoryLimit(t *testing.T) {
 func TestClaimedSizeDoesNotDriveAllocation(t *testing.T) {
 	defer spargo.SetMemoryLimit(spargo.SetMemoryLimit(1 << 40))
 	for _, text := range []string{file(realGeneral, "9 9 100000000|1 1 1"), file("matrix array real general", "10000 10000|1")} {
-		var before, after runtime.MemStats
-		runtime.ReadMemStats(&before)
-		_, err := read(strings.NewReader(text), len(text))
-		runtime.ReadMemStats(&after)
-		if bytes := after.TotalAlloc - before.TotalAlloc; !errors.Is(err, ErrFormat) || bytes > 1<<20 {
+		var err error
+		bytes := filetest.Allocated(func() { _, err = read(strings.NewReader(text), len(text)) })
+		if !errors.Is(err, ErrFormat) || bytes > 1<<20 {
 			t.Errorf("%q: got %v after allocating %d bytes", text, err, bytes)
 		}
 	}

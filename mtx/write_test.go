@@ -7,12 +7,9 @@ import (
 	"math"
 	"os"
 	"path/filepath"
-	"runtime"
-	"slices"
 	"strings"
 	"testing"
 
-	"github.com/x448/float16"
 	"pgregory.net/rapid"
 
 	"github.com/spargo-la/spargo"
@@ -20,39 +17,11 @@ import (
 	"github.com/spargo-la/spargo/dense"
 	"github.com/spargo-la/spargo/diag"
 	"github.com/spargo-la/spargo/fill"
-	"github.com/spargo-la/spargo/internal/elem"
 	"github.com/spargo-la/spargo/internal/fault"
+	"github.com/spargo-la/spargo/internal/files/filetest"
 	"github.com/spargo-la/spargo/kron"
 	"github.com/spargo-la/spargo/promote"
 )
-
-var anyReal = rapid.OneOf(rapid.Float64(), rapid.Map(rapid.Uint64(), math.Float64frombits),
-	rapid.SampledFrom([]float64{0, math.Copysign(0, -1), 1, -7, 0.1, 1e9, math.Inf(1), math.Inf(-1), math.NaN()}))
-
-// drawMatrix returns a matrix of any kind, or an expression, with elements of type T.
-func drawMatrix[T promote.Element](t *rapid.T, rows, cols int, part *rapid.Generator[float64]) spargo.Matrix {
-	values := func(n int) []T {
-		v := make([]T, n)
-		for e := range v {
-			v[e] = elem.Narrow[T](complex(part.Draw(t, "real"), part.Draw(t, "imaginary")))
-		}
-		return v
-	}
-	b := coo.NewBuilder[T](rows, cols)
-	for _, v := range values(rapid.IntRange(0, rows*cols).Draw(t, "entries")) {
-		b.Add(rapid.IntRange(0, rows-1).Draw(t, "row"), rapid.IntRange(0, cols-1).Draw(t, "column"), v)
-	}
-	a := fault.Must(b.Matrix())
-	kinds := []spargo.Matrix{a, fault.Must(spargo.ToCSR[T](a)), fault.Must(spargo.ToCSC[T](a)),
-		fault.Must(dense.New(rows, cols, values(rows*cols))), fill.Zero(rows, cols), spargo.Mul(a, diag.New(values(cols)))}
-	if rows == cols {
-		kinds = append(kinds, diag.New(values(rows)), fill.Diag(rows, values(1)[0]), fill.Identity(rows))
-	}
-	return kinds[rapid.IntRange(0, len(kinds)-1).Draw(t, "kind")]
-}
-
-var drawers = []func(*rapid.T, int, int, *rapid.Generator[float64]) spargo.Matrix{
-	drawMatrix[float16.Float16], drawMatrix[float32], drawMatrix[float64], drawMatrix[complex64], drawMatrix[complex128]}
 
 // checkRoundTrip fails unless m reads back as its widened self. It returns what was read.
 func checkRoundTrip(t *rapid.T, m spargo.Matrix, options ...Option) spargo.Matrix {
@@ -66,10 +35,8 @@ func checkRoundTrip(t *rapid.T, m spargo.Matrix, options ...Option) spargo.Matri
 	if err != nil {
 		t.Fatalf("%v in\n%s", err, text)
 	}
-	got := fault.Must(spargo.ToDense[complex128](back))
-	want := fault.Must(spargo.ToDense[complex128](fault.Must(spargo.Eval(m))))
-	if spargo.Check(spargo.Sub(got, want)) != nil || !slices.EqualFunc(got.Raw(), want.Raw(), same) {
-		t.Fatalf("got %s, want %s from\n%s", describe(got, nil), describe(want, nil), text)
+	if !filetest.Same(back, m) {
+		t.Fatalf("got %v, want %v from\n%s", back, m, text)
 	}
 	return back
 }
@@ -77,7 +44,7 @@ func checkRoundTrip(t *rapid.T, m spargo.Matrix, options ...Option) spargo.Matri
 func TestRoundTripIsExact(t *testing.T) {
 	size := rapid.IntRange(0, 5)
 	rapid.Check(t, func(t *rapid.T) {
-		m := rapid.SampledFrom(drawers).Draw(t, "type")(t, size.Draw(t, "rows"), size.Draw(t, "columns"), anyReal)
+		m := filetest.Draw(t, size.Draw(t, "rows"), size.Draw(t, "columns"), filetest.AnyReal)
 		if got, want := checkRoundTrip(t, m).Type(), promote.Result(m.Type(), promote.Float64); got != want {
 			t.Fatalf("got type %v, want %v", got, want)
 		}
@@ -87,7 +54,7 @@ func TestRoundTripIsExact(t *testing.T) {
 func TestRoundTripWithSymmetry(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		n := rapid.IntRange(0, 5).Draw(t, "order")
-		a := rapid.SampledFrom(drawers).Draw(t, "type")(t, n, n, rapid.Map(rapid.IntRange(-8, 8), func(k int) float64 { return float64(k) / 4 }))
+		a := filetest.Draw(t, n, n, rapid.Map(rapid.IntRange(-8, 8), func(k int) float64 { return float64(k) / 4 }))
 		a = fault.Must(spargo.Eval(a))
 		checkRoundTrip(t, spargo.Add(a, spargo.Transpose(a)), Symmetric)
 		checkRoundTrip(t, spargo.Sub(a, spargo.Transpose(a)), SkewSymmetric)
@@ -217,19 +184,5 @@ func TestWriteFileReplacesOrLeavesIntact(t *testing.T) {
 	}
 	if err := WriteFile(filepath.Join(t.TempDir(), "absent", "a.mtx"), fill.Identity(1)); !errors.Is(err, fs.ErrNotExist) {
 		t.Errorf("missing folder: got %v", err)
-	}
-}
-
-func TestWriteFileKeepsLinksAndPermissions(t *testing.T) {
-	if runtime.GOOS == "windows" {
-		t.Skip("Windows has no permission bits, and its links need a privilege")
-	}
-	folder := t.TempDir()
-	target, link := filepath.Join(folder, "target.mtx"), filepath.Join(folder, "link.mtx")
-	fault.Check(os.WriteFile(target, nil, 0o600))
-	fault.Check(os.Symlink(target, link))
-	fault.Check(WriteFile(link, of([]float64{5})))
-	if got, mode := describe(ReadFile(target)), fault.Must(os.Stat(target)).Mode(); got != "1×1 [5]" || mode != 0o600 {
-		t.Errorf("the target holds %s with mode %v", got, mode)
 	}
 }

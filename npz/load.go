@@ -8,12 +8,10 @@ import (
 	"slices"
 
 	"github.com/spargo-la/spargo/internal/fault"
+	"github.com/spargo-la/spargo/internal/files"
 	"github.com/spargo-la/spargo/internal/par"
 	"github.com/spargo-la/spargo/internal/store"
 )
-
-// growth is how far an array may be ahead of the data that bears it out.
-const growth = 8
 
 // load reads all of x, in row-major order. convert turns a block of elements in
 // native byte order into Ts, or is nil if they are Ts already.
@@ -27,11 +25,7 @@ func load[T any](x *array, convert func(dst []T, src []byte)) []T {
 	for len(all) < n {
 		have, need := len(all), min(len(all)+step, n)
 		if need > cap(all) {
-			// Sizes are counted down from the claim, so that a true one costs little copying.
-			capacity := n
-			for capacity/growth >= max(need, x.stored/x.size) {
-				capacity /= growth
-			}
+			capacity := files.Capacity(n, max(need, x.stored/x.size))
 			all = append(store.Unwritten[T](capacity)[:0], all...)
 		}
 		all = all[:need]

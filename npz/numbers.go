@@ -1,9 +1,6 @@
 package npz
 
 import (
-	"encoding/binary"
-	"math"
-	"math/big"
 	"unsafe"
 
 	"github.com/spargo-la/spargo/internal/store"
@@ -93,43 +90,4 @@ func exactly[T number, S integer](dst []T, src []byte) (changed any) {
 		dst[e] = t
 	}
 	return nil
-}
-
-// fromLongDoubles rounds x86's 80-bit numbers, each padded to 12 or 16 bytes.
-// Other processors use the same dtype for other layouts, and the padding may be
-// any junk, so a block that makes as much sense as IEEE quadruples is refused.
-func (x *array) fromLongDoubles(dst []float64, src []byte) {
-	const advice = "; save the matrix as float64 or complex128"
-	const bias, top = 16383, 0x7fff
-	size := len(src) / len(dst)
-	quadruples, zeros := size == 16, true
-	for e := range dst {
-		b := src[e*size:][:size]
-		mantissa, head := binary.LittleEndian.Uint64(b), int(binary.LittleEndian.Uint16(b[8:]))
-		exponent := head & top
-		if mantissa>>63 == 0 && mantissa|uint64(exponent) != 0 || mantissa != 0 && exponent == 0 {
-			x.require(false, "its long doubles are not x86's"+advice)
-		}
-		var v float64
-		switch scale := exponent - bias - 63; {
-		case mantissa == 0:
-		case exponent == top && mantissa<<1 == 0:
-			v = math.Inf(1)
-		case exponent == top:
-			v = math.NaN()
-		case exponent-bias < -1022: // Ldexp would round a second time
-			v, _ = new(big.Float).SetMantExp(new(big.Float).SetUint64(mantissa), scale).Float64()
-		default:
-			if v = math.Ldexp(float64(mantissa), scale); math.IsInf(v, 0) {
-				x.require(false, "it has a long double beyond the range of a float64, or not x86's")
-			}
-		}
-		dst[e] = math.Copysign(v, float64(-(head >> 15)))
-		if quadruples {
-			high := binary.LittleEndian.Uint64(b[8:]) << 1
-			isZero, exponent := high|mantissa == 0, int(high>>49)
-			quadruples, zeros = isZero || exponent == top || max(exponent-bias, bias-exponent) <= 1074, zeros && isZero
-		}
-	}
-	x.require(!quadruples || zeros, "its long doubles are not x86's"+advice)
 }

@@ -1,5 +1,5 @@
 // Package files holds what the file formats share: opening a file, replacing
-// one atomically, and passing its blocks through all cores.
+// one atomically, distrusting its sizes, and passing its blocks through all cores.
 package files
 
 import (
@@ -70,4 +70,16 @@ func naming(path string, err error) error {
 		return nil
 	}
 	return fmt.Errorf("%s: %w", path, err)
+}
+
+// Capacity returns the room to give an array that is claimed to reach some
+// length, when the input has borne out only known elements: at least those, and
+// about eight times as many at most. Sizes are counted down from the claim, so growing to
+// a true one copies a seventh of it.
+func Capacity(claimed, known int) int {
+	const growth = 8
+	for claimed/growth >= max(known, 1) {
+		claimed /= growth
+	}
+	return claimed
 }

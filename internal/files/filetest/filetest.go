@@ -6,9 +6,9 @@ import (
 	"errors"
 	"math"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -17,21 +17,20 @@ import (
 	"github.com/spargo-la/spargo/internal/fault"
 )
 
-// Python runs a script with the SciPy of SPARGO_PYTHON, and fails the test if it
-// fails. Without that Python it skips the test, or fails it in CI.
-func Python(t *testing.T, script string, args ...string) {
-	t.Helper()
-	python := os.Getenv("SPARGO_PYTHON")
-	if python == "" {
-		const why = "SPARGO_PYTHON does not name a Python with SciPy"
-		if os.Getenv("CI") == "true" {
-			t.Fatal(why)
-		}
-		t.Skip(why)
-	}
-	if out, err := exec.CommandContext(t.Context(), python, append([]string{script}, args...)...).CombinedOutput(); err != nil {
-		t.Fatalf("%s: %v\n%s", script, err, out)
-	}
+// Same reports whether a and b have the same shape and cells. A NaN equals a NaN.
+func Same(a, b spargo.Matrix) bool { return sameCells(cells(a), cells(b)) }
+
+// cells returns the shape and then the cells of m, computed in its own precision.
+func cells(m spargo.Matrix) []complex128 {
+	d := fault.Must(spargo.ToDense[complex128](fault.Must(spargo.Eval(m))))
+	rows, cols := d.Dims()
+	return append([]complex128{complex(float64(rows), 0), complex(float64(cols), 0)}, d.Raw()...)
+}
+
+func sameCells(a, b []complex128) bool {
+	return slices.EqualFunc(a, b, func(x, y complex128) bool {
+		return cmp.Compare(real(x), real(y)) == 0 && cmp.Compare(imag(x), imag(y)) == 0
+	})
 }
 
 // Allocated returns the bytes that work allocates.
