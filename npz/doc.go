@@ -1,9 +1,9 @@
 // Package npz reads the files of scipy.sparse.save_npz, and writes files for
 // scipy.sparse.load_npz.
 //
-// CSR, CSC, COO and diagonal matrices keep their kind, their element type and
-// every bit of their values. The file docs/files.md says what becomes of SciPy's
-// other formats and types, and of ours.
+// CSR, CSC, COO and diagonal matrices keep their kind, every bit of their values
+// and, but for float16, their element type. The file docs/files.md says what
+// becomes of SciPy's other formats and types, and of ours.
 package npz
 
 import (
@@ -27,5 +27,5 @@ func require(ok bool, format string, args ...any) {
 }
 
 // bytesPerBlock is how much is converted or compressed at a time, chosen to stay
-// in a core's cache. It is a multiple of every element's size. Tests lower it.
+// in a core's cache. Tests lower it.
 var bytesPerBlock = 384 << 10

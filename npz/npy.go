@@ -11,6 +11,9 @@ import (
 	"github.com/spargo-la/spargo/internal/store"
 )
 
+// The .npy layer is here because npyio allocates whatever a header claims, panics
+// on some bad headers, and cannot read the sizes that Python 2 wrote.
+
 // dtype is NumPy's description of an element, such as "<f8".
 type dtype struct {
 	order byte // '<', '>', or a sign that it is the machine's or does not matter

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"os"
+	"strings"
 
 	"github.com/x448/float16"
 
@@ -120,7 +121,7 @@ func (s *saved) checkSize(kind store.Kind, rows, cols, entries int) {
 // consistent raises a constructor's complaint about the file's arrays as ErrFormat.
 func consistent(err error) {
 	if errors.Is(err, fault.ErrData) {
-		err = malformed("%s", err.Error()[len(fault.ErrData.Error()+": "):])
+		err = malformed("%s", strings.TrimPrefix(err.Error(), fault.ErrData.Error()+": "))
 	}
 	fault.Check(err)
 }
