@@ -1,5 +1,5 @@
 // Package dl finds shared libraries, loads them and binds their functions,
-// without cgo. Libraries are never unloaded: GPU and MPI libraries do not survive it.
+// without cgo.
 package dl
 
 import (
@@ -56,6 +56,16 @@ func (l *Library) Bind(t *Table) error {
 		}
 	}
 	return nil
+}
+
+// Unload lets go of the library, which then runs its exit handlers, as Go does not
+// at exit. GPU libraries do not survive it.
+func (l *Library) Unload() error { return unload(l.handle) }
+
+// Symbol returns the address of a function or variable, if the library has it.
+func (l *Library) Symbol(name string) (addr uintptr, found bool) {
+	addr, err := symbol(l.handle, name)
+	return addr, err == nil
 }
 
 // GoString copies a C string. It is empty for nil.

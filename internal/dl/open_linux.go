@@ -20,6 +20,8 @@ func open(path string) (uintptr, error) {
 	return purego.Dlopen(path, purego.RTLD_LAZY|purego.RTLD_LOCAL)
 }
 
+func unload(handle uintptr) error { return purego.Dlclose(handle) }
+
 func symbol(handle uintptr, name string) (uintptr, error) { return purego.Dlsym(handle, name) }
 
 // systemFolders returns the folders that the loader's cache mentions, then the

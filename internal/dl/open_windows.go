@@ -20,6 +20,8 @@ func open(path string) (uintptr, error) {
 	return uintptr(handle), err
 }
 
+func unload(handle uintptr) error { return windows.FreeLibrary(windows.Handle(handle)) }
+
 func symbol(handle uintptr, name string) (uintptr, error) {
 	return windows.GetProcAddress(windows.Handle(handle), name)
 }

@@ -71,7 +71,12 @@ type Caller struct {
 // Call calls a function that takes integers and pointers and returns an int.
 // Go memory whose address is passed must be on the heap and kept alive.
 func (c *Caller) Call(addr uintptr, args ...uintptr) int32 {
+	return int32(c.CallPointer(addr, args...))
+}
+
+// CallPointer is Call for a function that returns a pointer.
+func (c *Caller) CallPointer(addr uintptr, args ...uintptr) uintptr {
 	list := c.args[:len(args)]
 	copy(list, args)
-	return int32(call(addr, list))
+	return call(addr, list)
 }

@@ -22,5 +22,6 @@ func foreign(string) bool     { return false }
 
 // Nothing can be opened, so nothing reaches these.
 func symbol(uintptr, string) (uintptr, error) { panic(errors.ErrUnsupported) }
+func unload(uintptr) error                    { panic(errors.ErrUnsupported) }
 func register(any, uintptr)                   { panic(errors.ErrUnsupported) }
 func call(uintptr, []uintptr) uintptr         { panic(errors.ErrUnsupported) }
