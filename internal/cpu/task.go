@@ -17,6 +17,7 @@ type operands struct {
 	sum         step.KronSum
 	alpha, beta complex128
 	part        step.Part
+	machine     *Machine
 }
 
 // task is a parallel loop over operands. Tasks are reused, because a closure

@@ -17,6 +17,9 @@ func main() {
 		reduce("largest", "lanes", bits, func(v, unsigned reg.Register) { VPAND(unsigned, v, v) }, keepLarger)
 	}
 	common()
+	versions("combine", ", scalars", writeCombine)
+	versions("multiply", "", writeMultiply)
+	versions("dot", "", writeDot)
 	Generate()
 }
 
