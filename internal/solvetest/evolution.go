@@ -1,0 +1,79 @@
+package solvetest
+
+import (
+	"errors"
+	"fmt"
+	"testing"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/spargo-la/spargo"
+	"github.com/spargo-la/spargo/fill"
+	"github.com/spargo-la/spargo/kron"
+	"github.com/spargo-la/spargo/promote"
+	"github.com/spargo-la/spargo/solve"
+)
+
+// exponential returns exp(time·a)·x by gonum's dense method.
+func exponential(a spargo.Matrix, time complex128, x []complex128) []complex128 {
+	n := len(x)
+	in, out := mat.NewVecDense(2*n, nil), make([]complex128, n)
+	for i, v := range x {
+		in.SetVec(i, real(v))
+		in.SetVec(n+i, imag(v))
+	}
+	var e mat.Dense
+	var y mat.VecDense
+	e.Exp(embedded(spargo.Scale(time, must(spargo.ToCSR[complex128](a)))))
+	y.MulVec(&e, in)
+	for i := range out {
+		out[i] = complex(y.AtVec(i), y.AtVec(n+i))
+	}
+	return out
+}
+
+func (p Place[T, V]) needEvolution(t *testing.T, a spargo.Matrix, time complex128, x []complex128, tolerance float64) solve.ExpResult {
+	t.Helper()
+	y, want := p.vector(x...), exponential(a, time, x)
+	result, err := solve.ExpMV(ctx, p.Prepare(a), y, time, y, &solve.ExpSettings{Tolerance: tolerance})
+	if err != nil || result.Stop != solve.Converged || result.Reached != 1 {
+		t.Fatalf("%+v, %v", result, err)
+	}
+	needAtMost(t, fmt.Sprint("the error at t = ", time), norm(minus(p.read(y), want)), tolerance*max(norm(x), norm(want)))
+	needAtMost(t, "its estimate", result.Error, tolerance)
+	return result
+}
+
+func (p Place[T, V]) evolution(t *testing.T) {
+	x, tolerance := p.noise(49, 8), p.byPrecision(1e-10, 1e-4)
+	p.needEvolution(t, p.own(grid(7)), -6, x, tolerance)
+	p.needEvolution(t, p.own(grid(7)), 0.01, x, tolerance)
+	p.needEvolution(t, p.own(kron.Sum(bands(7, 2, -0.1+1i, -2), bands(7, 1.5, -1.5, 0))), 5, x, tolerance)
+	if promote.Of[T]().IsComplex() {
+		p.needEvolution(t, p.own(grid(7)), -12i, x, tolerance)
+	}
+}
+
+func (p Place[T, V]) hardEvolution(t *testing.T) {
+	x, waves := p.noise(49, 9), p.own(kron.Sum(bands(7, 2, 0, -2), bands(7, 1, 0, -1)))
+	loose, tight := p.needEvolution(t, waves, 10, x, 1e-3), p.needEvolution(t, waves, 10, x, 1e-12)
+	if loose.Iterations >= tight.Iterations || tight.Steps < 2 {
+		t.Errorf("a loose tolerance gives %+v, and a tight one %+v", loose, tight)
+	}
+	p.needEvolution(t, waves, 0, x, 1e-12)
+	p.needEvolution(t, waves, 1, filled(49, 0), 1e-12)
+	p.needEvolution(t, fill.Zero(49, 49), 1, x, 1e-12)
+	p.needEvolution(t, fill.Identity(49), 20, x, 1e-12)
+	p.needEvolution(t, p.own(grid(7)), 4, x, 1e-9)                              // it grows by 10¹³
+	p.needEvolution(t, p.own(bands(49, 0, 0, 3)), 2, x, 1e-9)                   // nilpotent
+	p.needEvolution(t, diagonal(0, 50), 1, []complex128{1, 1e-12}, 1e-3)        // faint, but it grows fast
+	stiff := p.needEvolution(t, diagonal(-1e6, -1, 0), 1, p.noise(3, 10), 1e-8) // and small
+	needAtMost(t, "the products for a small stiff operator", float64(stiff.Iterations), 6)
+
+	y := p.zeros(49)
+	short, err := solve.ExpMV(ctx, p.Prepare(waves), y, 10, p.vector(x...), &solve.ExpSettings{MaxIterations: 45})
+	if !errors.Is(err, solve.ErrIterationLimit) || !(0 < short.Reached && short.Reached < 1) {
+		t.Fatalf("%+v, %v", short, err)
+	}
+	needAtMost(t, "the error at the limit", norm(minus(p.read(y), exponential(waves, re(10*short.Reached), x))), 1e-8*norm(x))
+}

@@ -1,0 +1,85 @@
+package solve
+
+import (
+	"slices"
+
+	"github.com/spargo-la/spargo/internal/space"
+)
+
+// widest is how many vectors are projected out together, which the registers bound.
+const widest = 32
+
+// basis is vectors of norm 1. They are allocated as they are first needed.
+type basis struct {
+	*space.Space
+	like    *space.Vector
+	vectors []*space.Vector
+}
+
+func (b *basis) at(i int) *space.Vector {
+	for len(b.vectors) <= i {
+		b.vectors = append(b.vectors, b.New(b.like))
+	}
+	return b.vectors[i]
+}
+
+// project takes from w its parts along some vectors, by classical Gram-Schmidt.
+// It records how large they were if asked to.
+func (b *basis) project(w *space.Vector, along []*space.Vector, record bool) {
+	for group := range slices.Chunk(along, widest) {
+		var parts [widest]space.Scalar
+		for i, v := range group {
+			parts[i] = b.Dot(v, w)
+		}
+		if record {
+			b.Record(parts[:len(group)]...)
+		}
+		for i, v := range group {
+			b.Add(w, v.Times(parts[i].Neg()))
+		}
+	}
+}
+
+// normalize divides w by its norm, which it records and returns.
+func (b *basis) normalize(w *space.Vector) space.Scalar {
+	norm := b.Dot(w, w).Sqrt()
+	b.Record(norm)
+	b.Set(w, w.Times(norm.Inverse()))
+	return norm
+}
+
+// orthogonalization says how a step of Arnoldi's method makes its new vector.
+type orthogonalization struct {
+	depth  int // how many of the last vectors it is orthogonal to
+	rounds int // two make it so to working precision
+}
+
+// extend makes vector j+1, which holds the operator times vector j, part of the basis.
+func (b *basis) extend(j int, o orthogonalization) {
+	for range o.rounds {
+		b.project(b.at(j+1), b.vectors[max(0, j+1-o.depth):j+1], true)
+	}
+	b.normalize(b.at(j + 1))
+}
+
+// column reads from what extend recorded column j of the Hessenberg matrix, and
+// returns it with the records that are left.
+func (o orthogonalization) column(j int, records []complex128) (column, rest []complex128) {
+	column = make([]complex128, j+2)
+	for range o.rounds {
+		for i := max(0, j+1-o.depth); i <= j; i++ {
+			column[i], records = column[i]+records[0], records[1:]
+		}
+	}
+	column[j+1] = records[0]
+	return column, records[1:]
+}
+
+// combine sets y, which may be vector 0, to the first vectors times the coefficients.
+func (b *basis) combine(y *space.Vector, coefficients []complex128) {
+	terms := make([]space.Term, len(coefficients))
+	for i, c := range coefficients {
+		terms[i] = b.vectors[i].Times(b.Const(c))
+	}
+	b.Set(y, terms...)
+}

@@ -1,0 +1,173 @@
+package solve
+
+import (
+	"cmp"
+	"context"
+	"math"
+
+	"github.com/spargo-la/spargo/internal/fault"
+	"github.com/spargo-la/spargo/internal/space"
+)
+
+// Settings tune a linear method. Zero fields are defaults.
+type Settings[V any] struct {
+	// A method has converged once ‖b − A·x‖ ≤ max(Tolerance·‖b‖, AbsTolerance).
+	// Tolerance defaults to 1e-8, or to 1e-4 in single precision.
+	Tolerance, AbsTolerance float64
+	// MaxIterations defaults to ten times the length of x, and at least 1000. For
+	// GMRES it counts inner iterations.
+	MaxIterations int
+	// Preconditioner approximates A⁻¹. For CG and MINRES it must be Hermitian and
+	// positive definite. LSMR takes none.
+	Preconditioner Operator[V]
+	// Progress is called for each iteration.
+	Progress func(Progress)
+	// Restart is the number of iterations after which GMRES starts afresh, and of
+	// vectors that it keeps. The default is 20.
+	Restart int
+	// Damp makes LSMR minimise ‖b − A·x‖² + Damp²·‖x‖².
+	Damp float64
+}
+
+// system is a linear problem on its way to a solution.
+type system struct {
+	*run
+	a, adjoint, m space.Operator // the last two may be absent
+	x, b          *space.Vector
+	restart       int
+	damp          float64
+
+	target  float64
+	normB   float64
+	normA   float64 // a lower bound, which LSMR raises
+	initial float64 // residual
+	best    measurement
+}
+
+// measurement holds the true residuals of an iterate.
+type measurement struct {
+	residual float64
+	damped   float64 // with Damp·x as further rows
+	normal   float64 // of the normal equations, for least squares
+}
+
+// A method improves an iterate by a cycle, and returns why that ended. Converged
+// and goesOn both ask for the true residual to be looked at.
+type method func(c *cycle) Stop
+
+func solveLinear[V any](ctx context.Context, name string, improve method, a, adjoint Operator[V], x, b V, settings *Settings[V]) (Result, error) {
+	set := cmp.Or(settings, &Settings[V]{})
+	p := system{restart: cmp.Or(set.Restart, 20), best: measurement{residual: math.NaN()}}
+	var result Result
+	err := runWith(ctx, name, x, func(r *run, x *space.Vector) {
+		p.run, p.x = r, x
+		r.Alone(func() {
+			p.b = r.Adopt(b)
+			p.a = operatorOf(name, "operator", a, x)
+			if !isNil(set.Preconditioner) {
+				p.m = operatorOf(name, "preconditioner", set.Preconditioner, x)
+			}
+			if name == lsmrName {
+				p.adjoint, p.damp = operatorOf(name, "adjoint", adjoint, p.b), set.Damp
+			}
+			p.check()
+		})
+		r.configure(x.Total(), set.Tolerance, set.MaxIterations, set.Progress, set.AbsTolerance, float64(set.Restart), set.Damp, flag(p.m.Apply != nil))
+		p.normB = r.Norm(p.b)
+		p.target = max(r.tolerance*p.normB, set.AbsTolerance)
+		stop := p.solve(improve)
+		r.Records() // x is written, or the failure known, on return
+		result.Stop = stop
+		fault.Check(r.explain(stop, "with a residual of %.3g and a target of %.3g", p.best.residual, p.target))
+	})
+	if p.run != nil {
+		result.Iterations = p.iterations
+	}
+	if result.Residual, result.NormalResidual = p.best.residual, p.best.normal; result.Residual != 0 {
+		result.RelativeResidual = result.Residual / p.normB
+	}
+	return result, err
+}
+
+func (p *system) leastSquares() bool { return p.adjoint.Apply != nil }
+
+func (p *system) check() {
+	switch {
+	case !p.leastSquares() && p.x.Shape() != p.b.Shape():
+		fault.Raise(fault.ErrShape, "%s: x has %v and b has %v, but the system must be square; LSMR takes any shape", p.name, p.x, p.b)
+	case p.x.Overlaps(p.b):
+		fault.Raise(fault.ErrAlias, "%s: x shares memory with b", p.name)
+	case p.leastSquares() && p.m.Apply != nil:
+		fault.Raise(fault.ErrData, "%s takes no preconditioner: scale the operator's columns, and then x", p.name)
+	}
+}
+
+// solve runs cycles from the true residual for as long as they lower it. x only
+// ever moves to a point that was measured to be better.
+func (p *system) solve(improve method) Stop {
+	one := p.Real(1)
+	if p.normB == 0 {
+		p.Set(p.x)
+	}
+	r, d := p.New(p.b), p.New(p.x)
+	p.best = p.measure(r, p.x)
+	p.initial = p.best.damped
+	if !isFinite(p.best.damped + p.normB) {
+		return NotFinite
+	}
+	aim := 1.0
+	for !p.isMet(p.best) {
+		if stop := p.interruption(); stop != goesOn {
+			return stop
+		}
+		// At norm 1 no method needs to fear overflow or underflow.
+		c := cycle{system: p, r: r, d: d, scale: p.best.damped, aim: aim}
+		p.Set(r, r.Times(p.Real(1/c.scale)))
+		p.Set(d)
+		mark := p.Mark()
+		stop := improve(&c)
+		p.Release(mark)
+
+		p.Set(d, d.Times(p.Real(c.scale)), p.x.Times(one))
+		trial := p.measure(r, d)
+		better := trial.damped < p.best.damped || p.isMet(trial) || trial.normal < p.best.normal && trial.damped <= p.best.damped*(1+16*p.Epsilon())
+		if better {
+			p.Copy(p.x, d)
+			p.best = trial
+		}
+		switch {
+		case p.isMet(p.best):
+		case stop == IterationLimit || stop == Canceled || stop == NotFinite, stop == Breakdown && !better:
+			return stop
+		case !isFinite(trial.damped):
+			return NotFinite
+		case !better:
+			return Stagnated
+		case stop == Converged: // the estimate was too hopeful, so leave it a margin
+			aim = 0.25
+		}
+	}
+	return Converged
+}
+
+// measure sets r = b − A·x, and returns the norms.
+func (p *system) measure(r, x *space.Vector) (m measurement) {
+	p.a.Apply(p.Space, r, x)
+	p.Set(r, r.Times(p.Real(-1)), p.b.Times(p.Real(1)))
+	m.residual = p.Norm(r)
+	if m.damped = m.residual; p.damp != 0 {
+		m.damped = math.Hypot(m.residual, p.damp*p.Norm(x))
+	}
+	if p.leastSquares() {
+		defer p.Release(p.Mark())
+		gradient := p.New(x)
+		p.adjoint.Apply(p.Space, gradient, r)
+		p.Add(gradient, x.Times(p.Real(-p.damp*p.damp)))
+		m.normal = p.Norm(gradient)
+	}
+	return m
+}
+
+func (p *system) isMet(m measurement) bool {
+	return m.damped <= p.target || p.leastSquares() && isFinite(m.damped) && m.normal <= p.tolerance*p.normA*m.damped
+}

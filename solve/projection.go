@@ -1,0 +1,133 @@
+package solve
+
+import (
+	"math"
+	"math/cmplx"
+
+	"gonum.org/v1/gonum/mat"
+)
+
+// projection is an operator A in a Krylov basis V of m vectors: A·V = V·H + h·v·eₘᵀ.
+//
+// V·u(s), where u(s) = exp(s·t·H)·e₁, fails the differential equation by a defect of
+// |t·h·uₘ(s)|. Its integral over a step bounds the step's error, and may be the
+// tolerance times the step's length, which is in parts of t.
+type projection struct {
+	columns   [][]complex128 // of H, each with its entry below the diagonal
+	t         complex128
+	tolerance float64
+}
+
+// logBound returns the logarithm of a cheap bound on that integral over the allowance,
+// for a step of length 1 and the first m vectors: |t|ᵐ·Πh/m!. Further vectors are
+// taken to be like the last.
+func (p *projection) logBound(m int) float64 {
+	bound := -math.Log(p.tolerance)
+	for j := range m {
+		last := p.columns[min(j, len(p.columns)-1)]
+		bound += math.Log(cmplx.Abs(p.t) * real(last[len(last)-1]) / float64(j+1))
+	}
+	return bound
+}
+
+func (p *projection) covers(m int, length float64) bool {
+	const margin = 2 // for the sampling in step
+	return p.logBound(m)+float64(m-1)*math.Log(length) <= -math.Log(margin)
+}
+
+// suffices reports whether more vectors are needless. The first few are always taken,
+// since they show a mode that is faint but grows fast.
+func (p *projection) suffices(length float64) bool {
+	m := len(p.columns)
+	return m > 0 && p.columns[m-1][m] == 0 || m >= 3 && p.covers(m, length)
+}
+
+// missing estimates how many more vectors will suffice.
+func (p *projection) missing(length float64, most int) int {
+	m := len(p.columns) + 1
+	for m < 3 || len(p.columns) > 0 && m < most && !p.covers(m, length) {
+		m++
+	}
+	return m - len(p.columns)
+}
+
+// timeStep is a step that keeps to its allowance.
+type timeStep struct {
+	length, error float64
+	coefficients  []complex128
+}
+
+// step returns the longest step up to the given length, or one of length 0 if H overflows.
+func (p *projection) step(length float64) timeStep {
+	const samples = 32
+	m, stride := len(p.columns), length/samples
+	for stride > 0 && !p.covers(m, stride*samples/2) {
+		stride /= 2
+	}
+	for ; stride > length*0x1p-60; stride /= samples {
+		if s := p.march(length, stride); s.length > 0 {
+			return s
+		}
+	}
+	return timeStep{}
+}
+
+// march samples u at a stride, length/2ᵏ, which doubles as the step grows long.
+func (p *projection) march(length, stride float64) (s timeStep) {
+	const (
+		samplesPerDoubling = 32
+		mostGrowth         = 100 // of u in a step, which bounds cancellation in V·u
+	)
+	m := len(p.columns)
+	advance := p.exponential(stride)
+	parts, _ := advance.Dims()
+	u, next := mat.NewVecDense(parts, nil), mat.NewVecDense(parts, nil)
+	u.SetVec(0, 1)
+	entry := func(u *mat.VecDense, i int) complex128 {
+		if parts == m {
+			return complex(u.AtVec(i), 0)
+		}
+		return complex(u.AtVec(i), u.AtVec(m+i))
+	}
+	weight := cmplx.Abs(p.t) * real(p.columns[m-1][m])
+	for taken := 0.0; taken*stride < length; taken++ {
+		if taken == 2*samplesPerDoubling {
+			advance.Mul(advance, advance)
+			stride, taken = 2*stride, samplesPerDoubling
+		}
+		next.MulVec(advance, u)
+		end := (taken + 1) * stride
+		total := s.error + stride*weight*max(cmplx.Abs(entry(u, m-1)), cmplx.Abs(entry(next, m-1)))
+		if !(total <= p.tolerance*end && next.Norm(2) <= mostGrowth) {
+			break
+		}
+		u, next, s.length, s.error = next, u, end, total
+	}
+	for i := range m {
+		s.coefficients = append(s.coefficients, entry(u, i))
+	}
+	return s
+}
+
+// exponential returns exp(length·t·H), as [Re −Im; Im Re] if it is complex.
+func (p *projection) exponential(length float64) *mat.Dense {
+	m, isComplex := len(p.columns), false
+	h := mat.NewDense(2*m, 2*m, nil)
+	for j, column := range p.columns {
+		for i, v := range column[:min(j+2, m)] {
+			v *= p.t * complex(length, 0)
+			h.Set(i, j, real(v))
+			h.Set(m+i, m+j, real(v))
+			h.Set(m+i, j, imag(v))
+			h.Set(i, m+j, -imag(v))
+			isComplex = isComplex || imag(v) != 0
+		}
+	}
+	var e mat.Dense
+	if isComplex {
+		e.Exp(h)
+	} else {
+		e.Exp(h.Slice(0, m, 0, m))
+	}
+	return &e
+}
