@@ -5,6 +5,7 @@ import (
 	"github.com/spargo-la/spargo/internal/elem"
 	"github.com/spargo-la/spargo/internal/fault"
 	"github.com/spargo-la/spargo/internal/plan"
+	"github.com/spargo-la/spargo/internal/space"
 	"github.com/spargo-la/spargo/internal/step"
 	"github.com/spargo-la/spargo/internal/store"
 	"github.com/spargo-la/spargo/promote"
@@ -12,6 +13,7 @@ import (
 
 // Vector is a mutable vector, or row-major block of vectors, in device memory.
 type Vector[T promote.Element] struct {
+	handle
 	holding *engine.Holding
 	values  *store.Matrix // with no shape: a block may be longer than a matrix can be tall
 }
@@ -42,7 +44,7 @@ func vectorOf[T promote.Element](dev *Device, compute func(*engine.Call) *store.
 	err = dev.do(func(c *engine.Call) {
 		m := compute(c)
 		values := &store.Matrix{Kind: store.Dense, Type: m.Type, Len: m.Len, Val: m.Val}
-		v = &Vector[T]{c.Hold("vector", values), values}
+		v = &Vector[T]{space.OnDevice(func() (space.Device, error) { return openSpace[T](dev) }), c.Hold("vector", values), values}
 	})
 	return v, err
 }

@@ -22,6 +22,14 @@ func (op *Operator) Apply(dev step.Device, y *store.Matrix, alpha complex128, x 
 	e.inPlace(y, beta != 0, func(y *store.Matrix) { e.applySum(y, alpha, op.summands, e.widened(x, true), beta) })
 }
 
+// Sole returns the one stored matrix that op is a multiple of, or nil if there is none.
+func (op *Operator) Sole() (multiple complex128, m *store.Matrix) {
+	if len(op.summands) != 1 || len(op.summands[0].stages) != 1 || op.values[op.summands[0].scale].absent {
+		return 0, nil
+	}
+	return op.values[op.summands[0].scale].value, op.summands[0].stages[0].matrix
+}
+
 // blocks checks x and y, and shapes them as blocks of k columns.
 func (op *Operator) blocks(y, x *store.Matrix, k int) {
 	switch {

@@ -8,6 +8,7 @@ import (
 	"github.com/spargo-la/spargo/gpu/internal/driver"
 	"github.com/spargo-la/spargo/gpu/internal/kernels"
 	"github.com/spargo-la/spargo/internal/fault"
+	"github.com/spargo-la/spargo/internal/step"
 	"github.com/spargo-la/spargo/internal/store"
 )
 
@@ -97,6 +98,12 @@ func (c *Call) pack(arg any) {
 		c.pack([]any{v.R0, v.R1, v.C0, v.C1, v.Lowest, v.Highest})
 	case sliced:
 		c.args = append(c.args, uint64(address(v.Ptr)), uint64(address(v.Idx)), uint64(address(v.Val)), uint64(address(v.Row)), uint64(v.Rows))
+	case *step.Vector:
+		c.packVector(v)
+	case statements:
+		c.packStatements(v)
+	case program:
+		c.packProgram(v)
 	case marks:
 		c.pack(v.bits)
 		c.pack(v.counts)

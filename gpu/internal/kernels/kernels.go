@@ -46,6 +46,8 @@ const (
 	SpMV           File = "spmv"
 	SpMM           File = "spmm"
 	Triangular     File = "triangular"
+	Pass           File = "pass"
+	SlicedDot      File = "sliced_dot"
 )
 
 // typings says, for each file, which pairs of types T and S it is compiled for.
@@ -53,8 +55,8 @@ const (
 var typings = map[File]func(t, s promote.Type) bool{
 	SelfCheck: untyped, Pattern: untyped, ProductPattern: untyped,
 	Elementwise: arithmetic, Compress: arithmetic, Sort: arithmetic, Kron: arithmetic, Merge: arithmetic, ProductValues: arithmetic,
-	ProductMerge: arithmetic, Triangular: arithmetic, Rearrange: arithmetic, KronSum: arithmetic,
-	SpMV: mixed, SpMM: mixed, SlicedApply: mixed, SlicedBlock: mixed,
+	ProductMerge: arithmetic, Triangular: arithmetic, Rearrange: arithmetic, KronSum: arithmetic, Pass: arithmetic,
+	SpMV: mixed, SpMM: mixed, SlicedApply: mixed, SlicedBlock: mixed, SlicedDot: mixed,
 	Reduce: stored, Slice: stored,
 	KronSumApply: func(t, s promote.Type) bool { return mixed(t, s) && s.Real() == t.Real() },
 	Convert:      func(t, s promote.Type) bool { return !elem.IsNeutral(t) && !elem.IsNeutral(s) },
@@ -101,6 +103,9 @@ func (m Module) Source(wave int) string {
 	fmt.Fprintf(&text, "#define WAVE %d\n", wave)
 	for _, name := range headers {
 		text.WriteString(read(name))
+	}
+	if m.File == Pass || m.File == SlicedDot {
+		text.WriteString(read("pass.cuh"))
 	}
 	if name, used := typeNames[m.T]; used {
 		fmt.Fprintf(&text, "typedef %s T;\n", name)
