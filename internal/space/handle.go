@@ -24,7 +24,8 @@ type Part struct {
 // Group is the ranks that share vectors.
 type Group interface {
 	// Sum replaces values, of which there may be none, with their sums over all
-	// ranks, the same bits on each. If any rank passes a failure, all get an error.
+	// ranks, the same bits on each. If any rank passes a failure, all get an error,
+	// from whichever sum or product they are in.
 	Sum(values []complex128, failure error) error
 }
 

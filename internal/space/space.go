@@ -5,12 +5,11 @@
 // passes, which read each vector once, and keeps their scalars on the device. The
 // host waits only in Records.
 //
-// Methods fail by fault.Raise. With a Group, a rank that fails carries on until
-// the next sum, where all ranks raise together, so that none is left waiting.
+// Methods fail by fault.Raise. With a Group, a rank that fails tells the others
+// first, so that none is left waiting.
 package space
 
 import (
-	"cmp"
 	"errors"
 	"io"
 	"math"
@@ -23,12 +22,11 @@ import (
 
 // Space computes with vectors of one type on one device. It serves one goroutine.
 type Space struct {
-	device  Device
-	group   Group // nil in a single process
-	failure error // kept for the next sum
-	owned   []io.Closer
-	work    []*Vector // the first inUse are taken
-	inUse   int
+	device Device
+	group  Group // nil in a single process
+	owned  []io.Closer
+	work   []*Vector // the first inUse are taken
+	inUse  int
 
 	pass     step.Pass
 	product  any                // an operator that the device applies as part of the pass
@@ -76,19 +74,18 @@ func (s *Space) Close() error {
 	return errors.Join(errs...)
 }
 
-// Check raises err, if it is not nil: at once, or with a Group at the next sum.
+// Check raises err, if it is not nil, on all ranks.
 func (s *Space) Check(err error) {
-	if s.group == nil {
-		fault.Check(err)
+	if err != nil && s.group != nil {
+		err = s.group.Sum(nil, err)
 	}
-	s.failure = cmp.Or(s.failure, err)
+	fault.Check(err)
 }
 
 // sum replaces values with their sums over the ranks.
 func (s *Space) sum(values []complex128) {
-	if failure := s.failure; s.group != nil {
-		s.failure = nil
-		fault.Check(s.group.Sum(values, failure))
+	if s.group != nil {
+		fault.Check(s.group.Sum(values, nil))
 	}
 }
 
