@@ -109,7 +109,11 @@ func (p *system) solve(improve method) Stop {
 	if p.normB == 0 {
 		p.Set(p.x)
 	}
-	r, d := p.New(p.b), p.New(p.x)
+	like := p.x // across ranks, only vectors made alike share a pass and its one sum
+	if p.leastSquares() {
+		like = p.b
+	}
+	r, d := p.New(like), p.New(p.x)
 	p.best = p.measure(r, p.x)
 	p.initial = p.best.damped
 	if !isFinite(p.best.damped + p.normB) {
