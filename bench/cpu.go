@@ -19,6 +19,7 @@ type cpuDevice[T elem.Number] struct{}
 func (cpuDevice[T]) Upload(m spargo.Matrix) spargo.Matrix { return m }
 func (cpuDevice[T]) Eval(m spargo.Matrix) spargo.Matrix   { return must(spargo.Eval(m)) }
 func (cpuDevice[T]) Vector(host []T) vector               { return host }
+func (cpuDevice[T]) Host(v vector) []T                    { return v.([]T) }
 func (cpuDevice[T]) Zeros(n int) vector                   { return store.Make[T](n) }
 func (cpuDevice[T]) Noise(s stream, n int) vector         { return noise[T](s, n) }
 func (cpuDevice[T]) Diagonal(m spargo.Matrix) vector      { return must(spargo.Diagonal[T](m, 0)) }

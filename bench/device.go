@@ -17,6 +17,7 @@ type device[T elem.Number] interface {
 	Chessboard(even, odd T) formFunc
 
 	Vector(host []T) vector
+	Host(v vector) []T
 	Zeros(n int) vector
 	Noise(s stream, n int) vector
 	Copy(dst, src vector)

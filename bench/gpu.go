@@ -25,6 +25,12 @@ func (g gpuDevice[T]) Trace(m spargo.Matrix) T              { return must(gpu.Tr
 func (g gpuDevice[T]) Sync()                                { check(g.dev.Sync()) }
 func (g gpuDevice[T]) own(v vector) *gpu.Vector[T]          { return v.(*gpu.Vector[T]) }
 
+func (g gpuDevice[T]) Host(v vector) []T {
+	host := make([]T, g.own(v).Len())
+	check(g.own(v).Read(host))
+	return host
+}
+
 func (g gpuDevice[T]) Trim() {
 	_ = g.dev.Trim() // a failed device shows in the next row
 	runtime.GC()     // the next operands then reuse host pages that are already mapped

@@ -17,6 +17,7 @@ type job struct {
 	Op       string   `json:"op"`
 	Operands []string `json:"operands"`
 	Columns  int      `json:"columns"` // of the block in a product
+	problem
 	// again makes Spargo use an Assembler, and its fresh assembly the only peer.
 	again bool
 }
@@ -87,6 +88,17 @@ var jobs = map[string]job{
 	"random":         do("random", "a"),
 	"entries":        do("entries", "a"),
 
+	"cg":         linear("cg", 0),
+	"cg100":      linear("cg", 100),
+	"jacobi20":   linear("cg", 20).preconditioned("jacobi"),
+	"minres20":   linear("minres", 20),
+	"bicgstab20": linear("bicgstab", 20),
+	"gmres40":    linear("gmres", 40),
+	"lsmr40":     linear("lsmr", 40),
+	"ground":     lowest(1),
+	"lowest4":    lowest(4),
+	"evolve":     do("evolve", "model"),
+
 	"upload":   do("upload"),
 	"download": do("download"),
 	"start":    do("start"),
@@ -109,6 +121,10 @@ type trial struct {
 	export func(made any) spargo.Matrix
 	// setUp repeats the work that was done once for all runs.
 	setUp func()
+	// reached says how far an iterative method came. Such a job has no floor.
+	reached func(made any) convergence
+	// slack is as in digest.
+	slack float64
 	// moved is the size of the inputs and of a vector output, for the floor.
 	moved int
 	// carried is the size of a file or transfer, which has a rate instead of a floor.
@@ -123,7 +139,9 @@ func (o *operands[T]) trial(j job) trial {
 		in, moved = append(in, m.Matrix), moved+m.bytes
 	}
 	t := o.operation(j, in)
-	t.moved += moved
+	if t.reached == nil {
+		t.moved += moved
+	}
 	return t
 }
 
@@ -155,6 +173,8 @@ func (o *operands[T]) operation(j job, in []spargo.Matrix) trial {
 		return o.update(in[0], in[1])
 	case "solve":
 		return o.product(in[0], j.Columns, forRow(o, o.dev.Solver(in[0])).call)
+	case "linear", "lowest", "evolve":
+		return o.iterative(j, in[0])
 	case "upload", "download":
 		return o.transfer(j.Op == "upload")
 	case "read_mtx", "read_npz", "read_stored":

@@ -185,7 +185,12 @@ func (b *bench) begin() {
 var copyBytes = 1 << 30
 
 func (b *bench) runGroup(g group) {
-	switch t := g.typeFor(b.elem); elem.Computed(t) {
+	t := g.typeFor(b.elem)
+	vectors := elem.Computed(t)
+	if g.phases {
+		vectors = promote.Result(vectors, promote.NeutralComplex)
+	}
+	switch vectors {
 	case promote.Float32:
 		runRows[float32](b, g, t)
 	case promote.Float64:

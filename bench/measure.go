@@ -27,8 +27,9 @@ type measurement struct {
 	Name    string  `json:"name"`
 	Seconds float64 `json:"seconds,omitempty"`
 	// SetUpSeconds is the time to prepare for the timed products.
-	SetUpSeconds float64 `json:"set_up_seconds,omitempty"`
-	Digest       digest  `json:"digest,omitzero"`
+	SetUpSeconds float64     `json:"set_up_seconds,omitempty"`
+	Digest       digest      `json:"digest,omitzero"`
+	Reached      convergence `json:"reached,omitzero"`
 	// Error says why the measurement does not count.
 	Error string `json:"error,omitempty"`
 
@@ -43,6 +44,8 @@ type digest struct {
 	DropsZeros bool       `json:"drops_zeros,omitempty"`
 	Sum        [2]float64 `json:"sum"`  // uᴴ·y
 	Norm       float64    `json:"norm"` // ‖y‖
+
+	slack float64 // the part of ‖y‖ by which an iterative method's results may differ
 }
 
 // differs says how other disagrees with d beyond rounding in type t, or is empty.
@@ -54,7 +57,7 @@ func (d digest) differs(other digest, t promote.Type) string {
 	switch {
 	case other.Entries > d.Entries || other.Entries < d.Entries && !other.DropsZeros:
 		return fmt.Sprintf("%d entries, ours has %d", other.Entries, d.Entries)
-	case !(gap <= tolerance*d.Norm):
+	case !(gap <= max(tolerance, d.slack)*d.Norm):
 		return fmt.Sprintf("checksum off by %.2g of the norm", gap/d.Norm)
 	}
 	return ""
@@ -92,6 +95,9 @@ func (o *operands[T]) measureTrial(name string, budget time.Duration, prepare fu
 			c := result.(spargo.Matrix)
 			m.Digest = o.digestMatrix(c)
 			m.moved += stored(c).bytes
+		}
+		if t.reached != nil {
+			m.Reached, m.Digest.slack = t.reached(result), t.slack
 		}
 		if t.setUp != nil {
 			m.SetUpSeconds = clock(o.dev, t.setUp).Seconds()

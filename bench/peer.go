@@ -147,7 +147,7 @@ func measurePeers[T elem.Number](p *peers, o *operands[T], j job, budget time.Du
 }
 
 // madeByPeers lists the workloads that need no handing over.
-var madeByPeers = []string{"poisson7", "heisenberg", "lindblad", "stencil27", "elastic", "dense", "slice"}
+var madeByPeers = []string{"poisson7", "heisenberg", "lindblad", "zeeman", "stencil27", "elastic", "dense", "slice"}
 
 func loadWorkload[T elem.Number](p *peers, o *operands[T]) {
 	l := load{Kind: o.kind, Size: o.size, Type: fmt.Sprintf("%T", *new(T))}

@@ -53,7 +53,7 @@ func plain(jobs ...string) (rows []row) {
 	return rows
 }
 
-const setNames = "full, small, mesh, files, algebra, operators, products"
+const setNames = "full, small, mesh, files, algebra, operators, products, solvers"
 
 // suite returns the groups of one value of the -size flag.
 func suite(set string, onGPU bool) ([]group, error) {
@@ -81,6 +81,8 @@ func suite(set string, onGPU bool) ([]group, error) {
 		return operators(size, onGPU), nil
 	case "products":
 		return products(size, onGPU), nil
+	case "solvers":
+		return solvers(onGPU), nil
 	}
 	return nil, fmt.Errorf("-size %q is none of %s", set, setNames)
 }
@@ -202,6 +204,40 @@ func products(size func(cpu, gpu int) int, onGPU bool) []group {
 		groups = append(groups, on("rmat", 24, plain("spmv", "spmv-once")...), on("poisson7", firstResultSize, row{"start", within(1.5)}))
 	}
 	return groups
+}
+
+func solvers(onGPU bool) []group {
+	others := plain("jacobi20", "minres20", "bicgstab20", "gmres40", "lsmr40")
+	evolving := func(spins int, evolve row) group {
+		return group{workload{kind: "heisenberg", size: spins, phases: true}, []row{evolve}}
+	}
+	if onGPU {
+		evolve := row{"evolve", target{Alone: true}}
+		return []group{
+			on("poisson7", 10, others...),
+			on("poisson7", 32, row{"cg100", faster(10)}),
+			on("poisson7", 128, row{"cg100", faster(4)}),
+			on("poisson7", 256, row{"cg100", faster(3)}, row{job: "cg"}).and(others...),
+			on("heisenberg", 24, row{"ground", faster(3)}),
+			on("zeeman", 22, row{job: "lowest4"}),
+			evolving(24, evolve),
+			on("lindblad", 7, evolve),
+		}
+	}
+	cg100, cg, ground, evolve := row{"cg100", faster(3)}, row{"cg", faster(3)}, row{"ground", faster(3)}, row{"evolve", faster(3)}
+	return []group{
+		on("poisson7", 10, others...),
+		on("poisson7", 32, cg100),
+		on("poisson7", 64, cg),
+		on("poisson7", 128, cg100, cg).and(others...),
+		on("heisenberg", 16, ground),
+		on("heisenberg", 20, ground),
+		on("zeeman", 16, row{job: "lowest4"}),
+		evolving(16, evolve),
+		evolving(20, evolve),
+		on("lindblad", 4, evolve),
+		on("lindblad", 5, evolve),
+	}
 }
 
 // anyShape returns the rows for any sparse matrix, and general those for a square one.

@@ -34,6 +34,8 @@ func (t table) row(r *result) {
 	for _, m := range append([]measurement{r.Ours, r.Vendor}, r.Peers...) {
 		if m.Error != "" {
 			notes = append(notes, m.Name+": "+brief(m.Error))
+		} else if m.Reached != (convergence{}) && (m.Name == r.Ours.Name || m.Name == r.Best.Name) {
+			notes = append(notes, m.Name+": "+m.Reached.String())
 		} else if m.Name == bowman && r.Best.Name != bowman {
 			notes = append(notes, m.Name+": "+duration(m.Seconds))
 		}

@@ -24,6 +24,8 @@ type workload struct {
 	size   int
 	file   spargo.Matrix // set if kind is a file's name
 	single bool          // whether it is float32 whatever type is asked for
+	// phases makes the vectors complex, and leaves the matrix as it is.
+	phases bool
 }
 
 func (w workload) String() string {
@@ -45,12 +47,13 @@ func (w workload) typeFor(t promote.Type) promote.Type {
 }
 
 // models are the workloads that are expressions over small factors, each of
-// which goes through place. peers/models.py defines the first three
+// which goes through place. peers/models.py defines the first four
 // independently.
 var models = map[string]func(size int, place formFunc) spargo.Matrix{
 	"poisson7":   poisson7,
 	"heisenberg": heisenberg,
 	"lindblad":   lindblad,
+	"zeeman":     zeeman,
 	"longrange":  longRange,
 	"mixed":      mixedSpins,
 	"lattice":    lattice,
@@ -102,6 +105,13 @@ func heisenberg(spins int, place formFunc) spargo.Matrix {
 		terms[i] = kron.Product(fill.Identity(1<<i), bond, fill.Identity(1<<(spins-i-2)))
 	}
 	return spargo.Add(terms...)
+}
+
+// zeeman puts the chain in a field, which splits its multiplets: the peers'
+// eigensolvers can miss the copies of a repeated eigenvalue.
+func zeeman(spins int, place formFunc) spargo.Matrix {
+	field := slices.Repeat([]spargo.Matrix{place(spargo.Scale(0.125, pauliZ))}, spins)
+	return spargo.Add(heisenberg(spins, place), kron.Sum(field...))
 }
 
 // lindblad acts on the density matrix with its columns stacked.

@@ -8,6 +8,7 @@ and the job's operands, and returns a Trial or Variants.
 import cmath
 import importlib
 import json
+import math
 import os
 import platform
 import sys
@@ -25,6 +26,7 @@ PEERS = {
     "cpu": ["scipy", "mkl", "graphblas", "qutip"],
     "gpu": ["scipy", "cusparse"],
 }
+LONG_SOLVE = 2.0  # seconds, in which a warm-up gains nothing on the CPU
 
 
 def digest(o: Operands, result: Any) -> dict[str, Any]:
@@ -50,9 +52,11 @@ def digest(o: Operands, result: Any) -> dict[str, Any]:
 def measure(o: Operands, prepare: Callable[[], Trial], budget: float) -> dict[str, Any]:
     """Set up, check and time one way to do a job."""
     trial = prepare()
-    seconds, result = repeat(trial.run, o.backend.sync, budget)
-    summary = digest(o, trial.export(result))
-    return {"digest": summary | {"drops_zeros": trial.drops_zeros}, "seconds": seconds}
+    long = LONG_SOLVE if trial.reached and not o.backend.on_gpu else math.inf
+    seconds, result = repeat(trial.run, o.backend.sync, budget, long)
+    summary = digest(o, trial.export(result)) | {"drops_zeros": trial.drops_zeros}
+    reached = trial.reached(result) if trial.reached else {}
+    return {"digest": summary, "seconds": seconds, "reached": reached}
 
 
 def failure(name: str, error: Exception) -> Iterator[dict[str, Any]]:
@@ -75,6 +79,8 @@ def run_job(
         args = [getattr(o, name)() for name in names]
         if job["columns"]:
             args.append(o.block(args[0].shape[1], job["columns"]))
+        if job["op"] in ("linear", "lowest", "evolve"):
+            args.append(job)
     except Exception as error:
         yield from failure("operands", error)
         return

@@ -14,6 +14,7 @@ import numpy as np
 from backend import Backend
 
 CHI, KAPPA, GAMMA = 0.4 * math.pi, 0.2 * math.pi, 0.01
+FIELD = 0.125
 
 
 def total(terms: Iterable[Any]) -> Any:
@@ -42,6 +43,14 @@ def heisenberg(b: Backend, spins: int, dtype: Any) -> Callable[[], Any]:
     bond = b.sparse(total(np.kron(p, p) for p in paulis).real, dtype)
     return lambda: total(
         embed(b, 2**i, bond, 2 ** (spins - i - 2)) for i in range(spins - 1)
+    )
+
+
+def zeeman(b: Backend, spins: int, dtype: Any) -> Callable[[], Any]:
+    """The chain in a field along z."""
+    chain, z = heisenberg(b, spins, dtype), b.sparse(np.diag([FIELD, -FIELD]), dtype)
+    return lambda: (
+        chain() + total(embed(b, 2**i, z, 2 ** (spins - i - 1)) for i in range(spins))
     )
 
 
@@ -76,4 +85,9 @@ def stencil(b: Backend, n: int, unknowns: int, dtype: Any) -> Any:
     return b.kron(b.kron(t, t), b.kron(t, point))
 
 
-MODELS = {"poisson7": poisson7, "heisenberg": heisenberg, "lindblad": lindblad}
+MODELS = {
+    "poisson7": poisson7,
+    "heisenberg": heisenberg,
+    "lindblad": lindblad,
+    "zeeman": zeeman,
+}

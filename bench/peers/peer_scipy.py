@@ -11,10 +11,11 @@ from algebra import Algebra
 from backend import Backend
 from models import MODELS, total
 from operands import INPUT, Operands
+from solvers import Solvers
 from trial import Trial, UnsuitedError
 
 
-class Peer(Algebra):
+class Peer(Algebra, Solvers):
     """The jobs as a user of either library writes them."""
 
     def __init__(self, backend: Backend) -> None:

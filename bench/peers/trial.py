@@ -19,6 +19,8 @@ class Trial:
     export: Callable[[Any], Any] = lambda result: result
     # Whether the library leaves computed zeros out of a sparse result.
     drops_zeros: bool = False
+    # Says from run's result how far an iterative method came, as in solvers.go.
+    reached: Callable[[Any], dict[str, float]] | None = None
 
 
 # Several ways to do a job, by name. Each is set up only when its turn comes.
@@ -30,11 +32,17 @@ class UnsuitedError(Exception):
 
 
 def repeat(
-    run: Callable[[], Any], sync: Callable[[], None], budget: float
+    run: Callable[[], Any], sync: Callable[[], None], budget: float, long: float
 ) -> tuple[float, Any]:
-    """Return the median time and the last result; a slow run is repeated less."""
+    """Return the median time and the last result; a slow run is repeated less.
+
+    A warm-up that takes over long seconds is the only run.
+    """
     times: list[float] = []
+    start = time.perf_counter()
     result = run()  # the warm-up
+    if (first := time.perf_counter() - start) > long:
+        return first, result
     while (len(times) < MAX_RUNS and sum(times) < budget) or (
         len(times) < MIN_RUNS and sum(times) < budget + PATIENCE
     ):
