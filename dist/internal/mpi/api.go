@@ -44,8 +44,8 @@ type api struct {
 	ibcast     dl.Fast[func(data unsafe.Pointer, n int32, kind handle, root int32, comm handle, request *handle) int32]
 
 	// The constants that differ between the ABIs.
-	world, byte, double, sum, errorsReturn, noInfo uintptr
-	inPlace, anySource, sharedMemory               uintptr
+	world, noComm, byte, double, sum, errorsReturn, noInfo uintptr
+	inPlace, anySource, sharedMemory                       uintptr
 }
 
 const (
@@ -64,6 +64,7 @@ type predefined struct {
 func (a *api) predefined() []predefined {
 	return []predefined{
 		{"MPI_COMM_WORLD", "ompi_mpi_comm_world", 0x44000000, &a.world},
+		{"MPI_COMM_NULL", "ompi_mpi_comm_null", 0x04000000, &a.noComm},
 		{"MPI_BYTE", "ompi_mpi_byte", 0x4c00010d, &a.byte},
 		{"MPI_DOUBLE", "ompi_mpi_double", 0x4c00080b, &a.double},
 		{"MPI_SUM", "ompi_mpi_op_sum", 0x58000003, &a.sum},

@@ -88,16 +88,30 @@ func Open(fortran *int) *Comm {
 	if lib.users == 0 {
 		start(fortran != nil)
 	}
+	defer func() {
+		if lib.users == 0 {
+			releaseThread()
+		}
+	}()
 	parent := lib.world
 	if fortran != nil {
-		parent = uintptr(*fortran)
-		if lib.fromFortran.Addr != 0 {
-			parent = lib.caller.CallPointer(lib.fromFortran.Addr, parent)
-		}
+		parent = fromFortran(*fortran)
 	}
 	c := newComm(create(lib.dup.Addr, parent))
 	lib.users++
 	return c
+}
+
+// fromFortran refuses the handles that are plainly wrong, for which MPI would end the job.
+func fromFortran(number int) uintptr {
+	comm := uintptr(number)
+	if lib.family == openMPI {
+		comm = lib.caller.CallPointer(lib.fromFortran.Addr, comm)
+	}
+	if comm == 0 || comm == lib.noComm {
+		fault.Raise(fault.ErrData, "the Fortran handle %d is MPI_COMM_NULL or no communicator", number)
+	}
+	return comm
 }
 
 func start(mustJoin bool) {
@@ -166,17 +180,22 @@ func join() {
 	lib.thread = threadID()
 }
 
+func releaseThread() {
+	if lib.thread != 0 {
+		lib.thread = 0
+		runtime.UnlockOSThread()
+	}
+}
+
 // Close frees a communicator that Open returned. The last one finalises MPI, if Open initialised it.
 func (c *Comm) Close() {
 	c.Free()
 	lib.Lock()
 	defer lib.Unlock()
-	switch lib.users--; {
-	case lib.users > 0:
-	case lib.thread != 0:
-		lib.thread = 0
-		runtime.UnlockOSThread()
-	case lib.finish != nil:
+	if lib.users--; lib.users > 0 {
+		return
+	}
+	if releaseThread(); lib.finish != nil {
 		finalise()
 	}
 }

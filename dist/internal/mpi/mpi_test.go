@@ -112,10 +112,11 @@ func TestJoin(t *testing.T) {
 		go func() { result <- try(steps) }()
 		return <-result
 	}
-	self := 1 // the Fortran handle of MPI_COMM_SELF
+	self, null := 1, 2 // the Fortran handles of MPI_COMM_SELF and MPI_COMM_NULL
 	if host.family == mpich {
-		self = 0x44000001
+		self, null = 0x44000001, 0x04000000
 	}
+	expect(t, try(func() { Open(&null) }), fault.ErrData, "MPI_COMM_NULL")
 	for ranks, handle := range []*int{&self, nil} {
 		c := Open(handle)
 		if n := count(c); n != ranks+1 {
