@@ -13,6 +13,7 @@ type cycle struct {
 	r, d  *space.Vector
 	scale float64 // the true residual is scale·r
 	aim   float64 // the part of the target to go for
+	audit *audit  // for a method whose estimates may mislead
 
 	// The device decides by these, since the host is several iterations behind.
 	running, lowest, atLowest, save space.Scalar
@@ -50,7 +51,7 @@ func (c *cycle) report(residual float64) {
 // leaves in d the iterate with the lowest residual.
 func (c *cycle) iterate(step func()) Stop {
 	c.running, c.lowest, c.atLowest, c.saved = c.Real(1), c.Real(1), c.Real(0), c.New(c.d)
-	stop, lowest, atLowest := goesOn, 1.0, false
+	stop, last, lowest := goesOn, math.Inf(1), 1.0
 	for c.pace = (pace{}); stop == goesOn; {
 		for range c.batch() {
 			step()
@@ -62,18 +63,22 @@ func (c *cycle) iterate(step func()) Stop {
 			case pivot == 0:
 				stop = Breakdown
 			default:
-				atLowest, lowest = residual <= lowest, min(lowest, residual)
+				last, lowest = residual, min(lowest, residual)
 				if c.report(residual); running == 0 {
 					stop = Converged
 				}
 			}
 		}
-		if stop == goesOn {
+		switch {
+		case stop != goesOn:
+		case c.audit != nil && !c.audit.passes(c, last):
+			stop = Stagnated
+		default:
 			stop = c.interruption()
 		}
 	}
 	switch {
-	case atLowest || stop == Converged:
+	case last == lowest || stop == Converged:
 	case lowest < 1:
 		c.Copy(c.d, c.saved)
 	default:

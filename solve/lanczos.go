@@ -19,7 +19,7 @@ type EigenSettings struct {
 	// |λ| found, or is at the level of rounding, 64·ε·‖A‖. The default is 1e-8, or
 	// 1e-4 in single precision.
 	Tolerance float64
-	// MaxIterations counts products with A. The default is ten times the order for
+	// MaxIterations counts products with A. The default is 100 times the order for
 	// each pair, and at least 1000.
 	MaxIterations int
 	// Basis is the number of vectors at which the method restarts, from 4 up. The
@@ -63,7 +63,7 @@ func Lanczos[V any](ctx context.Context, a Operator[V], vectors []V, settings *E
 			}
 			e.check()
 		})
-		r.configure(first.Total()*len(vectors), set.Tolerance, set.MaxIterations, set.Progress, float64(set.Basis), float64(len(vectors)), flag(set.Highest), flag(set.Guess))
+		r.configure(10*first.Total()*len(vectors), set.Tolerance, set.MaxIterations, set.Progress, float64(set.Basis), float64(len(vectors)), flag(set.Highest), flag(set.Guess))
 		stop := Converged
 		for len(e.Values) < len(e.wanted) && stop == Converged {
 			stop = e.findNext()

@@ -51,8 +51,8 @@ type measurement struct {
 	normal   float64 // of the normal equations, for least squares
 }
 
-// A method improves an iterate by a cycle, and returns why that ended. Converged
-// and goesOn both ask for the true residual to be looked at.
+// A method improves an iterate by a cycle, and returns why that ended. After any
+// reason but a limit or a NaN, another cycle follows if this one has gained.
 type method func(c *cycle) Stop
 
 func solveLinear[V any](ctx context.Context, name string, improve method, a, adjoint Operator[V], x, b V, settings *Settings[V]) (Result, error) {

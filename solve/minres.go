@@ -24,7 +24,8 @@ func minres(c *cycle) Stop {
 		z = u
 	}
 	beta, cos, sin, deltaBar, epsilon, normT := zero, one.Neg(), zero, zero, zero, zero
-	return c.iterate(func() {
+	c.audit = &audit{due: c.iterations + shortestAudit}
+	stop := c.iterate(func() {
 		c.a.Apply(c.Space, q, z)
 		c.Add(q, uBefore.Times(beta.Neg()))
 		alpha := c.Dot(z, q).Real()
@@ -60,4 +61,6 @@ func minres(c *cycle) Stop {
 			c.Set(z, z.Times(shrink))
 		}
 	})
+	c.audit.restore(c)
+	return stop
 }

@@ -4,13 +4,17 @@ import (
 	"context"
 	"errors"
 	"math"
+	"math/cmplx"
 	"slices"
 	"testing"
+
+	"gonum.org/v1/gonum/cmplxs"
 
 	"github.com/spargo-la/spargo"
 	"github.com/spargo-la/spargo/dense"
 	"github.com/spargo-la/spargo/diag"
 	"github.com/spargo-la/spargo/fill"
+	"github.com/spargo-la/spargo/kron"
 	"github.com/spargo-la/spargo/solve"
 )
 
@@ -77,6 +81,21 @@ func (p Place[T, V]) failures(t *testing.T) {
 			needAtMost(t, c.method+"'s residual", result.Residual, c.residual*(1+1e-15))
 		}
 	}
+}
+
+// noSolution has a Laplacian with insulated edges, and a source whose sum is not 0.
+func (p Place[T, V]) noSolution(t *testing.T) {
+	const side = 16
+	ends := make([]float64, side)
+	ends[0], ends[side-1] = 1, 1
+	line := spargo.Sub(bands(side, -1, 2, -1), diag.New(ends))
+	a, b, x := p.own(kron.Sum(line, line)), p.noise(side*side, 11), p.zeros(side*side)
+	result, err := solve.MINRES(ctx, p.Prepare(a), x, p.vector(b...), nil)
+	if !errors.Is(err, solve.ErrNotConverged) || result.Iterations > 1000 {
+		t.Errorf("%+v, %v", result, err)
+	}
+	p.needHonest(t, result, a, x, b)
+	needNear(t, "the residual", re(result.Residual), re(cmplx.Abs(cmplxs.Sum(b))/side), 1e-3)
 }
 
 // bestIterate stops methods whose residuals go up and down at many points.

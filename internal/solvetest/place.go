@@ -48,6 +48,7 @@ func (p Place[T, V]) Run(t *testing.T) {
 func (p Place[T, V]) RunHard(t *testing.T) {
 	t.Run("exact guess", p.exactGuess)
 	t.Run("failures", p.failures)
+	t.Run("no solution", p.noSolution)
 	t.Run("best iterate", p.bestIterate)
 	t.Run("extreme scales", p.extremeScales)
 	t.Run("cancellation", p.cancellation)
