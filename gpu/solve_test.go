@@ -31,6 +31,10 @@ func TestSolvers(t *testing.T) {
 			t.Run("complex128", place[complex128](dev).Run)
 			t.Run("hard float64", place[float64](dev).RunHard)
 			t.Run("hard complex128", place[complex128](dev).RunHard)
+			if s.name == "card/default" {
+				t.Run("files float64", place[float64](dev).RunFiles)
+				t.Run("files complex128", place[complex128](dev).RunFiles)
+			}
 		})
 	}
 	// Emulating a solve is slow, so each setup takes one type.

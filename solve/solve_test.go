@@ -20,3 +20,8 @@ func TestHardCases(t *testing.T) {
 	t.Run("float64", solvetest.Host[float64]().RunHard)
 	t.Run("complex128", solvetest.Host[complex128]().RunHard)
 }
+
+func TestPublicMatrices(t *testing.T) {
+	t.Run("float64", solvetest.Host[float64]().RunFiles)
+	t.Run("complex128", solvetest.Host[complex128]().RunFiles)
+}
