@@ -48,6 +48,7 @@ const (
 	Triangular     File = "triangular"
 	Pass           File = "pass"
 	SlicedDot      File = "sliced_dot"
+	Coarsen        File = "coarsen"
 )
 
 // typings says, for each file, which pairs of types T and S it is compiled for.
@@ -55,7 +56,7 @@ const (
 var typings = map[File]func(t, s promote.Type) bool{
 	SelfCheck: untyped, Pattern: untyped, ProductPattern: untyped,
 	Elementwise: arithmetic, Compress: arithmetic, Sort: arithmetic, Kron: arithmetic, Merge: arithmetic, ProductValues: arithmetic,
-	ProductMerge: arithmetic, Triangular: arithmetic, Rearrange: arithmetic, KronSum: arithmetic, Pass: arithmetic,
+	ProductMerge: arithmetic, Triangular: arithmetic, Rearrange: arithmetic, KronSum: arithmetic, Pass: arithmetic, Coarsen: arithmetic,
 	SpMV: mixed, SpMM: mixed, SlicedApply: mixed, SlicedBlock: mixed, SlicedDot: mixed,
 	Reduce: stored, Slice: stored,
 	KronSumApply: func(t, s promote.Type) bool { return mixed(t, s) && s.Real() == t.Real() },
