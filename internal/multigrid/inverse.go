@@ -64,7 +64,7 @@ func widened(m *store.Matrix) []complex128 {
 // invert returns the inverse of m, but the identity on singular vectors whose values are noise.
 func invert(m *mat.Dense, noise float64) *mat.Dense {
 	var inverse, u, v mat.Dense
-	if sum := mat.Sum(m); sum-sum != 0 {
+	if sum := mat.Sum(m); math.IsNaN(sum) || math.IsInf(sum, 0) {
 		fault.Raise(fault.ErrData, "Multigrid: the coarsest matrix overflows; scale the matrix down")
 	}
 	if err := inverse.Inverse(m); err == nil && inverse.Norm(2)*noise < 1 {

@@ -1,6 +1,8 @@
 package multigrid
 
 import (
+	"math/cmplx"
+
 	"github.com/spargo-la/spargo/internal/expr"
 	"github.com/spargo-la/spargo/internal/fault"
 	"github.com/spargo-la/spargo/internal/plan"
@@ -81,7 +83,7 @@ func (b builder) level(g *grid) (l Level, next *grid) {
 
 // reject raises the error for a row that RowSizes found unfit.
 func (b builder) reject(sizes *store.Matrix, row int) {
-	if size := widened(b.OnHost(sizes))[row]; size-size != 0 {
+	if size := widened(b.OnHost(sizes))[row]; cmplx.IsNaN(size) || cmplx.IsInf(size) {
 		fault.Raise(fault.ErrData, "Multigrid: row %d is not finite", row)
 	}
 	fault.Raise(fault.ErrSingular, "Multigrid: the diagonal of row %d is zero or absent", row)

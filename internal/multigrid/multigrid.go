@@ -1,4 +1,4 @@
-// Package multigrid builds the levels of smoothed-aggregation multigrid, in steps
+// Package multigrid builds and applies smoothed-aggregation multigrid, in steps
 // that run on either device. Its functions fail by fault.Raise.
 package multigrid
 
@@ -17,6 +17,7 @@ import (
 // Settings are those of solve.MultigridSettings, which documents them.
 type Settings struct {
 	Threshold float64
+	Sweeps    int
 	BlockSize int
 	NullSpace expr.Matrix
 }
@@ -32,6 +33,17 @@ type Level struct {
 	Inverse *store.Matrix
 }
 
+// matrices returns those that a cycle needs.
+func (l Level) matrices() []*store.Matrix {
+	switch {
+	case l.Inverse != nil:
+		return []*store.Matrix{l.Inverse}
+	case l.Prolong == nil:
+		return []*store.Matrix{l.A, l.Weights}
+	}
+	return []*store.Matrix{l.A, l.Weights, l.Prolong, l.Restrict}
+}
+
 // Build returns the levels of n for vectors of type t, finest first. Their arrays are pinned.
 func Build(dev step.Coarsener, n *expr.Node, t promote.Type, s Settings) (levels []Level) {
 	s = s.checked(n, t)
@@ -39,19 +51,15 @@ func Build(dev step.Coarsener, n *expr.Node, t promote.Type, s Settings) (levels
 		t = t.Real() // a real matrix stays real under complex vectors
 	}
 	b, mark := builder{dev, dev.Coarsening(t), t, s}, dev.Mark()
-	pin := func(ms ...*store.Matrix) {
-		for _, m := range ms {
-			if m != nil {
-				dev.Pin(m)
-			}
-		}
-	}
 	for g := b.finest(n); g != nil; dev.Release(mark, nil) {
 		var l Level
 		l, g = b.level(g)
-		levels = append(levels, l)
-		if pin(l.A, l.Weights, l.Prolong, l.Restrict, l.Inverse); g != nil {
-			pin(append(g.vectors, g.a, g.bulk)...)
+		kept := l.matrices()
+		if levels = append(levels, l); g != nil {
+			kept = append(append(kept, g.a, g.bulk), g.vectors...)
+		}
+		for _, m := range kept {
+			dev.Pin(m)
 		}
 	}
 	return levels
@@ -67,6 +75,8 @@ func (s Settings) checked(n *expr.Node, t promote.Type) Settings {
 		fault.Raise(fault.ErrType, "Multigrid: %v vectors cannot hold a %v matrix", t, n.Elem)
 	case !(0 <= s.Threshold && s.Threshold < 1):
 		fault.Raise(fault.ErrData, "Multigrid: Threshold is %v, but must be from 0 to below 1", s.Threshold)
+	case s.Sweeps < 0 || s.Sweeps > mostSweeps:
+		fault.Raise(fault.ErrData, "Multigrid: Sweeps is %d, but must be from 0 to %d", s.Sweeps, mostSweeps)
 	case s.BlockSize < 0 || n.Rows%max(s.BlockSize, 1) != 0:
 		fault.Raise(fault.ErrShape, "Multigrid: BlockSize is %d, which does not divide the %d rows", s.BlockSize, n.Rows)
 	}
@@ -79,6 +89,6 @@ func (s Settings) checked(n *expr.Node, t promote.Type) Settings {
 			fault.Raise(fault.ErrType, "Multigrid: %v vectors cannot hold a %v NullSpace", t, vectors.Elem)
 		}
 	}
-	s.Threshold, s.BlockSize = cmp.Or(s.Threshold, 0.35), max(s.BlockSize, 1)
+	s.Threshold, s.Sweeps, s.BlockSize = cmp.Or(s.Threshold, 0.35), cmp.Or(s.Sweeps, 2), max(s.BlockSize, 1)
 	return s
 }

@@ -17,7 +17,7 @@ func (b builder) columns(n *expr.Node) (vectors []*store.Matrix) {
 	for c := range n.Cols {
 		v := b.part(column(b.PickCols(all, []int32{int32(c)})), step.Whole)
 		switch largest := real(b.dev.Reduce(v, step.Largest, 1)); {
-		case largest-largest != 0:
+		case !(largest <= math.MaxFloat64):
 			fault.Raise(fault.ErrData, "Multigrid: column %d of NullSpace is not finite", c)
 		case largest > 0:
 			b.Axpby(v, complex(1/largest, 0), v, 0)
