@@ -155,8 +155,15 @@ func TestMultigridTakesHardMatrices(t *testing.T) {
 			}
 		})
 	}
-	if got := iterationsOf(t, solve.GMRES[[]float64], multigridWith[float64](nil), convection(80)); got > 20 {
-		t.Errorf("GMRES took %d iterations with convection", got)
+}
+
+func TestMultigridTakesConvection(t *testing.T) {
+	for _, speed := range []float64{0.1, 0.5, 1, 2, 5, 100} {
+		a := kron.Sum(threeBands(100, -1-speed, 2+speed, -1), threeBands(100, -1, 2+speed/3, -1-speed/3))
+		got := iterationsOf(t, solve.GMRES[[]float64], multigridWith[float64](nil), a)
+		if t.Log(got); got > 35 {
+			t.Errorf("at speed %g, GMRES took %d iterations", speed, got)
+		}
 	}
 }
 

@@ -3,6 +3,7 @@ package multigrid
 import (
 	"io"
 	"math"
+	"slices"
 
 	"github.com/spargo-la/spargo/internal/expr"
 	"github.com/spargo-la/spargo/internal/fault"
@@ -53,7 +54,7 @@ func Cycle(s *space.Space, n *expr.Node, settings Settings) space.Operator {
 			st.inverse = prepare()
 			break
 		}
-		st.a, st.residual, st.damping = prepare(), s.NewLocal(l.A.Rows), damping(settings.Sweeps)
+		st.a, st.residual, st.damping = prepare(), s.NewLocal(l.A.Rows), damping(settings.Sweeps, l.Skewed)
 		take(func(m expr.Matrix) { st.weights = s.Diagonal(m) })
 		if l.Prolong == nil {
 			break
@@ -75,7 +76,10 @@ const mostSweeps = 8
 // damping returns the factors of Jacobi sweeps that together apply the Chebyshev
 // polynomial for the upper part of a spectrum that ends at 1. Unlike the usual
 // recurrence, they need no vector of directions.
-func damping(sweeps int) []float64 {
+func damping(sweeps int, skewed bool) []float64 {
+	if skewed { // any factor under 2 is safe with a dominant diagonal
+		return slices.Repeat([]float64{1.5}, sweeps)
+	}
 	lowest, factors := 2/float64((sweeps+1)*(sweeps+1)), make([]float64, sweeps)
 	for i := range factors {
 		factors[i] = 2 / (1 + lowest + (1-lowest)*math.Cos(math.Pi*(float64(i)+0.5)/float64(sweeps)))

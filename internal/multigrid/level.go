@@ -16,8 +16,6 @@ const (
 	denseRows = 200
 	// interpolationDamping is above the usual 4/3, since weights overestimate the spectrum.
 	interpolationDamping = 1.5
-	// mostGrowth is how many times as many entries a level may have as the one above.
-	mostGrowth = 3
 )
 
 // builder makes levels whose matrices have type t.
@@ -66,15 +64,18 @@ func (b builder) level(g *grid) (l Level, next *grid) {
 	if g.a.Rows <= denseRows {
 		return Level{A: g.a, Inverse: b.dev.Load(pseudoInverse(b.OnHost(g.a), b.OnHost(g.bulk), b.noise()))}, nil
 	}
-	l = Level{A: g.a, Weights: b.Reciprocals(sizes, false, b.noise(), g.bulk)}
+	l = Level{A: g.a, Weights: b.Reciprocals(sizes, false, b.noise(), g.bulk), Skewed: b.isSkewed(g.a)}
 	groups, smoother := b.group(g, l.Weights)
 	if rows := groups.Cols * max(len(g.vectors), g.block); rows == 0 || rows > g.a.Rows/10*9 {
 		return l, nil
 	}
 	tentative, next := b.tentative(g, groups)
 	next.bulk = b.scoped(func() *store.Matrix { return b.times(b.Transpose(b.squares(tentative)), g.bulk) })
-	l.Prolong = b.scoped(func() *store.Matrix { return b.Smooth(tentative, interpolationDamping, l.Weights, smoother) })
-	if l.Restrict = b.adjoint(l.Prolong); b.fillsIn(l) {
+	if !l.Skewed {
+		l.Prolong = b.scoped(func() *store.Matrix { return b.Smooth(tentative, interpolationDamping, l.Weights, smoother) })
+		l.Restrict = b.adjoint(l.Prolong)
+	}
+	if l.Skewed || b.fillsIn(l) {
 		l.Prolong, l.Restrict = tentative, b.adjoint(tentative)
 	}
 	next.a = b.scoped(func() *store.Matrix { return b.Galerkin(l.Restrict, g.a, l.Prolong) })
@@ -104,18 +105,4 @@ func (b builder) group(g *grid, weights *store.Matrix) (groups, smoother *store.
 		return groups, g.a
 	}
 	return groups, strong
-}
-
-// fillsIn reports, from a sample of its rows, whether the next level would have too
-// many entries. That happens in graphs where a few steps lead everywhere.
-func (b builder) fillsIn(l Level) bool {
-	rows, sample := l.Restrict.Rows, make([]int32, 32)
-	if rows*rows <= mostGrowth*l.A.Len {
-		return false
-	}
-	for i := range sample {
-		sample[i] = int32(rows * (2*i + 1) / (2 * len(sample)))
-	}
-	defer b.dev.Release(b.dev.Mark(), nil)
-	return b.Mul(b.Mul(b.PickRows(l.Restrict, sample), l.A), l.Prolong).Len*rows/len(sample) > mostGrowth*l.A.Len
 }

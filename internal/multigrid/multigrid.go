@@ -31,6 +31,9 @@ type Level struct {
 	Prolong, Restrict *store.Matrix
 	// Inverse is Dense. A last level that is small has it in place of Weights.
 	Inverse *store.Matrix
+	// Skewed says that A is far from Hermitian, as with strong convection. Polynomials
+	// made for real eigenvalues would then amplify errors.
+	Skewed bool
 }
 
 // matrices returns those that a cycle needs.
