@@ -4,9 +4,11 @@ import functools
 import importlib
 import inspect
 import math
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+import scipy.linalg
 
 from operands import INPUT, Operands
 from trial import Trial, UnsuitedError, Variants
@@ -40,6 +42,13 @@ class Counter:
         """Pass the value on."""
         self.calls += 1
         return value
+
+
+def counting(o: Operands, a: Any) -> tuple[Any, Counter]:
+    """Return a as an operator that counts its products."""
+    count = Counter()
+    op = linalg(o).LinearOperator(a.shape, matvec=lambda x: count(a @ x), dtype=a.dtype)
+    return op, count
 
 
 def iterate(o: Operands, a: Any, method: str, steps: int, jacobi: bool) -> Trial:
@@ -85,7 +94,7 @@ def least_squares(o: Operands, a: Any, steps: int) -> Trial:
     return solution(o, a, steps, run)
 
 
-def solution(o: Operands, a: Any, steps: int, run: Any) -> Trial:
+def solution(o: Operands, a: Any, steps: int, run: Callable[[], Any]) -> Trial:
     """Time run, which returns x and the number of iterations."""
 
     def reached(result: tuple[Any, int]) -> dict[str, float]:
@@ -119,10 +128,7 @@ def lanczos(o: Operands, a: Any, pairs: int, basis: int) -> Trial:
         return eigsh(op, pairs, which="SA", v0=start.copy(), ncv=basis, tol=tol)
 
     def counted() -> tuple[Any, Any, int]:
-        count = Counter()
-        op = linalg(o).LinearOperator(
-            a.shape, matvec=lambda x: count(a @ x), dtype=a.dtype
-        )
+        op, count = counting(o, a)
         values, vectors = find(op, tol)
         return values, vectors, count.calls
 
@@ -150,10 +156,57 @@ def evolution(o: Operands, order: int) -> tuple[complex, Any]:
     return (2, np.kron(state.conj(), state)) if mixed else (-1j, state)
 
 
-def distance(o: Operands, y: Any) -> dict[str, float]:
+def distance(o: Operands, y: Any) -> float:
     """Measure y against the reference that the Go program wrote."""
-    error = float(np.linalg.norm(y - np.fromfile("evolved", o.dtype)))
-    return {"distance": accurate(o, error)}
+    return float(np.linalg.norm(y - np.fromfile("evolved", o.dtype)))
+
+
+def loosest(
+    o: Operands, first: float, ratio: float, at: Callable[[float], Trial]
+) -> Trial:
+    """Tighten a setting step by step, until the evolution is accurate enough."""
+    for step in range(8):
+        trial = at(first * ratio**step)
+        if distance(o, trial.export(trial.run())) <= tolerance(o):
+            break
+    return trial
+
+
+def taylor(o: Operands, a: Any) -> Trial:
+    """Time expm_multiply, which has no tolerance to loosen."""
+    t, start = evolution(o, a.shape[0])
+    exponent, expm_multiply = a * o.dtype.type(t), linalg(o).expm_multiply
+    trace = exponent.trace()
+    return Trial(
+        lambda: expm_multiply(exponent, start, traceA=trace),
+        reached=lambda y: {"distance": accurate(o, distance(o, y))},
+    )
+
+
+def krylov(o: Operands, a: Any, basis: int) -> Trial:
+    """Time funm_multiply_krylov, restarted at that many vectors."""
+    t, start = evolution(o, a.shape[0])
+    apply = functools.partial(
+        linalg(o).funm_multiply_krylov,
+        assume_a="general" if o.kind == "lindblad" else "hermitian",
+        t=t,
+        restart_every_m=basis,
+        max_restarts=200 // basis,
+    )
+
+    def at(rtol: float) -> Trial:
+        def run() -> tuple[Any, int]:
+            op, count = counting(o, a)
+            return apply(scipy.linalg.expm, op, start, rtol=rtol), count.calls
+
+        def reached(result: tuple[Any, int]) -> dict[str, float]:
+            error = accurate(o, distance(o, result[0]))
+            return {"iterations": result[1], "distance": error}
+
+        return Trial(run, lambda result: result[0], reached=reached)
+
+    # Its rtol bounds the last update, which is far above the error that is left.
+    return loosest(o, 1e5 * tolerance(o), 0.1, at)
 
 
 class Solvers:
@@ -177,17 +230,16 @@ class Solvers:
     def lowest(self, o: Operands, a: Any, job: dict[str, Any]) -> Variants:
         """Find the lowest eigenpairs, with bases of several sizes."""
         pairs = job["pairs"]
-        sizes = [pairs + more for more in (9, 19, 32)]
+        sizes = [pairs + more for more in (5, 9, 19)]
         return {f"ncv={n}": functools.partial(lanczos, o, a, pairs, n) for n in sizes}
 
-    def evolve(self, o: Operands, a: Any, _: dict[str, Any]) -> Trial:
-        """Apply expm_multiply, which has no tolerance to loosen."""
+    def evolve(self, o: Operands, a: Any, _: dict[str, Any]) -> Variants:
+        """Apply exp(t·a) by Taylor series, and by Krylov spaces of several sizes."""
         if o.backend.on_gpu:
             raise UnsuitedError
-        t, start = evolution(o, a.shape[0])
-        exponent, expm_multiply = a * o.dtype.type(t), linalg(o).expm_multiply
-        trace = exponent.trace()
-        return Trial(
-            lambda: expm_multiply(exponent, start, traceA=trace),
-            reached=lambda y: distance(o, y),
-        )
+        variants: Variants = {"expm_multiply": lambda: taylor(o, a)}
+        if hasattr(linalg(o), "funm_multiply_krylov"):  # from SciPy 1.17
+            for m in 4, 8:
+                name = f"funm_multiply_krylov m={m}"
+                variants[name] = functools.partial(krylov, o, a, m)
+        return variants
