@@ -2,8 +2,11 @@ package main
 
 import (
 	"cmp"
+	"encoding/json"
+	"io"
 	"math"
 	"math/cmplx"
+	"os"
 	"os/exec"
 	"slices"
 	"strings"
@@ -161,6 +164,45 @@ func TestLargeOnlyJobsRunSmall(t *testing.T) {
 	}
 }
 
+// runSolvers runs the set solvers at small sizes, and returns the rows.
+func runSolvers(t *testing.T, python string, kind promote.Type) []*result {
+	t.Helper()
+	var out strings.Builder
+	b := &bench{options: options{elem: kind}, machine: machine{CopyRate: 1}, folder: t.TempDir(), table: table{out: &out}, log: json.NewEncoder(io.Discard)}
+	if python != "" {
+		b.others = &peers{python: python, device: "cpu", folder: b.folder}
+		defer func() { _ = b.others.stop() }()
+	}
+	for _, g := range solvers(false) {
+		if g.size = map[string]int{"poisson7": 12, "heisenberg": 8, "zeeman": 8, "lindblad": 2}[g.kind]; g.kind == "poisson7" {
+			g.rows = slices.DeleteFunc(g.rows, func(r row) bool { return r.job == "cg100" }) // too many for so few rows
+		}
+		b.runGroup(g)
+	}
+	if slices.ContainsFunc(b.results, (*result).failed) {
+		t.Errorf("%v: a row failed:\n%s", kind, &out)
+	}
+	return b.results
+}
+
+func TestSolversRunInEveryType(t *testing.T) {
+	for kind := promote.Float16; kind <= promote.Complex128; kind++ {
+		for _, r := range runSolvers(t, "", kind) {
+			if r.Ours.Reached.Iterations == 0 || r.Job == "multigrid" && r.Ours.Reached.Iterations >= r.Best.Reached.Iterations {
+				t.Errorf("%v: %s took %v, and its peer %v", kind, r.Job, r.Ours.Reached, r.Best.Reached)
+			}
+		}
+	}
+}
+
+func TestSolversAgreeWithSciPy(t *testing.T) {
+	for _, r := range runSolvers(t, pythonWithSciPy(t), promote.Float64) {
+		if r.Best.Reached == (convergence{}) || slices.ContainsFunc(r.Peers, func(m measurement) bool { return m.Error != "" }) {
+			t.Errorf("%s/%s has the peers %+v", r.Job, r.Workload, r.Peers)
+		}
+	}
+}
+
 func TestFileJobsKeepTheMatrix(t *testing.T) {
 	o := onCPU[float64](t, "rmat", 4)
 	want := o.digestMatrix(o.hostCSR())
@@ -210,11 +252,20 @@ func TestMissingPythonIsNotFatal(t *testing.T) {
 	}
 }
 
-func TestPeersAgree(t *testing.T) {
-	if exec.Command("python3", "-c", "import scipy").Run() != nil {
-		t.Skip("python3 has no SciPy")
+func pythonWithSciPy(t *testing.T) string {
+	t.Helper()
+	python := cmp.Or(os.Getenv("SPARGO_PYTHON"), "python3")
+	if exec.Command(python, "-c", "import scipy").Run() != nil {
+		if os.Getenv("CI") == "true" {
+			t.Fatal(python, "has no SciPy")
+		}
+		t.Skip(python, "has no SciPy")
 	}
-	if out := runSmallest(t); strings.Contains(out, "Error") || strings.Contains(out, "stopped") {
+	return python
+}
+
+func TestPeersAgree(t *testing.T) {
+	if out := runSmallest(t, "-python="+pythonWithSciPy(t)); strings.Contains(out, "Error") || strings.Contains(out, "stopped") {
 		t.Errorf("a peer failed:\n%s", out)
 	}
 }

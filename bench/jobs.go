@@ -27,6 +27,17 @@ func do(op string, operands ...string) job { return job{Op: op, Operands: operan
 func (j job) times(columns int) job { j.Columns = columns; return j }
 func (j job) repeated() job         { j.again = true; return j }
 
+// rival returns Spargo's plainer way, and its name, for a job that has no other peer.
+func (j job) rival() (name string, plainer job) {
+	switch {
+	case j.again:
+		name, j.again = "Spargo afresh", false
+	case j.Preconditioner == "multigrid":
+		name, j.Preconditioner = "plain CG", ""
+	}
+	return name, j
+}
+
 // jobs has the first half of every row's name.
 var jobs = map[string]job{
 	"kron-identity":   do("kron", "a", "identity16"),
@@ -90,6 +101,7 @@ var jobs = map[string]job{
 
 	"cg":         linear("cg", 0),
 	"cg100":      linear("cg", 100),
+	"multigrid":  linear("cg", 0).preconditioned("multigrid"),
 	"jacobi20":   linear("cg", 20).preconditioned("jacobi"),
 	"minres20":   linear("minres", 20),
 	"bicgstab20": linear("bicgstab", 20),

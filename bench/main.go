@@ -231,14 +231,14 @@ func runRows[T elem.Number](b *bench, g group, storage promote.Type) {
 		if b.vendor && !row.target.Alone {
 			r.Vendor = measure(vendor, "vendor", j)
 		}
+		rival, plainer := j.rival()
 		switch {
-		case compared && j.again:
-			j.again = false
-			r.Peers = []measurement{measure(ours, "Spargo afresh", j)}
+		case compared && rival != "":
+			r.Peers = []measurement{measure(ours, rival, plainer)}
 		case compared && b.others != nil:
 			r.Peers = measurePeers(b.others, ours, j, b.budget)
 		}
-		if o, ok := any(ours).(*operands[float64]); ok && compared && b.peers && b.gpu == nil && !jobs[row.job].again {
+		if o, ok := any(ours).(*operands[float64]); ok && compared && b.peers && b.gpu == nil && rival == "" {
 			r.Peers = append(r.Peers, measureBowman(o, j, b.budget)...)
 			o.dev.Trim()
 		}

@@ -116,6 +116,11 @@ func (m *methods[T, V]) linear() trial {
 	var last solve.Result
 	return trial{
 		run: func() any {
+			if m.Preconditioner == "multigrid" { // whose set-up is timed
+				cycle := must(solve.Multigrid(m.matrix, b))
+				defer release(cycle)
+				settings.Preconditioner = cycle
+			}
 			x := m.zeros()
 			var err error
 			if last, err = method(context.Background(), m.op, x, b, &settings); !errors.Is(err, expected) {

@@ -208,6 +208,7 @@ func products(size func(cpu, gpu int) int, onGPU bool) []group {
 
 func solvers(onGPU bool) []group {
 	others := plain("jacobi20", "minres20", "bicgstab20", "gmres40", "lsmr40")
+	multigrid := row{"multigrid", faster(1)}
 	evolving := func(spins int, evolve row) group {
 		return group{workload{kind: "heisenberg", size: spins, phases: true}, []row{evolve}}
 	}
@@ -217,7 +218,7 @@ func solvers(onGPU bool) []group {
 			on("poisson7", 10, others...),
 			on("poisson7", 32, row{"cg100", faster(10)}),
 			on("poisson7", 128, row{"cg100", faster(4)}),
-			on("poisson7", 256, row{"cg100", faster(3)}, row{job: "cg"}).and(others...),
+			on("poisson7", 256, row{"cg100", faster(3)}, row{job: "cg"}, multigrid).and(others...),
 			on("heisenberg", 24, row{"ground", faster(3)}),
 			on("zeeman", 22, row{job: "lowest4"}),
 			evolving(24, evolve),
@@ -229,7 +230,7 @@ func solvers(onGPU bool) []group {
 		on("poisson7", 10, others...),
 		on("poisson7", 32, cg100),
 		on("poisson7", 64, cg),
-		on("poisson7", 128, cg100, cg).and(others...),
+		on("poisson7", 128, cg100, cg, multigrid).and(others...),
 		on("heisenberg", 16, ground),
 		on("heisenberg", 20, ground),
 		on("zeeman", 16, row{job: "lowest4"}),
