@@ -92,11 +92,20 @@ func testLinear[T dist.Number](j job) {
 		j.Fatalf("CG takes %d iterations, %d with Jacobi and %d with Chebyshev", plain, scaled, smoothed)
 	}
 	p.solve("MINRES", solve.MINRES, jacobi)
+	p.solve("block IC(0) CG", solve.CG, p.keep(solve.IC0(p.op.DiagonalBlock(), p.x)))
+	p.solve("block multigrid CG", solve.CG, p.keep(solve.Multigrid(p.op.DiagonalBlock(), p.x)))
 
 	drift := kron.Product(constant.Identity(side), bands(side, []int{-1, 1}, -0.5, 0.5))
 	p = newProblem[T](j, spargo.Add(definite(), drift))
-	p.solve("BiCGStab", solve.BiCGStab, nil)
-	p.solve("GMRES", solve.GMRES, nil)
+	ilu := p.keep(solve.ILU0(p.op.DiagonalBlock(), p.x))
+	for _, m := range []struct {
+		name string
+		run  method[T]
+	}{{"BiCGStab", solve.BiCGStab[*dist.Vector[T]]}, {"GMRES", solve.GMRES[*dist.Vector[T]]}} {
+		if plain, factored := p.solve(m.name, m.run, nil), p.solve("block ILU(0) "+m.name, m.run, ilu); factored >= plain {
+			j.Fatalf("%s takes %d iterations, and %d with block ILU(0)", m.name, plain, factored)
+		}
+	}
 
 	tall := spargo.VStack(laplacian(side), spargo.Scale(3, constant.Identity(order)), drift)
 	p = newProblem[T](j, tall)
