@@ -212,20 +212,17 @@ def krylov(o: Operands, a: Any, basis: int) -> Trial:
 class Solvers:
     """The jobs of solvers.go."""
 
-    def linear(self, o: Operands, a: Any, job: dict[str, Any]) -> Variants:
-        """Solve from zero, in each layout."""
+    def linear(self, o: Operands, a: Any, job: dict[str, Any]) -> Trial:
+        """Solve from zero."""
         method, steps = job["method"], job["iterations"]
-        if not hasattr(linalg(o), method):
+        only_real = o.backend.on_gpu and method in ("minres", "lsmr")
+        if not hasattr(linalg(o), method) or (only_real and o.dtype.kind == "c"):
             raise UnsuitedError
-
-        def prepare(layout: str) -> Trial:
-            m = a.asformat(layout)
-            if method == "lsmr":
-                return least_squares(o, m, steps)
-            return iterate(o, m, method, steps, job["preconditioner"] == "jacobi")
-
-        layouts = ["csr"] if o.backend.on_gpu else ["csr", "dia"]
-        return {name.upper(): functools.partial(prepare, name) for name in layouts}
+        if not o.backend.on_gpu:
+            a = a.todia()  # SciPy's fastest layout for a stencil
+        if method == "lsmr":
+            return least_squares(o, a, steps)
+        return iterate(o, a, method, steps, job["preconditioner"] == "jacobi")
 
     def lowest(self, o: Operands, a: Any, job: dict[str, Any]) -> Variants:
         """Find the lowest eigenpairs, with bases of several sizes."""
