@@ -99,3 +99,13 @@ func TestBowmanRefusesWhatItCannotHold(t *testing.T) {
 		}
 	}
 }
+
+func TestBowmanComputesWithAView(t *testing.T) {
+	d := mat.NewDense(2, 2, []float64{1, 0, 2, 3})
+	m := fault.Must(spargo.ToCSC[float64](fault.Must(interop.FromGonum(d))))
+	var sum, product sparse.CSR
+	sum.Add(fault.Must(interop.ToGonum(m)), fault.Must(interop.ToBowmanCSR(m)))
+	product.Mul(fault.Must(interop.ToGonum(m)), fault.Must(interop.ToBowmanCSR(m)))
+	needCells(t, &sum, mat.NewDense(2, 2, []float64{2, 0, 4, 6}))
+	needCells(t, &product, mat.NewDense(2, 2, []float64{1, 0, 8, 9}))
+}

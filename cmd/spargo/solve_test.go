@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"maps"
@@ -16,6 +17,7 @@ import (
 	"github.com/spargo-la/spargo/csr"
 	"github.com/spargo-la/spargo/dense"
 	"github.com/spargo-la/spargo/fill"
+	"github.com/spargo-la/spargo/gpu"
 	"github.com/spargo-la/spargo/internal/fault"
 	"github.com/spargo-la/spargo/kron"
 	"github.com/spargo-la/spargo/mtx"
@@ -207,6 +209,22 @@ func TestPublicSystemsAreSolvedOrRefused(t *testing.T) {
 			if residual := residualOf(a, ones(rows)); residual > 1e-8+rounding {
 				t.Errorf("%s: the residual is %v after %+v", row[0], residual, got)
 			}
+		}
+	}
+}
+
+func TestSolveOnAGPU(t *testing.T) {
+	if _, err := gpu.Devices(); err != nil {
+		t.Skip("this test needs a GPU, and there is none")
+	}
+	inFolder(t, nil)
+	succeed(t, "", "devices")
+	a, b := grid(-1, 2, -1), fault.Must(dense.Random[complex128](144, 2, 1))
+	fault.Check(errors.Join(mtx.WriteFile("a.mtx", a), mtx.WriteFile("b.mtx", b)))
+	for _, flags := range []string{"", "-m lsmr", "-p ilu0", "-p ic0", "-p multigrid"} {
+		s := decode[solution](t, succeed(t, "", "solve a.mtx b.mtx -o x.mtx --json --device gpu "+flags))
+		if residual := residualOf(a, b); s.Device == "CPU" || residual > 1e-8 {
+			t.Errorf("%s: the residual is %v after\n%v", flags, residual, &s)
 		}
 	}
 }
