@@ -1,46 +1,59 @@
 package solve
 
-import "github.com/spargo-la/spargo/internal/space"
+import (
+	"math"
 
-// audit holds a method's estimates against the true residual, at growing intervals.
-// On a singular system with no solution, MINRES reaches the least residual and
-// then drifts far from it, while its estimate goes on falling.
+	"github.com/spargo-la/spargo/internal/space"
+)
+
+// audit guards MINRES on a singular system with no solution. There it reaches the
+// least residual and then drifts far from it, while its estimate goes on falling.
 type audit struct {
-	due      int           // the iteration
-	best     *space.Vector // the d with the lowest true residual, if there is one
-	residual float64
+	*cycle
+	due int // the iteration at which the true residual is next looked at
+
+	plateau  *space.Vector // the iterate that came nearest to the least residual
+	flattest space.Scalar  // ‖A·r‖/(‖A‖·‖r‖) there
 }
 
 const shortestAudit = 64
 
-// passes reports whether d's true residual is near the estimate.
-func (a *audit) passes(c *cycle, estimate float64) bool {
-	if c.iterations < a.due {
+func newAudit(c *cycle) *audit {
+	a := &audit{cycle: c, due: c.iterations + shortestAudit, plateau: c.New(c.d)}
+	a.flattest = c.Real(a.steepest())
+	return a
+}
+
+func (a *audit) steepest() float64 { return math.Pow(a.Epsilon(), 0.25) }
+
+// isFlattest reports whether d, which has the given slope, is to become the plateau.
+// Once a slope is down to the root of rounding, the drift begins.
+func (a *audit) isFlattest(slope space.Scalar) space.Scalar {
+	flatter := slope.Less(a.flattest).If(a.Real(8 * math.Sqrt(a.Epsilon())).Less(a.flattest))
+	a.flattest = a.flattest.Min(slope)
+	return flatter
+}
+
+// passes reports whether d's true residual is near the estimate, at growing intervals.
+func (a *audit) passes(estimate float64) bool {
+	if a.iterations < a.due {
 		return true
 	}
-	a.due = c.iterations + max(shortestAudit, c.iterations/4)
-	residual := c.trueResidual()
-	if a.best == nil || residual < a.residual {
-		if a.best == nil {
-			a.best = c.New(c.d)
-		}
-		c.Copy(a.best, c.d)
-		a.residual = residual
-	}
-	return residual <= 2*estimate
+	a.due = a.iterations + max(shortestAudit, a.iterations/4)
+	return a.trueResidual(a.d) <= 2*estimate
 }
 
-// restore puts the best audited iterate back in d, if that is better.
-func (a *audit) restore(c *cycle) {
-	if a.best != nil && !(c.trueResidual() <= a.residual) {
-		c.Copy(c.d, a.best)
+// settle puts the plateau in d, if that is better.
+func (a *audit) settle() {
+	if real(a.Value(a.flattest)) < a.steepest() && !(a.trueResidual(a.d) <= a.trueResidual(a.plateau)) {
+		a.Copy(a.d, a.plateau)
 	}
 }
 
-// trueResidual returns that of d, as a part of the cycle's first.
-func (c *cycle) trueResidual() float64 {
-	defer c.Release(c.Mark())
-	x, r := c.New(c.x), c.New(c.b)
-	c.Set(x, c.d.Times(c.Real(c.scale)), c.x.Times(c.Real(1)))
-	return c.measure(r, x).residual / c.scale
+// trueResidual returns that of a correction, as a part of the cycle's first.
+func (a *audit) trueResidual(d *space.Vector) float64 {
+	defer a.Release(a.Mark())
+	x, r := a.New(a.x), a.New(a.x)
+	a.Set(x, d.Times(a.Real(a.scale)), a.x.Times(a.Real(1)))
+	return a.measure(r, x).residual / a.scale
 }

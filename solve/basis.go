@@ -3,6 +3,8 @@ package solve
 import (
 	"slices"
 
+	"gonum.org/v1/gonum/cmplxs"
+
 	"github.com/spargo-la/spargo/internal/space"
 )
 
@@ -48,31 +50,29 @@ func (b *basis) normalize(w *space.Vector) space.Scalar {
 	return norm
 }
 
-// orthogonalization says how a step of Arnoldi's method makes its new vector.
-type orthogonalization struct {
-	depth  int // how many of the last vectors it is orthogonal to
-	rounds int // two make it so to working precision
-}
+// rounds says how a step of Arnoldi's method makes its new vector: each round makes
+// it orthogonal to that many of the last vectors.
+type rounds []int
 
 // extend makes vector j+1, which holds the operator times vector j, part of the basis.
-func (b *basis) extend(j int, o orthogonalization) {
-	for range o.rounds {
-		b.project(b.at(j+1), b.vectors[max(0, j+1-o.depth):j+1], true)
+func (b *basis) extend(j int, depths rounds) {
+	for _, depth := range depths {
+		b.project(b.at(j+1), b.vectors[max(0, j+1-depth):j+1], true)
 	}
 	b.normalize(b.at(j + 1))
 }
 
 // column reads from what extend recorded column j of the Hessenberg matrix, and
-// returns it with the records that are left.
-func (o orthogonalization) column(j int, records []complex128) (column, rest []complex128) {
+// the norm of what the last round took away. It returns the records that are left.
+func (depths rounds) column(j int, records []complex128) (column []complex128, lastTook float64, rest []complex128) {
 	column = make([]complex128, j+2)
-	for range o.rounds {
-		for i := max(0, j+1-o.depth); i <= j; i++ {
-			column[i], records = column[i]+records[0], records[1:]
-		}
+	for _, depth := range depths {
+		parts := records[:min(depth, j+1)]
+		cmplxs.Add(column[j+1-len(parts):j+1], parts)
+		lastTook, records = cmplxs.Norm(parts, 2), records[len(parts):]
 	}
 	column[j+1] = records[0]
-	return column, records[1:]
+	return column, lastTook, records[1:]
 }
 
 // combine sets y, which may be vector 0, to the first vectors times the coefficients.

@@ -13,7 +13,8 @@ type cycle struct {
 	r, d  *space.Vector
 	scale float64 // the true residual is scale·r
 	aim   float64 // the part of the target to go for
-	audit *audit  // for a method whose estimates may mislead
+	// credible, if set, holds an estimate of the residual against the truth.
+	credible func(estimate float64) bool
 
 	// The device decides by these, since the host is several iterations behind.
 	running, lowest, atLowest, save space.Scalar
@@ -71,7 +72,7 @@ func (c *cycle) iterate(step func()) Stop {
 		}
 		switch {
 		case stop != goesOn:
-		case c.audit != nil && !c.audit.passes(c, last):
+		case c.credible != nil && !c.credible(last):
 			stop = Stagnated
 		default:
 			stop = c.interruption()

@@ -129,9 +129,9 @@ func (e *evolution) evolve(y, x *space.Vector) Stop {
 // project builds a basis that is large enough for the time that is left, if it can be.
 func (e *evolution) project(left float64) (p projection, stop Stop) {
 	// Orthogonal neighbours keep the basis well conditioned, and the error bound needs no more.
-	o, size := orthogonalization{depth: 2, rounds: 1}, e.size
+	depths, size := rounds{2}, e.size
 	if order := e.v.like.Total(); order <= size {
-		o, size = orthogonalization{depth: order, rounds: 2}, order
+		depths, size = rounds{order, order}, order
 	}
 	p = projection{t: e.t, tolerance: max(e.tolerance, e.Epsilon()/16)}
 	for len(p.columns) < size && !p.suffices(left) {
@@ -145,11 +145,11 @@ func (e *evolution) project(left float64) (p projection, stop Stop) {
 		end := first + min(count, size-first, e.limit-e.iterations)
 		for j := first; j < end; j++ {
 			e.a.Apply(e.Space, e.v.at(j+1), e.v.at(j))
-			e.v.extend(j, o)
+			e.v.extend(j, depths)
 		}
 		for j, records := first, e.Records(); j < end && !p.suffices(left); j++ {
 			var column []complex128
-			column, records = o.column(j, records)
+			column, _, records = depths.column(j, records)
 			if !isFinite(real(column[j+1])) {
 				return p, NotFinite
 			}

@@ -19,16 +19,24 @@ func gmres(c *cycle) Stop {
 	size := min(c.restart, c.x.Total())
 	v, z := basis{Space: c.Space, like: c.x}, c.newIfPreconditioned()
 	v.vectors = append(v.vectors, c.r)
-	full, fit, stop := orthogonalization{depth: size, rounds: 2}, leastSquares{rhs: []complex128{1}, epsilon: c.Epsilon()}, goesOn
+	fit, stop := leastSquares{rhs: []complex128{1}, epsilon: c.Epsilon()}, goesOn
 	for j := 0; j < size && stop == goesOn; {
-		end := min(j+c.batch(), size)
+		// Most of a new vector lies along the last two. With that gone, one full round
+		// is enough for as long as it leaves more than it takes.
+		end, depths := min(j+c.batch(), size), rounds{2, size}
+		if c.twice {
+			depths[0] = size
+		}
 		for k := j; k < end; k++ {
 			c.a.Apply(c.Space, v.at(k+1), c.precondition(z, v.at(k)))
-			v.extend(k, full)
+			v.extend(k, depths)
 		}
 		for records := c.Records(); j < end && stop == goesOn; j++ {
-			var column []complex128
-			column, records = full.column(j, records)
+			column, took, rest := depths.column(j, records)
+			if records = rest; !c.twice && j >= 2 && took > real(column[j+1]) {
+				c.twice = true
+				break
+			}
 			if stop = fit.add(column); stop == goesOn {
 				if c.report(fit.residual()); fit.residual() <= c.goal() {
 					stop = Converged

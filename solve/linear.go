@@ -40,6 +40,7 @@ type system struct {
 	target  float64
 	normB   float64
 	normA   float64 // a lower bound, which LSMR raises
+	twice   bool    // GMRES has found that it must orthogonalise twice
 	initial float64 // residual
 	best    measurement
 }
@@ -134,18 +135,18 @@ func (p *system) solve(improve method) Stop {
 
 		p.Set(d, d.Times(p.Real(c.scale)), p.x.Times(one))
 		trial := p.measure(r, d)
-		better := trial.damped < p.best.damped || p.isMet(trial) || trial.normal < p.best.normal && trial.damped <= p.best.damped*(1+16*p.Epsilon())
-		if better {
+		gained := p.improves(trial, max(1e-8, 16*p.Epsilon()))
+		if p.improves(trial, 0) || p.isMet(trial) {
 			p.Copy(p.x, d)
 			p.best = trial
 		}
 		switch {
 		case p.isMet(p.best):
-		case stop == IterationLimit || stop == Canceled || stop == NotFinite, stop == Breakdown && !better:
+		case stop == IterationLimit || stop == Canceled || stop == NotFinite, stop == Breakdown && !gained:
 			return stop
 		case !isFinite(trial.damped):
 			return NotFinite
-		case !better:
+		case !gained:
 			return Stagnated
 		case stop == Converged: // the estimate was too hopeful, so leave it a margin
 			aim = 0.25
@@ -170,6 +171,12 @@ func (p *system) measure(r, x *space.Vector) (m measurement) {
 		m.normal = p.Norm(gradient)
 	}
 	return m
+}
+
+// improves reports whether m is lower than the best by more than the given part. Near
+// a least-squares minimum, only the normal residual can tell.
+func (p *system) improves(m measurement, part float64) bool {
+	return m.damped < (1-part)*p.best.damped || m.normal < (1-part)*p.best.normal && m.damped <= (1+16*p.Epsilon())*p.best.damped
 }
 
 func (p *system) isMet(m measurement) bool {

@@ -24,7 +24,8 @@ func minres(c *cycle) Stop {
 		z = u
 	}
 	beta, cos, sin, deltaBar, epsilon, normT := zero, one.Neg(), zero, zero, zero, zero
-	c.audit = &audit{due: c.iterations + shortestAudit}
+	audit := newAudit(c)
+	c.credible = audit.passes
 	stop := c.iterate(func() {
 		c.a.Apply(c.Space, q, z)
 		c.Add(q, uBefore.Times(beta.Neg()))
@@ -50,7 +51,9 @@ func minres(c *cycle) Stop {
 			c.Set(c.r, c.r.Times(sin.Mul(sin)), q.Times(phiBar.Mul(cos).Mul(shrink).Neg()))
 			residual = c.Dot(c.r, c.r).Sqrt()
 		}
+		flattest := audit.isFlattest(gammaBar.Hypot(deltaBar).Div(normT))
 		phi = phi.If(c.judge(residual, pivot))
+		c.CopyIf(flattest, audit.plateau, c.d)
 		c.Set(wBefore, wBefore.Times(ofWBefore), w.Times(ofW), z.Times(ofZ))
 		w, wBefore = wBefore, w
 		c.advance(w.Times(phi))
@@ -61,6 +64,6 @@ func minres(c *cycle) Stop {
 			c.Set(z, z.Times(shrink))
 		}
 	})
-	c.audit.restore(c)
+	audit.settle()
 	return stop
 }

@@ -85,17 +85,18 @@ func (p Place[T, V]) failures(t *testing.T) {
 
 // noSolution has a Laplacian with insulated edges, and a source whose sum is not 0.
 func (p Place[T, V]) noSolution(t *testing.T) {
-	const side = 16
-	ends := make([]float64, side)
-	ends[0], ends[side-1] = 1, 1
-	line := spargo.Sub(bands(side, -1, 2, -1), diag.New(ends))
-	a, b, x := p.own(kron.Sum(line, line)), p.noise(side*side, 11), p.zeros(side*side)
-	result, err := solve.MINRES(ctx, p.Prepare(a), x, p.vector(b...), nil)
-	if !errors.Is(err, solve.ErrNotConverged) || result.Iterations > 1000 {
-		t.Errorf("%+v, %v", result, err)
+	for _, side := range []int{3, 9, 16} {
+		ends := make([]float64, side)
+		ends[0], ends[side-1] = 1, 1
+		line := spargo.Sub(bands(side, -1, 2, -1), diag.New(ends))
+		a, b, x := p.own(kron.Sum(line, line)), p.noise(side*side, 11), p.zeros(side*side)
+		result, err := solve.MINRES(ctx, p.Prepare(a), x, p.vector(b...), nil)
+		if !errors.Is(err, solve.ErrNotConverged) || result.Iterations > 1000 {
+			t.Errorf("%+v, %v", result, err)
+		}
+		p.needHonest(t, result, a, x, b)
+		needNear(t, "the residual", re(result.Residual), re(cmplx.Abs(cmplxs.Sum(b))/float64(side)), 1e-3)
 	}
-	p.needHonest(t, result, a, x, b)
-	needNear(t, "the residual", re(result.Residual), re(cmplx.Abs(cmplxs.Sum(b))/side), 1e-3)
 }
 
 // bestIterate stops methods whose residuals go up and down at many points.

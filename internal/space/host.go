@@ -1,6 +1,9 @@
 package space
 
 import (
+	"math/bits"
+	"sync"
+
 	"github.com/spargo-la/spargo"
 	"github.com/spargo-la/spargo/internal/cpu"
 	"github.com/spargo-la/spargo/internal/elem"
@@ -12,15 +15,38 @@ import (
 )
 
 // host is the Device of slices.
-type host[T elem.Number] struct{ machine cpu.Machine }
+type host[T elem.Number] struct {
+	machine cpu.Machine
+	work    []*[]byte
+}
 
 func openHost[T elem.Number]() (Device, error) { return new(host[T]), nil }
 
-func (*host[T]) Close() error           { return nil }
-func (*host[T]) Type() promote.Type     { return promote.Of[T]() }
-func (*host[T]) Queues() bool           { return false }
-func (*host[T]) Fuses(any, int) bool    { return false }
-func (*host[T]) New(n int) (any, error) { return store.Unwritten[T](n), nil }
+func (*host[T]) Type() promote.Type  { return promote.Of[T]() }
+func (*host[T]) Queues() bool        { return false }
+func (*host[T]) Fuses(any, int) bool { return false }
+
+// spare keeps work vectors between calls, by the bit length of their size. A loop of
+// short solves would otherwise spend its time on fresh pages and collections.
+var spare [bits.UintSize + 1]sync.Pool
+
+func (h *host[T]) New(n int) (any, error) {
+	size := n * elem.Size(h.Type())
+	memory, _ := spare[bits.Len(uint(size))].Get().(*[]byte)
+	if memory == nil || len(*memory) < size || store.Poison {
+		memory = new(store.View[byte](store.Host(store.Unwritten[T](n))))
+	}
+	h.work = append(h.work, memory)
+	return store.View[T](store.Host((*memory)[:size])), nil
+}
+
+func (h *host[T]) Close() error {
+	for _, memory := range h.work {
+		spare[bits.Len(uint(len(*memory)))].Put(memory)
+	}
+	h.work = nil
+	return nil
+}
 
 func (*host[T]) Describe(vector any) (step.Vector, int, error) {
 	v, ok := vector.([]T)
