@@ -19,6 +19,7 @@ import (
 	"github.com/spargo-la/spargo/gpu/internal/emulator"
 	"github.com/spargo-la/spargo/gpu/internal/engine"
 	"github.com/spargo-la/spargo/kron"
+	"github.com/spargo-la/spargo/solve"
 )
 
 // busyExpression is 12×12 and takes nearly every kind of step.
@@ -42,7 +43,7 @@ func TestEveryAllocationMayFail(t *testing.T) {
 		dev, host := emulate(t, emulator.Config{}, engine.Config{Vendor: vendor, NoSpareBlocks: true})
 		m := busyExpression()
 		x, y := must(gpu.MakeVector[complex128](dev, 12)), must(gpu.MakeVector[complex128](dev, 12))
-		op := must(gpu.Prepare[complex128](dev, fill.Identity(12)))
+		op, pair := must(gpu.Prepare[complex128](dev, fill.Identity(12))), must(gpu.MakeVector[float64](dev, 2))
 		for name, work := range map[string]func() error{
 			"Eval":        func() error { r, err := dev.Eval(m); return errors.Join(err, r.Close()) },
 			"MulVec":      func() error { return gpu.MulVec(y, m, x) },
@@ -54,7 +55,14 @@ func TestEveryAllocationMayFail(t *testing.T) {
 			"Trace":       func() error { return errorOf(gpu.Trace[complex128](dev, m)) },
 			"Norm":        func() error { return errorOf(dev.Norm(m, spargo.NormOne)) },
 			"IsHermitian": func() error { return errorOf(dev.IsHermitian(m, 0.5)) },
-			"Vector":      func() error { v, err := gpu.NewVector(dev, []float32{1}); return errors.Join(err, v.Close()) },
+			"Solve": func() error {
+				jacobi, err := solve.Jacobi(diag.New([]float64{1, 2}), pair)
+				if err != nil {
+					return err
+				}
+				return errors.Join(errorOf(solve.Lanczos(t.Context(), jacobi, []*gpu.Vector[float64]{pair}, nil)), jacobi.Close())
+			},
+			"Vector": func() error { v, err := gpu.NewVector(dev, []float32{1}); return errors.Join(err, v.Close()) },
 		} {
 			live := host.Stats().LiveAllocs
 			for n := 1; ; n++ {

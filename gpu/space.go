@@ -71,8 +71,8 @@ func (*spaceDevice[T]) Fuses(op any, n int) bool {
 	if prepared.held() == nil {
 		return false
 	}
-	_, a := prepared.plan.Sole()
-	return a != nil && a.Kind == store.Sliced && a.Rows == n && a.Cols == n
+	_, a, sum := prepared.plan.Sole()
+	return (sum != nil || a != nil && a.Kind == store.Sliced) && prepared.plan.Rows == n && prepared.plan.Cols == n && n > 0
 }
 
 func (s *spaceDevice[T]) Run(p *step.Pass, op any) error {
@@ -84,8 +84,8 @@ func (s *spaceDevice[T]) Run(p *step.Pass, op any) error {
 		c.Use(s.machine.Holding)
 		if prepared, ok := op.(*Operator[T]); ok {
 			c.Use(prepared.holding)
-			alpha, a := prepared.plan.Sole()
-			s.machine.RunWithProduct(c, p, alpha, a)
+			alpha, a, sum := prepared.plan.Sole()
+			s.machine.RunWithProduct(c, p, alpha, a, sum)
 		} else {
 			s.machine.Run(c, p)
 		}

@@ -22,12 +22,16 @@ func (op *Operator) Apply(dev step.Device, y *store.Matrix, alpha complex128, x 
 	e.inPlace(y, beta != 0, func(y *store.Matrix) { e.applySum(y, alpha, op.summands, e.widened(x, true), beta) })
 }
 
-// Sole returns the one stored matrix that op is a multiple of, or nil if there is none.
-func (op *Operator) Sole() (multiple complex128, m *store.Matrix) {
+// Sole returns the one stored matrix or Kronecker sum that op is a multiple of, if there is one.
+func (op *Operator) Sole() (multiple complex128, m *store.Matrix, sum *step.KronSum) {
 	if len(op.summands) != 1 || len(op.summands[0].stages) != 1 || op.values[op.summands[0].scale].absent {
-		return 0, nil
+		return 0, nil, nil
 	}
-	return op.values[op.summands[0].scale].value, op.summands[0].stages[0].matrix
+	s := op.summands[0].stages[0]
+	if s.sum != nil {
+		sum = &s.sum.KronSum
+	}
+	return op.values[op.summands[0].scale].value, s.matrix, sum
 }
 
 // blocks checks x and y, and shapes them as blocks of k columns.

@@ -47,7 +47,9 @@ func (p Place[T, V]) RunFiles(t *testing.T) {
 			settings.MaxIterations = 200
 		}
 		result := p.solveFile(t, name, a, 1, jacobi, settings)
-		isClose := func() bool { return result.Stop == solve.Converged && float64(result.Iterations) <= 1.15*float64(scipy) }
+		isClose := func() bool {
+			return result.Stop == solve.Converged && float64(result.Iterations) <= 1.15*float64(scipy)
+		}
 		for k := 1.0; name == "BiCGStab" && k < 9 && scipy >= 0 && !isClose(); k++ { // as the script does
 			result = p.solveFile(t, name, a, 1+k/16, jacobi, settings)
 		}

@@ -8,9 +8,11 @@ import (
 
 	"gonum.org/v1/gonum/cmplxs"
 
+	"github.com/spargo-la/spargo"
 	"github.com/spargo-la/spargo/internal/elem"
 	"github.com/spargo-la/spargo/internal/space"
 	"github.com/spargo-la/spargo/internal/step"
+	"github.com/spargo-la/spargo/kron"
 	"github.com/spargo-la/spargo/promote"
 )
 
@@ -20,6 +22,24 @@ func (p Place[T, V]) passes(t *testing.T) {
 		p.program(t, n, rand.New(rand.NewPCG(uint64(n), 2)))
 	}
 	p.scalars(t)
+	p.products(t)
+}
+
+// products checks a product with the sum after it, which a device may fuse.
+func (p Place[T, V]) products(t *testing.T) {
+	for _, side := range []int{3, 70} {
+		a := spargo.Scale(0.5, kron.Sum(p.own(bands(side, 1, 2+1i, 3)), p.own(bands(side+1, -1, 1i, 0.5))))
+		x := p.noise(side*(side+1), 12)
+		want, tolerance := times(a, x), p.byPrecision(1e-14, 1e-6)
+		for _, strategy := range []spargo.Strategy{spargo.MatrixFree, spargo.Assembled} {
+			y := p.zeros(len(x))
+			s, out := space.Open(y)
+			sum := s.ApplyDot(space.Calling[V](p.Prepare(a, strategy)), out, s.Adopt(p.vector(x...)))
+			needNear(t, "the sum", s.Value(sum.Add(sum)), 2*cmplxs.Dot(x, want), tolerance*norm(x)*norm(want))
+			needAtMost(t, "the product's error", norm(minus(p.read(y), want)), tolerance*norm(want))
+			must(0, s.Close())
+		}
+	}
 }
 
 func (p Place[T, V]) program(t *testing.T, n int, r *rand.Rand) {

@@ -23,15 +23,17 @@ import (
 type Place[T elem.Number, V any] struct {
 	Vector  func(values []T) V
 	Read    func(v V) []T
-	Prepare func(m spargo.Matrix) solve.Operator[V]
+	Prepare func(m spargo.Matrix, strategy ...spargo.Strategy) solve.Operator[V]
 }
 
 // Host returns the Place of slices.
 func Host[T elem.Number]() Place[T, []T] {
 	return Place[T, []T]{
-		Vector:  func(values []T) []T { return values },
-		Read:    func(v []T) []T { return v },
-		Prepare: func(m spargo.Matrix) solve.Operator[[]T] { return must(spargo.Prepare[T](m)) },
+		Vector: func(values []T) []T { return values },
+		Read:   func(v []T) []T { return v },
+		Prepare: func(m spargo.Matrix, strategy ...spargo.Strategy) solve.Operator[[]T] {
+			return must(spargo.Prepare[T](m, strategy...))
+		},
 	}
 }
 

@@ -35,6 +35,12 @@ func (k typed) ApplyKronSum(y *store.Matrix, alpha complex128, s step.KronSum, x
 }
 
 func (k typed) applyKronSum(y *store.Matrix, alpha complex128, s step.KronSum, x *store.Matrix, beta complex128, vectors int) {
+	tiles, sum := k.tileKronSum(s, vectors)
+	k.launch(k.mixed(kernels.KronSumApply, s.Left, "apply_kron_sum"), tiles, y.Val, alpha, x.Val, beta, sum)
+}
+
+// tileKronSum returns the number of tiles in a product, and the kernel's arguments that describe the sum.
+func (k typed) tileKronSum(s step.KronSum, vectors int) (tiles int, args []any) {
 	const depth, width = 4, 2 // DEPTH and WIDTH in kronsum_apply.cu
 	leftRows, widest := s.Left.Rows/s.Terms, bits.Len(uint((s.RightRows-1)/width))
 	across := min(widest, 5+elem.Size(k.t)/16)
@@ -47,13 +53,13 @@ func (k typed) applyKronSum(y *store.Matrix, alpha complex128, s step.KronSum, x
 		strip = ceilDiv(beside, 1+bytes/k.config.CacheBytes)
 	}
 	strips := ceilDiv(beside, strip)
-	tiles := down * strip * strips * vectors
+	tiles = down * strip * strips * vectors
 	even, uneven := s.Right, &store.Matrix{}
 	if s.Right.Kind != store.Sliced {
 		even, uneven = uneven, even
 	}
-	k.launch(k.mixed(kernels.KronSumApply, s.Left, "apply_kron_sum"), tiles, y.Val, alpha, x.Val, beta, s.Left, sliced{even}, uneven,
-		s.Terms, s.LeftOnly, s.RightOnly, leftRows, s.Left.Cols, s.RightRows, s.Right.Cols, s.RightStride, across, strip, down*strip, strips, tiles)
+	return tiles, []any{s.Left, sliced{even}, uneven,
+		s.Terms, s.LeftOnly, s.RightOnly, leftRows, s.Left.Cols, s.RightRows, s.Right.Cols, s.RightStride, across, strip, down * strip, strips, tiles}
 }
 
 // SetEach passes the values as a kernel's arguments.

@@ -46,12 +46,18 @@ func (m *Machine) Run(c *Call, p *step.Pass) {
 }
 
 // RunWithProduct is Run for a pass with one statement, a Dot whose Z is first set
-// to alpha·a·X for a Sliced a.
-func (m *Machine) RunWithProduct(c *Call, p *step.Pass, alpha complex128, a *store.Matrix) {
+// to alpha·a·X. a is a Kronecker sum, or if that is nil a Sliced matrix.
+func (m *Machine) RunWithProduct(c *Call, p *step.Pass, alpha complex128, a *store.Matrix, sum *step.KronSum) {
 	s, k := p.Statements[0], typed{c, p.Type}
-	run, blocks := k.slicedGrid(a, 0)
 	m.backwards = false
 	m.finish(c, p, func(first program) {
+		if sum != nil {
+			tiles, args := k.tileKronSum(*sum, 1)
+			c.launch(k.mixed(kernels.KronSumDot, sum.Left, "apply_kron_sum_dot"), min(tiles, 3*c.info.Processors),
+				m.state, m.parts, s.Z, alpha, s.X, args, int(s.Result), first)
+			return
+		}
+		run, blocks := k.slicedGrid(a, 0)
 		c.launch(k.mixed(kernels.SlicedDot, a, "sliced_spmv_dot"), min(blocks, 6*c.info.Processors),
 			m.state, m.parts, s.Z, alpha, sliced{a}, s.X, run, int(s.Result), first)
 	})

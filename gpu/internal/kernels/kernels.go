@@ -17,6 +17,9 @@ var sources embed.FS
 // headers go before every file, in this order.
 var headers = []string{"platform.cuh", "number.cuh", "grid.cuh", "matrix.cuh", "product.cuh", "rowwise.cuh", "sliced.cuh"}
 
+// needs has the further sources that go before some files.
+var needs = map[File][]string{Pass: {"pass.cuh"}, SlicedDot: {"pass.cuh"}, KronSumDot: {"pass.cuh", "kronsum_apply.cu"}}
+
 // Block is the number of threads in a block of every kernel.
 const Block = 256
 
@@ -48,6 +51,7 @@ const (
 	Triangular     File = "triangular"
 	Pass           File = "pass"
 	SlicedDot      File = "sliced_dot"
+	KronSumDot     File = "kronsum_dot"
 	Coarsen        File = "coarsen"
 )
 
@@ -59,8 +63,8 @@ var typings = map[File]func(t, s promote.Type) bool{
 	ProductMerge: arithmetic, Triangular: arithmetic, Rearrange: arithmetic, KronSum: arithmetic, Pass: arithmetic, Coarsen: arithmetic,
 	SpMV: mixed, SpMM: mixed, SlicedApply: mixed, SlicedBlock: mixed, SlicedDot: mixed,
 	Reduce: stored, Slice: stored,
-	KronSumApply: func(t, s promote.Type) bool { return mixed(t, s) && s.Real() == t.Real() },
-	Convert:      func(t, s promote.Type) bool { return !elem.IsNeutral(t) && !elem.IsNeutral(s) },
+	KronSumApply: samePrecision, KronSumDot: samePrecision,
+	Convert: func(t, s promote.Type) bool { return !elem.IsNeutral(t) && !elem.IsNeutral(s) },
 }
 
 func untyped(t, s promote.Type) bool    { return t == promote.Neutral && s == promote.Neutral }
@@ -69,6 +73,8 @@ func stored(t, s promote.Type) bool     { return t == promote.Neutral && !elem.I
 func mixed(t, s promote.Type) bool {
 	return t == elem.Computed(t) && !elem.IsNeutral(s) && elem.Holds(t, s)
 }
+
+func samePrecision(t, s promote.Type) bool { return mixed(t, s) && s.Real() == t.Real() }
 
 // Module is a file with its types chosen.
 type Module struct {
@@ -105,14 +111,14 @@ func (m Module) Source(wave int) string {
 	for _, name := range headers {
 		text.WriteString(read(name))
 	}
-	if m.File == Pass || m.File == SlicedDot {
-		text.WriteString(read("pass.cuh"))
-	}
 	if name, used := typeNames[m.T]; used {
 		fmt.Fprintf(&text, "typedef %s T;\n", name)
 	}
 	if name, used := typeNames[m.S]; used {
 		fmt.Fprintf(&text, "typedef %s S;\n", name)
+	}
+	for _, name := range needs[m.File] {
+		text.WriteString(read(name))
 	}
 	text.WriteString(read(string(m.File) + ".cu"))
 	return text.String()

@@ -128,7 +128,9 @@ DEVICE void add_crossing(Sums& sum, const LeftRows& left, RightRows::Entries e, 
   }
 }
 
-DEVICE void apply_tiles(T* y, Scalar alpha, const T* x, Scalar beta, const Rows<S>& left, const Sliced<S>& even, const Rows<S>& uneven, const Shape& shape) {
+// apply_tiles calls write(i, value) for each value of the sum times x.
+template <class F>
+DEVICE void apply_tiles(const T* x, const Rows<S>& left, const Sliced<S>& even, const Rows<S>& uneven, const Shape& shape, F write) {
   u32 lanes = 1 << shape.across, left_rows = shape.left_rows, right_rows = shape.right_rows, pitch = shape.right_cols, strip = shape.strip;
   FOR_EACH_BLOCK(turn, shape.tiles) {
     u32 which = (u32)turn / (u32)shape.in_strip, tile = (u32)turn % (u32)shape.in_strip, vector = which / (u32)shape.strips;
@@ -155,12 +157,13 @@ DEVICE void apply_tiles(T* y, Scalar alpha, const T* x, Scalar beta, const Rows<
       for (int j = 0; j < r.longest; j++) add_crossing(sum, l, r[j], in);
     }
     UNROLLED(d, DEPTH) {
-      T* out = y + ((u64)vector * left_rows + top + d) * right_rows;
-      UNROLLED(w, WIDTH) if (top + d < left_rows && first + w * lanes < right_rows) store_once(out + k[w], scale_add(alpha, sum[d][w], beta, out + k[w]));
+      u64 row = ((u64)vector * left_rows + top + d) * right_rows;
+      UNROLLED(w, WIDTH) if (top + d < left_rows && first + w * lanes < right_rows) write(row + k[w], sum[d][w]);
     }
   }
 }
 
 KERNEL apply_kron_sum(T* y, Scalar alpha, const T* x, Scalar beta, Rows<S> left, Sliced<S> even, Rows<S> uneven, Shape shape) {
-  favour_narrow([&] { apply_tiles(y, alpha, x, beta, left, even, uneven, shape); }, left.ptr);
+  auto write = [&](u64 at, T sum) { store_once(y + at, scale_add(alpha, sum, beta, y + at)); };
+  favour_narrow([&] { apply_tiles(x, left, even, uneven, shape, write); }, left.ptr);
 }

@@ -63,16 +63,19 @@ DEVICE void end_pass(Machine* machine, const Complex128* parts, int sums, F regi
   __shared__ Instruction instructions[INSTRUCTIONS];
   __shared__ bool last;
   __syncthreads();
+  // Every block gets ready to be the last while it waits to learn whether it is.
+  Complex128 own = machine->registers[threadIdx.x];
   if (threadIdx.x == 0) {
     __threadfence();
     last = atomicAdd(&machine->ended, 1u) == gridDim.x - 1;
     __threadfence();
+  } else if (wave_id() > 0 && lane_id() == 0) {
+#pragma unroll 1
+    for (int i = wave_id() - 1; i < program.count; i += WAVES - 1) instructions[i] = program.at[i];
   }
+  registers[threadIdx.x] = own;
   __syncthreads();
   if (!last) return;
-  registers[threadIdx.x] = machine->registers[threadIdx.x];
-  if (threadIdx.x < program.count) instructions[threadIdx.x] = program.at[threadIdx.x];
-  __syncthreads();
   for (int s = 0; s < sums; s++) {
     if (register_of(s) == 0) continue;
     const volatile Complex128* part = parts + (i64)s * gridDim.x;
@@ -94,6 +97,13 @@ DEVICE void end_pass(Machine* machine, const Complex128* parts, int sums, F regi
   }
   __syncthreads();
   machine->registers[threadIdx.x] = registers[threadIdx.x];
+}
+
+// end_product is end_pass for a product's kernel, whose threads each have a part of one sum.
+template <class V> DEVICE void end_product(Machine* machine, Complex128* parts, V part, int result, const Program& program) {
+  part = block_sum(part);
+  if (threadIdx.x == 0) parts[blockIdx.x] = cast<Complex128>(part);
+  end_pass(machine, parts, 1, [&](int) { return result; }, program);
 }
 
 // add_inner returns sum + conj(x)·z in double precision.

@@ -12,7 +12,5 @@ KERNEL sliced_spmv_dot(Machine* machine, Complex128* parts, T* y, Scalar alpha, 
     y[row] = sum = scale(alpha, sum);
     inner = add_inner(inner, x[row], sum);
   });
-  inner = block_sum(inner);
-  if (threadIdx.x == 0) parts[blockIdx.x] = cast<Complex128>(inner);
-  end_pass(machine, parts, 1, [&](int) { return result; }, program);
+  end_product(machine, parts, inner, result, program);
 }
