@@ -18,7 +18,7 @@ var norms = map[string]spargo.NormKind{
 func (o *operands[T]) algebra(op string, in []spargo.Matrix) trial {
 	a := in[0]
 	rows, cols := a.Dims()
-	toCSR := o.dev.ToCSR
+	toCSR := o.form()
 	// Building a selection reads its lists, so that is timed too.
 	selection := func(build func() spargo.Matrix) trial { return trial{run: func() any { return toCSR(build()) }} }
 	switch op {
@@ -52,6 +52,24 @@ func (o *operands[T]) algebra(op string, in []spargo.Matrix) trial {
 		return form(toCSR, spargo.Triu(a, 0))
 	case "real":
 		return form(o.dev.Eval, spargo.Real(a))
+	case "imag":
+		return form(o.dev.Eval, spargo.Imag(a))
+	case "scale":
+		return form(o.dev.Eval, spargo.Scale(even, a))
+	case "convert":
+		single := promote.Float32
+		if a.Type().IsComplex() {
+			single = promote.Complex64
+		}
+		return form(o.dev.Eval, spargo.Convert(a, single))
+	case "prune":
+		return form(o.dev.Eval, spargo.Prune(a, 0.5))
+	case "to_csr":
+		return form(o.dev.ToCSR, a)
+	case "to_csc":
+		return trial{run: func() any { return must(spargo.ToCSC[T](a)) }}
+	case "to_coo":
+		return trial{run: func() any { return must(spargo.ToCOO[T](a)) }}
 	case "map":
 		return form(o.dev.Chessboard(even, odd), a)
 	case "diagonal":

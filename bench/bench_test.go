@@ -233,7 +233,7 @@ func TestSampledProductRejectsAnotherOperator(t *testing.T) {
 func runSmallest(t *testing.T, flags ...string) string {
 	t.Helper()
 	var out strings.Builder
-	flags = append(flags, "-size=small,algebra", "-time=0", "-run=/(poisson7-3|heisenberg-4|lindblad-2|rmat-4|elements-4|dense-10|random-100)$")
+	flags = append(flags, "-size=small,algebra,shapes", "-time=0", "-run=/(poisson7-3|heisenberg-4|lindblad-2|rmat-4|elements-4|dense-10|tall-2|wide-2|hub-2|random-100)$")
 	if err := run(parseFlags(flags), &out); err != nil {
 		t.Errorf("%v: %v\n%s", flags, err, &out)
 	}
@@ -243,6 +243,23 @@ func runSmallest(t *testing.T, flags ...string) string {
 func TestRowsRunInEveryType(t *testing.T) {
 	for elem := promote.Float16; elem <= promote.Complex128; elem++ {
 		runSmallest(t, "-peers=false", "-type="+elem.String())
+	}
+}
+
+func TestEveryShapeRunsInEveryKind(t *testing.T) {
+	var out strings.Builder
+	if err := run(parseFlags([]string{"-peers=false", "-size=sweep", "-time=0", "-run=(float16|complex128)-2$"}), &out); err != nil {
+		t.Errorf("%v\n%s", err, &out)
+	}
+}
+
+func TestRowPredictedToPassTheLimitIsLeftOut(t *testing.T) {
+	row := func(size int, seconds float64) *result {
+		return &result{series: "spmv/hub", size: size, Ours: measurement{Seconds: seconds}}
+	}
+	earlier := []*result{row(2, 1), row(5, 1.002)}
+	if !tooSlow(row(8, 0), earlier, 1.9) || tooSlow(row(8, 0), earlier, 2.1) {
+		t.Error("2 ms more at a thousandth of the size does not predict 2 s")
 	}
 }
 

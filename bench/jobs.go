@@ -99,6 +99,30 @@ var jobs = map[string]job{
 	"random":         do("random", "a"),
 	"entries":        do("entries", "a"),
 
+	"add-lowered":        do("add", "a", "lowered"),
+	"add-lowered-again":  do("add", "a", "lowered").repeated(),
+	"hadamard-lowered":   do("hadamard", "a", "lowered"),
+	"hstack-lowered":     do("hstack", "a", "lowered"),
+	"vstack-lowered":     do("vstack", "a", "lowered"),
+	"block-diag-lowered": do("block_diag", "a", "lowered"),
+	"kron-identity2":     do("kron", "a", "identity2"),
+	"identity2-kron":     do("kron", "identity2", "a"),
+	"kron-sum":           do("kron_sum", "a", "band2"),
+	"apply-kron-sum":     do("prepared_sum", "a", "band2").times(1),
+	"band-times":         do("mul", "band_rows", "a"),
+	"times-band":         do("mul", "a", "band_cols"),
+	"gram-rows":          do("mul", "a", "transposed"),
+	"gram-cols":          do("mul", "transposed", "a"),
+	"to-csr":             do("to_csr", "a"),
+	"to-csc":             do("to_csc", "a"),
+	"to-coo":             do("to_coo", "a"),
+	"scale":              do("scale", "a"),
+	"adjoint":            do("assemble", "adjoint"),
+	"imag":               do("imag", "complex"),
+	"convert":            do("convert", "a"),
+	"prune":              do("prune", "a"),
+	"prepare":            do("prepare", "a"),
+
 	"cg":         linear("cg", 0),
 	"cg100":      linear("cg", 100),
 	"multigrid":  linear("cg", 0).preconditioned("multigrid"),
@@ -158,13 +182,19 @@ func (o *operands[T]) trial(j job) trial {
 }
 
 func (o *operands[T]) operation(j job, in []spargo.Matrix) trial {
-	toCSR := o.dev.ToCSR
+	toCSR := o.form()
 	if j.again {
 		toCSR = forRow(o, o.dev.Assembler()).call
 	}
 	switch j.Op {
 	case "kron":
 		return form(toCSR, kron.Product(in...))
+	case "kron_sum":
+		return form(toCSR, kron.Sum(in...))
+	case "prepared_sum":
+		return o.prepared(kron.Sum(in...), j.Columns)
+	case "prepare":
+		return o.preparing(in[0])
 	case "add":
 		return form(toCSR, spargo.Add(in...))
 	case "add_dense":
@@ -217,6 +247,17 @@ func (o *operands[T]) prepared(m spargo.Matrix, k int) trial {
 	t := o.product(m, k, forRow(o, o.dev.Prepare(m)).call)
 	t.setUp = func() { forRow(o, o.dev.Prepare(m)) }
 	return t
+}
+
+// preparing times the set-up of a product.
+func (o *operands[T]) preparing(m spargo.Matrix) trial {
+	return trial{
+		run: func() any { return o.dev.Prepare(m) },
+		output: func(op any) (vector, int) {
+			product := o.product(m, 1, op.(operator).call)
+			return product.output(product.run())
+		},
+	}
 }
 
 // update gives h0 + f·h1 a new f in each run, and ends with one product.

@@ -27,7 +27,7 @@ type options struct {
 	rows, skip                  *regexp.Regexp
 	elem                        promote.Type
 	peers, vendor, firstResult  bool
-	budget                      time.Duration
+	budget, limit               time.Duration
 }
 
 func main() {
@@ -59,6 +59,7 @@ func parseFlags(args []string) options {
 	f.StringVar(&o.python, "python", "python3", "the Python that has the peers")
 	f.BoolVar(&o.vendor, "vendor", false, "on a GPU, also time Spargo with the vendor's routines forced")
 	f.DurationVar(&o.budget, "time", -1, "how long to repeat each measurement; if negative, 150ms on the CPU and 40ms on a GPU")
+	f.DurationVar(&o.limit, "limit", 10*time.Second, "leave out a shape's largest row if its smaller sizes predict a longer run")
 	f.StringVar(&o.json, "json", "", "also write every measurement to this `file`, one JSON object a line")
 	f.BoolVar(&o.firstResult, firstResultFlag, false, "print one GPU result and exit, as the row named start does")
 	_ = f.Parse(args) // it exits on an error
@@ -160,6 +161,7 @@ func run(o options, out io.Writer) error {
 			b.runGroup(g)
 		}
 		b.table.means(b.results)
+		b.table.outliers(b.results)
 		if slices.ContainsFunc(b.results, (*result).failed) {
 			panic("some rows failed or disagree; see their notes")
 		}
@@ -225,7 +227,14 @@ func runRows[T elem.Number](b *bench, g group, storage promote.Type) {
 	for _, row := range g.rows {
 		j, start := jobs[row.job], time.Now()
 		r := &result{Job: row.job, Workload: g.String(), Type: storage.String(), Target: row.targetFor(b.elem)}
-		r.Ours = measure(ours, "Spargo", j)
+		if g.isShape() {
+			r.series, r.size = row.job+"/"+g.series(), g.size
+		}
+		if tooSlow(r, b.results, b.limit.Seconds()) {
+			r.Ours = measurement{Name: "Spargo", Error: "not run, as its smaller sizes predict more than -limit"}
+		} else {
+			r.Ours = measure(ours, "Spargo", j)
+		}
 		r.OurWall = time.Since(start).Seconds()
 		compared := r.Ours.Error == "" && !row.target.Alone
 		if b.vendor && !row.target.Alone {

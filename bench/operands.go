@@ -10,6 +10,7 @@ import (
 	"github.com/spargo-la/spargo/diag"
 	"github.com/spargo-la/spargo/fill"
 	"github.com/spargo-la/spargo/internal/elem"
+	"github.com/spargo-la/spargo/internal/expr"
 	"github.com/spargo-la/spargo/internal/par"
 	"github.com/spargo-la/spargo/internal/store"
 	"github.com/spargo-la/spargo/promote"
@@ -68,6 +69,16 @@ func (o *operands[T]) get(name string) operand {
 		return o.diagonal(n)
 	case "diagonal16":
 		return o.diagonal(16)
+	case "band_rows":
+		n, _ := o.a().Dims()
+		return o.band(n)
+	case "band_cols":
+		_, n := o.a().Dims()
+		return o.band(n)
+	case "identity2":
+		return operand{Matrix: fill.Identity(2)}
+	case "band2":
+		return o.band(2)
 	case "identity10":
 		return operand{Matrix: fill.Identity(10)}
 	case "identity16":
@@ -85,6 +96,9 @@ func (o *operands[T]) a() spargo.Matrix {
 			return o.dev.ToCSR(o.get("model").Matrix)
 		}
 		m := o.narrow(o.generated())
+		if o.storedAs != "" {
+			return o.dev.Upload(must(spargo.Eval(m)))
+		}
 		if o.kind == "dense" {
 			return o.dev.Eval(m)
 		}
@@ -109,7 +123,20 @@ func (o *operands[T]) hostCSR() *csr.Matrix[T] {
 
 // formed computes m on the device, and keeps it until the row ends.
 func (o *operands[T]) formed(m spargo.Matrix) operand {
-	return stored(forRow(o, o.dev.ToCSR(m)))
+	return stored(forRow(o, o.form()(m)))
+}
+
+// form returns how results are formed: as CSR, unless the workload has a cheaper kind.
+func (o *operands[T]) form() formFunc {
+	if o.storedAs == "dense" || o.storedAs == "diag" || o.storedAs == "fill" {
+		return o.dev.Eval
+	}
+	return o.dev.ToCSR
+}
+
+// band returns a tridiagonal matrix of order n.
+func (o *operands[T]) band(n int) operand {
+	return stored(memo(o.kept, any(n), func() spargo.Matrix { return o.dev.ToCSR(o.narrow(secondDifference(n))) }))
 }
 
 func (o *operands[T]) triplets(m *coo.Matrix[T]) operand {
@@ -194,6 +221,9 @@ func memo[K comparable, V any](cache map[K]any, key K, build func() V) V {
 // entries returns how many values m stores, and whether it has indices for them.
 func entries(m spargo.Matrix) (n int, sparse bool) {
 	rows, cols := m.Dims()
+	if s := expr.Of(m).Stored; s != nil && s.Kind.IsDiagonal() {
+		return s.Len, false
+	}
 	if s, ok := m.(interface{ NNZ() int }); ok && s.NNZ() != rows*cols {
 		return s.NNZ(), true
 	}

@@ -46,6 +46,10 @@ type result struct {
 	Share     float64     `json:"share,omitempty"`
 	Rate      float64     `json:"bytes_per_second,omitempty"`
 	Disagrees bool        `json:"disagrees,omitempty"`
+
+	// series names a row on a shape at all of its sizes, of which this is one.
+	series string
+	size   int
 }
 
 // judge compares the results, picks the best peer that agrees with ours, and

@@ -53,7 +53,7 @@ func plain(jobs ...string) (rows []row) {
 	return rows
 }
 
-const setNames = "full, small, mesh, files, algebra, operators, products, solvers"
+const setNames = "full, small, mesh, files, algebra, operators, products, solvers, shapes, sweep"
 
 // suite returns the groups of one value of the -size flag.
 func suite(set string, onGPU bool) ([]group, error) {
@@ -83,6 +83,10 @@ func suite(set string, onGPU bool) ([]group, error) {
 		return products(size, onGPU), nil
 	case "solvers":
 		return solvers(onGPU), nil
+	case "shapes":
+		return shapes(size(7, 8)), nil
+	case "sweep":
+		return sweep(size(7, 8), onGPU), nil
 	}
 	return nil, fmt.Errorf("-size %q is none of %s", set, setNames)
 }
@@ -186,7 +190,7 @@ func operators(size func(cpu, gpu int) int, onGPU bool) []group {
 		on("heisenberg", size(20, 24), row{"update", within(100e-6)}),
 	}
 	if onGPU {
-		groups = append(groups, group{workload{kind: "heisenberg", size: 32, single: true}, []row{{"apply-sampled", alone}}})
+		groups = append(groups, group{workload{kind: "heisenberg", size: 32, elem: promote.Float32}, []row{{"apply-sampled", alone}}})
 	}
 	return groups
 }

@@ -20,10 +20,12 @@ import (
 // workload names the matrix that a group of rows shares. README.md says what
 // size means for each kind.
 type workload struct {
-	kind   string
-	size   int
-	file   spargo.Matrix // set if kind is a file's name
-	single bool          // whether it is float32 whatever type is asked for
+	kind string
+	size int
+	file spargo.Matrix // set if kind is a file's name
+	elem promote.Type  // if set, the type whatever is asked for
+	// storedAs is the kind of a swept shape. All else that is sparse is CSR.
+	storedAs string
 	// phases makes the vectors complex, and leaves the matrix as it is.
 	phases bool
 }
@@ -32,13 +34,21 @@ func (w workload) String() string {
 	if w.file != nil {
 		return w.kind
 	}
-	return fmt.Sprintf("%s-%d", w.kind, w.size)
+	return fmt.Sprintf("%s-%d", w.series(), w.size)
+}
+
+// series names the workload at all of its sizes.
+func (w workload) series() string {
+	if w.storedAs != "" {
+		return fmt.Sprintf("%s-%s-%v", w.kind, w.storedAs, w.elem)
+	}
+	return w.kind
 }
 
 // typeFor returns the workload's element type when t is asked for.
 func (w workload) typeFor(t promote.Type) promote.Type {
-	if w.single {
-		return promote.Float32
+	if w.elem != promote.Neutral {
+		return w.elem
 	}
 	if w.kind == "lindblad" || w.file != nil && w.file.Type().IsComplex() {
 		return promote.Result(t, promote.NeutralComplex)
@@ -65,6 +75,9 @@ var models = map[string]func(size int, place formFunc) spargo.Matrix{
 func generate[T elem.Number](w workload) spargo.Matrix {
 	if w.file != nil {
 		return must(spargo.ToCSR[T](spargo.Convert(w.file, promote.Of[T]())))
+	}
+	if w.isShape() {
+		return shaped[T](w)
 	}
 	switch n := w.size; w.kind {
 	case "stencil27":

@@ -132,6 +132,26 @@ class Operands:
         """Return a random diagonal of order 16."""
         return self.diagonal(16)
 
+    def band(self, n: int) -> Any:
+        """Return the second difference of order n."""
+        xp = self.xp
+        e = xp.arange(1, 3 * n - 1, dtype=np.int32)
+        ptr = xp.clip(3 * xp.arange(n + 1, dtype=np.int32) - 1, 0, len(e))
+        values = xp.where(e % 3 == 1, 2, -1).astype(self.dtype)
+        return self.backend.csr(values, e // 3 + e % 3 - 1, ptr, (n, n))
+
+    def band_rows(self) -> Any:
+        """Return a tridiagonal matrix to multiply by from the left."""
+        return self.band(self.matrix.shape[0])
+
+    def band_cols(self) -> Any:
+        """Return a tridiagonal matrix to multiply by from the right."""
+        return self.band(self.matrix.shape[1])
+
+    def identity2(self) -> Any:
+        """Return the identity of order 2."""
+        return self.backend.identity(2, self.dtype)
+
     def identity10(self) -> Any:
         """Return the identity of order 10."""
         return self.backend.identity(10, self.dtype)
