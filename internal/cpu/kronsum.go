@@ -26,7 +26,7 @@ func (k kernels[T]) AssembleKronSum(s step.KronSum, w store.Window, extra *store
 		before := func(i int) int { return leftPtr[i] - leftPtr[0] + i }
 		return (tile/lefts*before(lefts) + before(tile%lefts)) * (height + 4)
 	}
-	ptr, plain := store.View[int](c.Ptr), s.IsPlain(w, extra, tol)
+	ptr, plain := store.View[int](c.Ptr), tol < 0 && extra.Len == 0 && w.IsRectangle()
 
 	// eachTile calls visit with the rows of the result that lie in a tile, and with
 	// a filter unless the tile's entries are just theirs.
@@ -38,7 +38,7 @@ func (k kernels[T]) AssembleKronSum(s step.KronSum, w store.Window, extra *store
 				from := k0 + run*height
 				top, n := i*s.RightRows+from-w.R0, min(height, k1-from)
 				if lo, hi := max(top, 0), min(top+n, c.Rows); lo < hi {
-					if t.seek(i, from, n); plain && hi-lo == n {
+					if t.seek(i, from, n); plain && !t.overhangs && hi-lo == n {
 						visit(t, nil, lo, hi)
 					} else {
 						f.load(t, top, lo, hi)

@@ -13,6 +13,7 @@ type kronTile[T elem.Number] struct {
 	window     store.Window
 	from, rows int // the run
 	blocks     []kronBlock[T]
+	overhangs  bool  // a block has columns outside the window
 	unions     union // the root, which has no terms
 	held       int   // entries in the unions
 	sorter     sorter[int32]
@@ -66,7 +67,7 @@ func (t *kronTile[T]) seek(i, from, n int) {
 	if from != t.from || t.held > 16*CacheEntries {
 		t.unions, t.held = union{}, 0
 	}
-	t.from, t.rows, t.blocks = from, n, t.blocks[:0]
+	t.from, t.rows, t.blocks, t.overhangs = from, n, t.blocks[:0], false
 	ptr, idx, val := kernels[T]{}.arrays(t.Left)
 	for p, end := ptr[i], ptr[i+1]; p < end; {
 		first, col, u := p, idx[p]>>t.Shift, &t.unions
@@ -77,6 +78,7 @@ func (t *kronTile[T]) seek(i, from, n int) {
 		if firstCol >= t.window.C1 || firstCol+t.Right.Cols <= t.window.C0 {
 			continue
 		}
+		t.overhangs = t.overhangs || firstCol < t.window.C0 || firstCol+t.Right.Cols > t.window.C1
 		if u.ptr == nil {
 			t.build(u, p-first)
 		}
