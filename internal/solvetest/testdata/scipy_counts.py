@@ -23,7 +23,10 @@ class Reached(Exception):
 
 def count(method: str, a: Any, m: Any) -> int:
     b = a @ np.ones(a.shape[1])
-    counts = [count_for(method, a, m, b * (1 + k / 16)) for k in range(9 if method == "BiCGStab" else 1)]
+    counts = [
+        count_for(method, a, m, b * (1 + k / 16))
+        for k in range(9 if method == "BiCGStab" else 1)
+    ]
     return min((c for c in counts if c >= 0), default=-1)
 
 
@@ -44,11 +47,23 @@ def count_for(method: str, a: Any, m: Any, b: Any) -> int:
 
     try:
         if method == "LSMR":
-            x, _, iterations = sla.lsmr(a, b, atol=0, btol=TOLERANCE, conlim=0, maxiter=LIMIT)[:3]
+            x, _, iterations = sla.lsmr(
+                a, b, atol=0, btol=TOLERANCE, conlim=0, maxiter=LIMIT
+            )[:3]
         elif method == "GMRES":
-            x, _ = sla.gmres(a, b, rtol=TOLERANCE, M=m, maxiter=LIMIT, callback=tally, callback_type="legacy")
+            x, _ = sla.gmres(
+                a,
+                b,
+                rtol=TOLERANCE,
+                M=m,
+                maxiter=LIMIT,
+                callback=tally,
+                callback_type="legacy",
+            )
         else:  # MINRES has a looser rule of its own, so all are stopped from outside
-            x, _ = getattr(sla, method.lower())(a, b, rtol=1e-30, M=m, maxiter=LIMIT, callback=watch)
+            x, _ = getattr(sla, method.lower())(
+                a, b, rtol=1e-30, M=m, maxiter=LIMIT, callback=watch
+            )
     except Reached:
         return iterations
     except ValueError:
@@ -65,7 +80,12 @@ def report(path: Path) -> None:
     for method in ["BiCGStab", "GMRES"] + ["CG", "MINRES"] * hermitian:
         print(path.name, method, False, count(method, a, None))
         if a.diagonal().all():
-            print(path.name, method, True, count(method, a, sp.diags_array(1 / a.diagonal())))
+            print(
+                path.name,
+                method,
+                True,
+                count(method, a, sp.diags_array(1 / a.diagonal())),
+            )
 
 
 np.seterr(all="ignore")
