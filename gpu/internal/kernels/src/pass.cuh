@@ -66,9 +66,9 @@ DEVICE void end_pass(Machine* machine, const Complex128* parts, int sums, F regi
   // Every block gets ready to be the last while it waits to learn whether it is.
   Complex128 own = machine->registers[threadIdx.x];
   if (threadIdx.x == 0) {
-    __threadfence();
+    fence();
     last = atomicAdd(&machine->ended, 1u) == gridDim.x - 1;
-    __threadfence();
+    if (last) fence();
   } else if (wave_id() > 0 && lane_id() == 0) {
 #pragma unroll 1
     for (int i = wave_id() - 1; i < program.count; i += WAVES - 1) instructions[i] = program.at[i];
@@ -78,10 +78,15 @@ DEVICE void end_pass(Machine* machine, const Complex128* parts, int sums, F regi
   if (!last) return;
   for (int s = 0; s < sums; s++) {
     if (register_of(s) == 0) continue;
-    const volatile Complex128* part = parts + (i64)s * gridDim.x;
+    // The fence and the barrier make the parts visible. Volatile loads would go one at a time.
+    const Complex128* part = parts + (i64)s * gridDim.x;
     Complex128 sum = {};
-#pragma unroll 4
-    for (u32 b = threadIdx.x; b < gridDim.x; b += BLOCK) sum = sum + Complex128{part[b].re, part[b].im};
+#pragma unroll 1
+    for (u32 b = threadIdx.x; b < gridDim.x; b += 4 * BLOCK) {
+      Complex128 some[4];
+      UNROLLED(k, 4) some[k] = b + k * BLOCK < gridDim.x ? part[b + k * BLOCK] : Complex128();
+      UNROLLED(k, 4) sum = sum + some[k];
+    }
     sum = block_sum(sum);
     if (threadIdx.x == 0) registers[register_of(s)] = sum;
   }

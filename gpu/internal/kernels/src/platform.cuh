@@ -33,6 +33,14 @@ struct Half {
 #define SHUFFLE(v, lane, width) __shfl_sync(~0u, v, lane, width)
 DEVICE Mask ballot(bool p) { return __ballot_sync(~0u, p); }
 DEVICE void wave_sync() { __syncwarp(); }
+// fence orders this thread's accesses for other blocks, in the lightest way that does.
+DEVICE void fence() {
+#if __CUDA_ARCH__ >= 700
+  asm volatile("fence.acq_rel.gpu;" : : : "memory");
+#else
+  __threadfence();
+#endif
+}
 // settled hides how p was computed, or the compiler repeats that at each use.
 template <class V> DEVICE const V* settled(const V* p) {
   asm("" : "+l"(p));
@@ -77,6 +85,7 @@ DEVICE void wave_sync() {
   __builtin_amdgcn_wave_barrier();
   __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "wavefront");
 }
+DEVICE void fence() { __threadfence(); }
 template <class V> DEVICE const V* settled(const V* p) { return p; }
 template <class V> DEVICE V load_once(const V* p) { return *p; }
 template <class V> DEVICE void store_once(V* p, V v) { *p = v; }
