@@ -117,7 +117,7 @@ func (m *methods[T, V]) linear() trial {
 	return trial{
 		run: func() any {
 			if m.Preconditioner == "multigrid" { // whose set-up is timed
-				cycle := must(solve.Multigrid(m.matrix, b))
+				cycle := must(solve.Multigrid(m.matrix, b, nil))
 				defer release(cycle)
 				settings.Preconditioner = cycle
 			}

@@ -66,7 +66,7 @@ func TestMultigridOnDevices(t *testing.T) {
 		convergesLikeTheHost[float64](t, dev, kron.Product(insulatedCube(7), pair), &solve.MultigridSettings{BlockSize: 2, NullSpace: signs})
 		x := must(gpu.MakeVector[float64](dev, 3))
 		for v, kind := range map[float64]error{0: spargo.ErrSingular, math.Inf(1): spargo.ErrData} {
-			_, err := solve.Multigrid(dense.Of([][]float64{{1, 0, 0}, {1, v, 0}, {1, 0, v}}), x)
+			_, err := solve.Multigrid(dense.Of([][]float64{{1, 0, 0}, {1, v, 0}, {1, 0, v}}), x, nil)
 			if !errors.Is(err, kind) || !strings.Contains(err.Error(), "row 1") {
 				t.Errorf("got %v, want %v for row 1", err, kind)
 			}
@@ -81,7 +81,7 @@ func TestMultigridStaysOnTheDeviceAndRepeats(t *testing.T) {
 		dev, host := emulate(t, emulator.Config{Wave: 32, Reverse: i > 0}, engine.Config{})
 		a, x, y := must(dev.Upload(insulatedCube(24))), must(gpu.NewVector(dev, waves[float32](n))), must(gpu.MakeVector[float32](dev, n))
 		before := host.Stats()
-		m := must(solve.Multigrid(a, x))
+		m := must(solve.Multigrid(a, x, nil))
 		built := host.Stats()
 		if bytes := built.DownloadBytes + built.UploadBytes - before.DownloadBytes - before.UploadBytes; bytes > 4*n || built.VendorCalls > 0 {
 			t.Errorf("the set-up moved %d bytes and made %d vendor calls", bytes, built.VendorCalls)

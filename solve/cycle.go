@@ -45,7 +45,7 @@ func (c *cycle) newIfPreconditioned() *space.Vector {
 // report counts an iteration that brought the residual to the given part of r.
 func (c *cycle) report(residual float64) {
 	c.pace.note(1, residual, c.goal())
-	c.count(residual*c.scale, c.target, descent(c.initial, residual*c.scale, c.target))
+	c.count(residual*c.scale, c.target, c.normB, descent(c.initial, residual*c.scale, c.target))
 }
 
 // iterate calls step, which calls judge once, until there is a reason to stop. It

@@ -157,7 +157,7 @@ func (e *evolution) project(left float64) (p projection, stop Stop) {
 				column[j+1] = 0
 			}
 			p.columns = append(p.columns, column)
-			e.count(e.Error, e.tolerance, e.Reached)
+			e.count(e.Error, e.tolerance, 1, e.Reached)
 		}
 	}
 	return p, goesOn

@@ -115,8 +115,11 @@ func (e *eigenproblem) check() {
 	}
 }
 
+// magnitude returns the largest |λ|, with that of one more pair.
+func (e *eigenproblem) magnitude(value float64) float64 { return max(e.largest, math.Abs(value)) }
+
 func (e *eigenproblem) target(value float64) float64 {
-	return max(e.tolerance*max(e.largest, math.Abs(value)), 64*e.Epsilon()*e.normA)
+	return max(e.tolerance*e.magnitude(value), 64*e.Epsilon()*e.normA)
 }
 
 // findNext adds a pair to the result, even if it falls short.
@@ -149,7 +152,7 @@ func (e *eigenproblem) findNext() Stop {
 			stop = Stagnated
 		}
 		if isFinite(residual) {
-			e.Values, e.Residuals, e.largest = append(e.Values, value), append(e.Residuals, residual), max(e.largest, math.Abs(value))
+			e.Values, e.Residuals, e.largest = append(e.Values, value), append(e.Residuals, residual), e.magnitude(value)
 		}
 		return stop
 	}

@@ -84,9 +84,7 @@ func solveLinear[V any](ctx context.Context, name string, improve method, a, adj
 	if p.run != nil {
 		result.Iterations = p.iterations
 	}
-	if result.Residual, result.NormalResidual = p.best.residual, p.best.normal; result.Residual != 0 {
-		result.RelativeResidual = result.Residual / p.normB
-	}
+	result.Residual, result.RelativeResidual, result.NormalResidual = p.best.residual, relative(p.best.residual, p.normB), p.best.normal
 	return result, err
 }
 

@@ -5,7 +5,6 @@ import (
 
 	"github.com/spargo-la/spargo"
 	"github.com/spargo-la/spargo/internal/expr"
-	"github.com/spargo-la/spargo/internal/fault"
 	"github.com/spargo-la/spargo/internal/multigrid"
 	"github.com/spargo-la/spargo/internal/space"
 )
@@ -29,17 +28,13 @@ type MultigridSettings struct {
 
 // Multigrid returns one cycle of smoothed-aggregation multigrid, for vectors of like's
 // type, length and device, where it is also built. It suits diffusion, elasticity
-// and the like, definite or semidefinite, and is Hermitian if a is. settings may be
-// left out or nil.
+// and the like, definite or semidefinite, and is Hermitian if a is.
 //
 // A row with nonzeros but none on the diagonal is spargo.ErrSingular, and one that is
 // not finite is spargo.ErrData. Across MPI ranks, a is each rank's diagonal block.
-func Multigrid[V any](a spargo.Matrix, like V, settings ...*MultigridSettings) (*Preconditioner[V], error) {
+func Multigrid[V any](a spargo.Matrix, like V, settings *MultigridSettings) (*Preconditioner[V], error) {
 	return fromMatrix("Multigrid", a, like, func(s *space.Space) space.Operator {
-		if len(settings) > 1 {
-			fault.Raise(fault.ErrData, "Multigrid: %d sets of settings are given, and the most is one", len(settings))
-		}
-		set := *cmp.Or(cmp.Or(settings...), &MultigridSettings{})
+		set := *cmp.Or(settings, &MultigridSettings{})
 		return multigrid.Cycle(s, expr.Of(a), multigrid.Settings(set))
 	})
 }

@@ -19,7 +19,7 @@ func ExampleMultigrid() {
 		op, _ := spargo.Prepare[float64](a)
 		x, b := make([]float64, n*n*n), slices.Repeat([]float64{1}, n*n*n)
 
-		m, err := solve.Multigrid(a, x)
+		m, err := solve.Multigrid(a, x, nil)
 		if err != nil {
 			log.Fatal(err)
 		}

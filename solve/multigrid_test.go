@@ -238,7 +238,7 @@ func TestMultigridRepeatsOnAnyThreads(t *testing.T) {
 	cycle := func(threads int) []float64 {
 		defer spargo.SetThreads(spargo.SetThreads(threads))
 		y := make([]float64, len(x))
-		if err := must(solve.Multigrid(a, x)).MulVec(y, x); err != nil {
+		if err := must(solve.Multigrid(a, x, nil)).MulVec(y, x); err != nil {
 			t.Fatal(err)
 		}
 		return y

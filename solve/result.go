@@ -62,6 +62,9 @@ type Progress struct {
 	// Residual is the method's running estimate, and Target is what it must reach.
 	// For ExpMV they are the error so far and the tolerance.
 	Residual, Target float64
+	// RelativeResidual is Residual over ‖b‖, or for Lanczos over the largest |λ| so
+	// far. For ExpMV it is Residual, which is relative already.
+	RelativeResidual float64
 	// Fraction estimates how much of the work is done, from 0 to 1. It never falls.
 	Fraction float64
 }

@@ -39,15 +39,15 @@ func (k *krylov) converge() Stop {
 		}
 		values := k.ritz.RawValues()
 		k.normA = max(k.normA, -values[0], values[k.order-1])
-		residual := math.Abs(k.coupling(0))
+		value, residual := values[k.index(0)], math.Abs(k.coupling(0))
 		// The residuals of all pairs leak into each later one.
-		target := 0.9 * k.target(values[k.index(0)]) / math.Sqrt(float64(len(k.wanted)))
+		target := 0.9 * k.target(value) / math.Sqrt(float64(len(k.wanted)))
 		if math.IsNaN(first) {
 			first = residual
 		}
 		k.pace.note(steps, residual, target)
 		for range steps {
-			k.count(residual, target, (float64(len(k.found))+min(1, descent(first, residual, target)))/float64(len(k.wanted)))
+			k.count(residual, target, k.magnitude(value), (float64(len(k.found))+min(1, descent(first, residual, target)))/float64(len(k.wanted)))
 		}
 		if residual <= target || closed || k.order == k.v.like.Total()-len(k.found) {
 			stop = Converged

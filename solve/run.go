@@ -112,15 +112,23 @@ func (r *run) batch() int {
 // longBatch is batch for a method that has costly work at each look.
 func (r *run) longBatch() int { return min(r.pace.next(), r.limit-r.iterations) }
 
-// count notes that an iteration is done.
-func (r *run) count(residual, target, fraction float64) {
+// count notes that an iteration is done. size is what its residual is relative to.
+func (r *run) count(residual, target, size, fraction float64) {
 	r.iterations++
 	if fraction > r.fraction {
 		r.fraction = min(fraction, 1)
 	}
 	if r.progress != nil {
-		r.progress(Progress{r.iterations, residual, target, r.fraction})
+		r.progress(Progress{r.iterations, residual, target, relative(residual, size), r.fraction})
 	}
+}
+
+// relative returns residual/size, or 0 if both are 0.
+func relative(residual, size float64) float64 {
+	if residual == 0 {
+		return 0
+	}
+	return residual / size
 }
 
 // descent returns how far a residual has come from start to target, in logarithms.

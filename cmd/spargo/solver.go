@@ -148,7 +148,7 @@ func (s *solver[V]) try(c recipe, budget int) (solve.Result, string) {
 func (s *solver[V]) precondition(c recipe) (err error) {
 	build := map[string]func(spargo.Matrix, V) (*solve.Preconditioner[V], error){
 		jacobi: solve.Jacobi[V], ic0: solve.IC0[V], ilu0: solve.ILU0[V],
-		multigrid: func(a spargo.Matrix, like V) (*solve.Preconditioner[V], error) { return solve.Multigrid(a, like) },
+		multigrid: func(a spargo.Matrix, like V) (*solve.Preconditioner[V], error) { return solve.Multigrid(a, like, nil) },
 	}[c.preconditioner]
 	if s.inverse == nil && build != nil {
 		s.show(c, solve.Progress{})

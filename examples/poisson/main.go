@@ -90,10 +90,9 @@ func solveOn[V any](ctx context.Context, dev demo.Device[float64, V], g *grid, p
 
 	exact, f := manufacture(g)
 	settings := solve.Settings[V]{Tolerance: 1e-10} // far below the grid's own error
-	normF := floats.Norm(f, 2)
 	settings.Progress = func(p solve.Progress) {
 		report(p)
-		g.residuals = append(g.residuals, p.Residual/normF)
+		g.residuals = append(g.residuals, p.RelativeResidual)
 	}
 	b, err := dev.Vector(f)
 	if err != nil {
@@ -148,7 +147,7 @@ func precondition[V any](name string, a spargo.Matrix, op solve.Operator[V], x V
 	case "jacobi":
 		return solve.Jacobi(a, x)
 	}
-	return solve.Multigrid(a, x)
+	return solve.Multigrid(a, x, nil)
 }
 
 // vectorsFor estimates the peak of memory, in vectors.

@@ -93,7 +93,7 @@ func testLinear[T dist.Number](j job) {
 	}
 	p.solve("MINRES", solve.MINRES, jacobi)
 	p.solve("block IC(0) CG", solve.CG, p.keep(solve.IC0(p.op.DiagonalBlock(), p.x)))
-	p.solve("block multigrid CG", solve.CG, p.keep(solve.Multigrid(p.op.DiagonalBlock(), p.x)))
+	p.solve("block multigrid CG", solve.CG, p.keep(solve.Multigrid(p.op.DiagonalBlock(), p.x, nil)))
 
 	drift := kron.Product(constant.Identity(side), bands(side, []int{-1, 1}, -0.5, 0.5))
 	p = newProblem[T](j, spargo.Add(definite(), drift))

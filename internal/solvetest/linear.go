@@ -62,6 +62,7 @@ func (p Place[T, V]) systems(t *testing.T) {
 		p.needHonest(t, result, a, x, b)
 		needAtMost(t, "the residual", result.RelativeResidual, tolerance)
 		needNear(t, "the last estimate", re(last.Residual), re(result.Residual), p.byPrecision(0.01, 0.5)*tolerance*norm(b))
+		needNear(t, "its part of ‖b‖", re(last.RelativeResidual*norm(b)), re(last.Residual), 1e-6*last.Residual)
 		return result.Iterations
 	}
 	for name, m := range p.methods() {
