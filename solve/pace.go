@@ -19,7 +19,7 @@ func (p *pace) note(steps int, residual, target float64) {
 }
 
 func (p *pace) next() int {
-	p.size = min(max(2*p.size, 1), longestBatch)
+	p.size = min(max(4*p.size, 1), longestBatch)
 	if p.current < p.began {
 		left := float64(p.steps) * math.Log(p.current) / math.Log(p.began/p.current)
 		if left*0.75 < float64(p.size) {

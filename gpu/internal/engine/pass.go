@@ -58,7 +58,7 @@ func (m *Machine) RunWithProduct(c *Call, p *step.Pass, alpha complex128, a *sto
 			return
 		}
 		run, blocks := k.slicedGrid(a, 0)
-		c.launch(k.mixed(kernels.SlicedDot, a, "sliced_spmv_dot"), min(blocks, 6*c.info.Processors),
+		c.launch(k.mixed(kernels.SlicedDot, a, "sliced_spmv_dot"), min(blocks, 5*c.info.Processors),
 			m.state, m.parts, s.Z, alpha, sliced{a}, s.X, run, int(s.Result), first)
 	})
 }

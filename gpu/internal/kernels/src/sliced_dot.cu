@@ -1,7 +1,7 @@
 // y = alpha·a·x for a square a in slices, as a pass whose one sum is x·y.
 
 #undef BOUNDS
-#define BOUNDS BLOCK, (sizeof(T) > 8 ? 4 : 6)
+#define BOUNDS BLOCK, (sizeof(T) > 8 ? 4 : 5)
 
 KERNEL sliced_spmv_dot(Machine* machine, Complex128* parts, T* y, Scalar alpha, Sliced<S> a, const T* __restrict__ x, i64 run,
                        i64 result, Program program) {
