@@ -11,3 +11,6 @@ func OpenOn(drv driver.Device, config engine.Config) (*Device, error) { return o
 
 // WithConfig replaces all of the engine's settings.
 func WithConfig(config engine.Config) Option { return func(s *settings) { s.Config = config } }
+
+// ConfigOf returns the engine's settings that options give.
+func ConfigOf(options ...Option) engine.Config { return apply(options).Config }
