@@ -5,9 +5,7 @@ import (
 	"github.com/spargo-la/spargo/gpu/internal/engine"
 	"github.com/spargo-la/spargo/internal/elem"
 	"github.com/spargo-la/spargo/internal/expr"
-	"github.com/spargo-la/spargo/internal/fault"
 	"github.com/spargo-la/spargo/internal/plan"
-	"github.com/spargo-la/spargo/internal/step"
 	"github.com/spargo-la/spargo/promote"
 )
 
@@ -51,13 +49,7 @@ func WithValues[T promote.Element](m *Matrix, v *Vector[T]) (result *Matrix, err
 	err = v.held().Do(func(c *engine.Call) {
 		n := expr.Of(m)
 		plan.Check(n)
-		pattern := c.Load(n.Stored)
-		if !pattern.Kind.HasValues() || pattern.Len != v.Len() {
-			fault.Raise(fault.ErrData, "WithValues: %d values for a %v that stores %d", v.Len(), pattern, pattern.Len)
-		}
-		copied := c.NewValues(pattern, promote.Of[T]())
-		c.Convert(copied, v.values, step.Whole)
-		result = own(c, copied)
+		result = own(c, plan.WithValues(c, c.Load(n.Stored), v.values))
 	})
 	return result, err
 }

@@ -2,7 +2,6 @@ package gpu
 
 import (
 	"github.com/spargo-la/spargo/gpu/internal/engine"
-	"github.com/spargo-la/spargo/internal/elem"
 	"github.com/spargo-la/spargo/internal/fault"
 	"github.com/spargo-la/spargo/internal/plan"
 	"github.com/spargo-la/spargo/internal/space"
@@ -62,19 +61,13 @@ func (v *Vector[T]) in(c *engine.Call) *store.Matrix {
 	return v.values.Clone()
 }
 
-func (v *Vector[T]) needLen(name string, n int) {
-	if n != v.Len() {
-		fault.Raise(fault.ErrShape, "%s: the lengths are %d and %d", name, v.Len(), n)
-	}
-}
-
 // Len returns the number of values.
 func (v *Vector[T]) Len() int { return v.values.Len }
 
 // Read waits for the work queued so far and copies v to dst, of the same length.
 func (v *Vector[T]) Read(dst []T) error {
 	return v.held().Do(func(c *engine.Call) {
-		v.needLen("Read", len(dst))
+		plan.NeedLength("Read", v.Len(), len(dst))
 		c.Read(store.Host(dst), v.values.Val)
 	})
 }
@@ -82,7 +75,7 @@ func (v *Vector[T]) Read(dst []T) error {
 // Write copies src, of the same length, to v. src may be changed once it returns.
 func (v *Vector[T]) Write(src []T) error {
 	return v.held().Do(func(c *engine.Call) {
-		v.needLen("Write", len(src))
+		plan.NeedLength("Write", v.Len(), len(src))
 		c.Write(v.values.Val, store.Host(src))
 	})
 }
@@ -100,28 +93,10 @@ func (v *Vector[T]) CopyFrom(src *Vector[T]) error {
 func (v *Vector[T]) with(name string, other *Vector[T], work func(c *engine.Call, v, other *store.Matrix)) error {
 	return v.held().Do(func(c *engine.Call) {
 		o := other.in(c)
-		v.needLen(name, o.Len)
+		plan.NeedLength(name, v.Len(), o.Len)
 		work(c, v.values, o)
 	})
 }
 
 // Close lets go of the vector's memory.
 func (v *Vector[T]) Close() error { return v.held().Close() }
-
-// Axpy adds alpha·x to y.
-func Axpy[T promote.Element](y *Vector[T], alpha T, x *Vector[T]) error {
-	return y.with("Axpy", x, func(c *engine.Call, y, x *store.Matrix) { plan.Axpy(c, y, elem.Widen(alpha), x) })
-}
-
-// Dot returns the sum of conj(x[i])·y[i]. It sums in double precision, in an
-// order that depends on the length alone.
-func Dot[T promote.Element](x, y *Vector[T]) (dot T, err error) {
-	err = x.with("Dot", y, func(c *engine.Call, x, y *store.Matrix) { dot = elem.Narrow[T](c.Dot(x, y)) })
-	return dot, err
-}
-
-// Norm returns the Euclidean norm of x, without overflow or underflow on the way.
-func Norm[T promote.Element](x *Vector[T]) (norm float64, err error) {
-	err = x.held().Do(func(c *engine.Call) { norm = plan.Euclidean(c, x.values) })
-	return norm, err
-}
