@@ -11,7 +11,7 @@ import (
 func TestOnlyGPUAndMPIProgramsCarryPurego(t *testing.T) {
 	const module, purego = "github.com/spargo-la/spargo/", "github.com/ebitengine/purego"
 	const gpu = module + "gpu"
-	loaders := []string{"gpu", "dist", "examples/internal", "internal/dl", "internal/abitest", "internal/toolchain", "internal/mpitest", "internal/disttest"}
+	loaders := []string{"gpu", "device", "dist", "examples/internal", "internal/dl", "internal/abitest", "internal/toolchain", "internal/mpitest", "internal/disttest", "internal/devicetest"}
 	for _, system := range []string{"linux", "windows"} {
 		list := exec.Command("go", "list", "-f", `{{.ImportPath}} {{.Name}} {{join .Deps " "}}`, "./...")
 		list.Env = append(list.Environ(), "GOOS="+system, "GOARCH=amd64", "CGO_ENABLED=0")

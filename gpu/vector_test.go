@@ -11,7 +11,9 @@ import (
 	"github.com/x448/float16"
 
 	"github.com/spargo-la/spargo"
+	"github.com/spargo-la/spargo/device"
 	"github.com/spargo-la/spargo/gpu"
+	"github.com/spargo-la/spargo/internal/devicetest"
 	"github.com/spargo-la/spargo/internal/elem"
 	"github.com/spargo-la/spargo/promote"
 )
@@ -68,6 +70,28 @@ func TestVectors(t *testing.T) {
 		}
 		if _, err := gpu.MakeVector[float64](dev, math.MaxInt/2); !errors.Is(err, spargo.ErrTooLarge) {
 			t.Errorf("a huge vector: got %v", err)
+		}
+	})
+}
+
+func TestHalfArithmeticRoundsOnce(t *testing.T) {
+	onEachDevice(t, func(t *testing.T, dev *gpu.Device) {
+		half := float16.Fromfloat32
+		x, y := must(gpu.NewVector(dev, []float16.Float16{half(300), half(-2)})), must(gpu.MakeVector[float16.Float16](dev, 2))
+		// 300·300 is too large for a float16, and 300·300 − 256·300 is not.
+		check(t, errors.Join(gpu.Fill(y, half(1)), gpu.Multiply(y, x, y), gpu.Axpby(y, half(300), x, half(-256)), gpu.Scale(y, half(0.25))))
+		if sum, one, inf := must(gpu.Sum(y)), must(gpu.Norm1(y)), must(gpu.NormInf(y)); sum != half(3278) || one != 3322 || inf != 3300 {
+			t.Errorf("the sum is %v, and the norms are %v and %v", sum, one, inf)
+		}
+	})
+}
+
+func TestAsDevice(t *testing.T) {
+	onEachDevice(t, func(t *testing.T, dev *gpu.Device) {
+		devicetest.Run(t, device.GPU[float32](dev))
+		devicetest.Run(t, device.GPU[complex128](dev))
+		if bytes := dev.MemoryInUse(); bytes != 0 {
+			t.Errorf("%d bytes are still in use", bytes)
 		}
 	})
 }

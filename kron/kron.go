@@ -2,6 +2,8 @@
 //
 // Its functions return expressions: they compute nothing and cannot fail. Pass
 // the result to spargo.Eval, spargo.Prepare or a GPU, which report any error.
+//
+// Where a signature says expr.Matrix, read spargo.Matrix: they are one type.
 package kron
 
 import "github.com/spargo-la/spargo/internal/expr"

@@ -17,6 +17,7 @@ import (
 
 	"github.com/spargo-la/spargo"
 	"github.com/spargo-la/spargo/dense"
+	"github.com/spargo-la/spargo/device"
 	"github.com/spargo-la/spargo/diag"
 	"github.com/spargo-la/spargo/examples/internal/demo"
 	"github.com/spargo-la/spargo/gpu"
@@ -68,9 +69,9 @@ func (c *chain) hamiltonian() spargo.Matrix {
 }
 
 // run serves both devices: V is []float64 or *gpu.Vector[float64].
-func run[V any](ctx context.Context, out io.Writer, dev demo.Device[float64, V], c *chain) error {
+func run[V any](ctx context.Context, out io.Writer, dev device.Device[float64, V], c *chain) error {
 	states := 1 << c.spins
-	if err := dev.Holds(48, float64(states)); err != nil { // Lanczos' basis, and some to spare
+	if err := demo.Holds(dev, 48, float64(states)); err != nil { // Lanczos' basis, and some to spare
 		return err
 	}
 	fmt.Fprintf(out, "chain    %d spins, %d bonds, %d states\n", c.spins, c.bonds(), states)
@@ -80,7 +81,7 @@ func run[V any](ctx context.Context, out io.Writer, dev demo.Device[float64, V],
 	if err != nil {
 		return err
 	}
-	ground, err := dev.Vector(make([]float64, states))
+	ground, err := dev.MakeVector(states)
 	if err != nil {
 		return err
 	}

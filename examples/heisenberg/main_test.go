@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/spargo-la/spargo"
-	"github.com/spargo-la/spargo/examples/internal/demo"
+	"github.com/spargo-la/spargo/device"
 )
 
 func TestKnownEnergies(t *testing.T) {
@@ -21,7 +21,7 @@ func TestKnownEnergies(t *testing.T) {
 		{16, true}: "-7.1422963606", // from SciPy
 	} {
 		var out strings.Builder
-		if err := run(t.Context(), &out, demo.CPU[float64](), &c); err != nil || !strings.Contains(out.String(), "energy   "+want+"\n") {
+		if err := run(t.Context(), &out, device.CPU[float64](), &c); err != nil || !strings.Contains(out.String(), "energy   "+want+"\n") {
 			t.Errorf("%+v: want %s, got error %v and output\n%s", c, want, err, &out)
 		}
 	}
@@ -30,7 +30,7 @@ func TestKnownEnergies(t *testing.T) {
 func TestShortChainsAgreeWithBethe(t *testing.T) {
 	for spins := 2; spins <= 13; spins++ {
 		for _, c := range []chain{{spins, false}, {spins, true}} {
-			if err := run(t.Context(), io.Discard, demo.CPU[float64](), &c); err != nil {
+			if err := run(t.Context(), io.Discard, device.CPU[float64](), &c); err != nil {
 				t.Errorf("%+v: %v", c, err)
 			}
 		}
@@ -49,7 +49,7 @@ func TestBadSizesAreRefused(t *testing.T) {
 			t.Errorf("%d spins passed", spins)
 		}
 	}
-	if err := run(t.Context(), io.Discard, demo.CPU[float64](), &chain{spins: 62}); !errors.Is(err, spargo.ErrTooLarge) {
+	if err := run(t.Context(), io.Discard, device.CPU[float64](), &chain{spins: 62}); !errors.Is(err, spargo.ErrTooLarge) {
 		t.Errorf("62 spins: %v", err)
 	}
 }

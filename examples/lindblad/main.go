@@ -22,6 +22,7 @@ import (
 	"os"
 	"time"
 
+	"github.com/spargo-la/spargo/device"
 	"github.com/spargo-la/spargo/examples/internal/demo"
 	"github.com/spargo-la/spargo/gpu"
 	"github.com/spargo-la/spargo/internal/progress"
@@ -64,8 +65,8 @@ func (o *options) Validate() error {
 }
 
 // run serves both devices: V is []complex128 or *gpu.Vector[complex128].
-func run[V any](ctx context.Context, out io.Writer, dev demo.Device[complex128, V], o *options) error {
-	if err := dev.Holds(40, math.Pow(float64(o.levels), 2)); err != nil { // ExpMV's basis, and some to spare
+func run[V any](ctx context.Context, out io.Writer, dev device.Device[complex128, V], o *options) error {
+	if err := demo.Holds(dev, 40, math.Pow(float64(o.levels), 2)); err != nil { // ExpMV's basis, and some to spare
 		return err
 	}
 	start := time.Now()
@@ -80,7 +81,7 @@ func run[V any](ctx context.Context, out io.Writer, dev demo.Device[complex128, 
 }
 
 // evolve starts from the vacuum, and measures after each step.
-func evolve[V any](ctx context.Context, dev demo.Device[complex128, V], o *options) ([]sample, error) {
+func evolve[V any](ctx context.Context, dev device.Device[complex128, V], o *options) ([]sample, error) {
 	bar := progress.Start(os.Stderr, "evolving", o.steps)
 	defer bar.Close()
 
@@ -93,9 +94,9 @@ func evolve[V any](ctx context.Context, dev demo.Device[complex128, V], o *optio
 	if err != nil {
 		return nil, err
 	}
-	vacuum := make([]complex128, o.levels*o.levels)
-	vacuum[0] = 1
-	rho, err := dev.Vector(vacuum)
+	values := make([]complex128, o.levels*o.levels)
+	values[0] = 1 // the vacuum
+	rho, err := dev.NewVector(values)
 	if err != nil {
 		return nil, err
 	}
@@ -113,8 +114,7 @@ func evolve[V any](ctx context.Context, dev demo.Device[complex128, V], o *optio
 				return nil, err
 			}
 		}
-		values, err := dev.Values(rho)
-		if err != nil {
+		if err := dev.Read(values, rho); err != nil {
 			return nil, err
 		}
 		s, err := measure(t+dt, a, values)

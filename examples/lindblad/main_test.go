@@ -11,14 +11,14 @@ import (
 	"testing"
 
 	"github.com/spargo-la/spargo"
-	"github.com/spargo-la/spargo/examples/internal/demo"
+	"github.com/spargo-la/spargo/device"
 )
 
 func TestRun(t *testing.T) {
 	for levels, enough := range map[int]bool{28: true, 6: false} {
 		var out strings.Builder
 		o := options{levels: levels, steps: 500, drive: 0.3, plot: filepath.Join(t.TempDir(), "cavity.svg")}
-		err := run(t.Context(), &out, demo.CPU[complex128](), &o)
+		err := run(t.Context(), &out, device.CPU[complex128](), &o)
 		if (err == nil) != enough || strings.Contains(out.String(), "check    ok") != enough {
 			t.Errorf("%d levels: error %v, output\n%s", levels, err, &out)
 		}
@@ -31,7 +31,7 @@ func TestRun(t *testing.T) {
 func TestStepIsOfOrderFour(t *testing.T) {
 	errorWith := func(steps int) float64 {
 		o := options{levels: 28, steps: steps, drive: 0.3}
-		samples, err := evolve(t.Context(), demo.CPU[complex128](), &o)
+		samples, err := evolve(t.Context(), device.CPU[complex128](), &o)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -63,7 +63,7 @@ func TestBadOptionsAreRefused(t *testing.T) {
 			t.Errorf("%+v passed", o)
 		}
 	}
-	if err := run(t.Context(), io.Discard, demo.CPU[complex128](), &options{levels: math.MaxInt}); !errors.Is(err, spargo.ErrTooLarge) {
+	if err := run(t.Context(), io.Discard, device.CPU[complex128](), &options{levels: math.MaxInt}); !errors.Is(err, spargo.ErrTooLarge) {
 		t.Errorf("the most levels: %v", err)
 	}
 }

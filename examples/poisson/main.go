@@ -21,6 +21,7 @@ import (
 
 	"github.com/spargo-la/spargo"
 	"github.com/spargo-la/spargo/csr"
+	"github.com/spargo-la/spargo/device"
 	"github.com/spargo-la/spargo/examples/internal/demo"
 	"github.com/spargo-la/spargo/gpu"
 	"github.com/spargo-la/spargo/kron"
@@ -53,8 +54,8 @@ func (o *options) Validate() error {
 }
 
 // run serves both devices: V is []float64 or *gpu.Vector[float64].
-func run[V any](ctx context.Context, out io.Writer, dev demo.Device[float64, V], o *options) error {
-	if err := dev.Holds(vectorsFor(o.preconditioner), math.Pow(float64(o.size), 3)); err != nil {
+func run[V any](ctx context.Context, out io.Writer, dev device.Device[float64, V], o *options) error {
+	if err := demo.Holds(dev, vectorsFor(o.preconditioner), math.Pow(float64(o.size), 3)); err != nil {
 		return err
 	}
 	var grids []*grid
@@ -84,7 +85,7 @@ type grid struct {
 
 func (g *grid) String() string { return fmt.Sprintf("%d³", g.n) }
 
-func solveOn[V any](ctx context.Context, dev demo.Device[float64, V], g *grid, preconditioner string) error {
+func solveOn[V any](ctx context.Context, dev device.Device[float64, V], g *grid, preconditioner string) error {
 	report, done := demo.Follow(g.String())
 	defer done()
 
@@ -94,11 +95,11 @@ func solveOn[V any](ctx context.Context, dev demo.Device[float64, V], g *grid, p
 		report(p)
 		g.residuals = append(g.residuals, p.RelativeResidual)
 	}
-	b, err := dev.Vector(f)
+	b, err := dev.NewVector(f)
 	if err != nil {
 		return err
 	}
-	x, err := dev.Vector(make([]float64, len(f)))
+	x, err := dev.MakeVector(len(f))
 	if err != nil {
 		return err
 	}
@@ -129,8 +130,8 @@ func solveOn[V any](ctx context.Context, dev demo.Device[float64, V], g *grid, p
 	}
 	g.iterations, g.solve = result.Iterations, time.Since(start)-g.setUp
 
-	u, err := dev.Values(x)
-	if err != nil {
+	u := f // no longer needed
+	if err := dev.Read(u, x); err != nil {
 		return err
 	}
 	g.err = floats.Distance(u, exact, 2) / floats.Norm(exact, 2)

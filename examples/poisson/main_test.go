@@ -10,14 +10,14 @@ import (
 	"testing"
 
 	"github.com/spargo-la/spargo"
-	"github.com/spargo-la/spargo/examples/internal/demo"
+	"github.com/spargo-la/spargo/device"
 )
 
 func TestEachPreconditionerPassesTheCheck(t *testing.T) {
 	for i, name := range preconditioners {
 		var out strings.Builder
 		o := options{size: 16 + 3*i, preconditioner: name, plot: filepath.Join(t.TempDir(), "residuals.svg")}
-		if err := run(t.Context(), &out, demo.CPU[float64](), &o); err != nil || !strings.Contains(out.String(), "check    ok") {
+		if err := run(t.Context(), &out, device.CPU[float64](), &o); err != nil || !strings.Contains(out.String(), "check    ok") {
 			t.Errorf("%s: error %v, output\n%s", name, err, &out)
 		}
 		if _, err := os.Stat(o.plot); err != nil {
@@ -29,7 +29,7 @@ func TestEachPreconditionerPassesTheCheck(t *testing.T) {
 func TestMultigridHasRealWorkToSave(t *testing.T) {
 	iterations := func(preconditioner string) int {
 		g := grid{n: 24, h: 1.0 / 25}
-		if err := solveOn(t.Context(), demo.CPU[float64](), &g, preconditioner); err != nil {
+		if err := solveOn(t.Context(), device.CPU[float64](), &g, preconditioner); err != nil {
 			t.Fatal(err)
 		}
 		return g.iterations
@@ -53,7 +53,7 @@ func TestBadOptionsAreRefused(t *testing.T) {
 			t.Errorf("%+v passed", o)
 		}
 	}
-	if err := run(t.Context(), io.Discard, demo.CPU[float64](), &options{size: math.MaxInt}); !errors.Is(err, spargo.ErrTooLarge) {
+	if err := run(t.Context(), io.Discard, device.CPU[float64](), &options{size: math.MaxInt}); !errors.Is(err, spargo.ErrTooLarge) {
 		t.Errorf("the largest size: %v", err)
 	}
 }

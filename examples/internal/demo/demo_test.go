@@ -15,6 +15,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/spargo-la/spargo/device"
 	"github.com/spargo-la/spargo/gpu"
 )
 
@@ -28,7 +29,7 @@ func (j *job) Validate() error {
 	return nil
 }
 
-func perform[V any](ctx context.Context, _ io.Writer, _ Device[float64, V], j *job) error {
+func perform[V any](ctx context.Context, _ io.Writer, _ device.Device[float64, V], j *job) error {
 	switch *j {
 	case "fail":
 		return errors.New("a failed check")
