@@ -22,8 +22,6 @@ type host[T Number] struct{ cpu cpu.Device }
 
 func vector[T Number](v []T) *store.Matrix { return store.Block(len(v), 1, v) }
 
-func (host[T]) sealed() {}
-
 func (h host[T]) Memory() int { return h.cpu.Limit() }
 func (host[T]) Sync() error   { return nil }
 

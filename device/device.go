@@ -20,7 +20,7 @@ type Number interface {
 }
 
 // Device is the CPU or a GPU, with vectors of type V that hold values of type T.
-// It is safe for many goroutines. Only this package implements it.
+// It is safe for many goroutines. More methods may be added.
 //
 // Unequal lengths are spargo.ErrShape. In vector arithmetic y may be an input, and
 // any other overlap is spargo.ErrAlias. Sums are taken in double precision.
@@ -71,8 +71,6 @@ type Device[T Number, V any] interface {
 	Memory() int
 	// Sync waits for the work queued so far. Call it before stopping a timer.
 	Sync() error
-
-	sealed()
 }
 
 // Operator is a *spargo.Operator or a *gpu.Operator.

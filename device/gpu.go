@@ -12,8 +12,6 @@ func GPU[T Number](dev *gpu.Device) Device[T, *gpu.Vector[T]] { return card[T]{d
 
 type card[T Number] struct{ dev *gpu.Device }
 
-func (card[T]) sealed() {}
-
 func (c card[T]) Memory() int { return c.dev.Info().Memory }
 func (c card[T]) Sync() error { return c.dev.Sync() }
 
