@@ -54,6 +54,6 @@ func (a *audit) settle() {
 func (a *audit) trueResidual(d *space.Vector) float64 {
 	defer a.Release(a.Mark())
 	x, r := a.New(a.x), a.New(a.x)
-	a.Set(x, d.Times(a.Real(a.scale)), a.x.Times(a.Real(1)))
+	a.corrected(x, d)
 	return a.measure(r, x).residual / a.scale
 }

@@ -1,11 +1,13 @@
 package solve
 
 import (
+	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/cmplxs"
 
 	"github.com/spargo-la/spargo/internal/space"
+	"github.com/spargo-la/spargo/promote"
 )
 
 // widest is how many vectors are projected out together, which the registers bound.
@@ -42,11 +44,16 @@ func (b *basis) project(w *space.Vector, along []*space.Vector, record bool) {
 	}
 }
 
-// normalize divides w by its norm, which it records and returns.
+// normalize divides w by its norm, which it records and returns. A w that is all
+// but 0 stays shorter than 1, as its type cannot hold the factor.
 func (b *basis) normalize(w *space.Vector) space.Scalar {
 	norm := b.Dot(w, w).Sqrt()
 	b.Record(norm)
-	b.Set(w, w.Times(norm.Inverse()))
+	factor := norm.Inverse()
+	if b.Type().Real() == promote.Float32 {
+		factor = factor.Min(b.Real(math.MaxFloat32))
+	}
+	b.Set(w, w.Times(factor))
 	return norm
 }
 

@@ -29,15 +29,17 @@ func Chebyshev[V any](a, inner Operator[V], like V, settings *ChebyshevSettings)
 	set := *cmp.Or(settings, &ChebyshevSettings{})
 	return newPreconditioner(like, func(s *space.Space, like *space.Vector) space.Operator {
 		p := polynomial{degree: cmp.Or(set.Degree, 4), m: space.Operator{Apply: (*space.Space).Copy}}
-		same := s.Same(float64(set.Degree), set.Lowest, set.Highest)
 		s.Alone(func() {
 			if p.a = operatorOf("Chebyshev", "operator", a, like); !isNil(inner) {
 				p.m = operatorOf("Chebyshev", "inner preconditioner", inner, like)
 			}
-			if !same || p.degree < 0 || !(set.Lowest >= 0 && set.Highest >= 0 && isFinite(set.Highest)) {
-				fault.Raise(fault.ErrData, "Chebyshev: the settings %+v are negative, not finite or not the same on all ranks", set)
+			if p.degree < 0 || !(set.Lowest >= 0 && set.Highest >= 0 && isFinite(set.Highest)) {
+				fault.Raise(fault.ErrData, "Chebyshev: the settings %+v are negative or not finite", set)
 			}
 		})
+		if !s.Same(set, p.a.Kind, p.m.Kind) {
+			fault.Raise(fault.ErrData, "Chebyshev: the ranks have different settings or kinds of inner preconditioner")
+		}
 		if p.lowest, p.highest = set.Lowest, set.Highest; p.lowest == 0 || p.highest == 0 {
 			lowest, highest := eigenvalueRange(s, p.a, p.m, like)
 			p.highest = cmp.Or(p.highest, 1.1*highest)
@@ -48,7 +50,7 @@ func Chebyshev[V any](a, inner Operator[V], like V, settings *ChebyshevSettings)
 			fault.Raise(fault.ErrData, "Chebyshev: the eigenvalues are to lie from %g to %g; the operator must be finite and positive definite", p.lowest, p.highest)
 		}
 		p.r, p.z, p.d = s.New(like), s.New(like), s.New(like)
-		return space.Operator{Apply: p.apply}
+		return space.Operator{Apply: p.apply, Kind: "Chebyshev over " + p.m.Kind}
 	})
 }
 
@@ -105,7 +107,7 @@ func eigenvalueRange(s *space.Space, a, m space.Operator, like *space.Vector) (l
 		}
 	}
 	var eigen mat.EigenSym
-	if !isFinite(mat.Sum(t)) || !eigen.Factorize(t, false) {
+	if !isFinite(mat.Sum(t)) || !eigen.Factorize(t, true) { // without vectors, gonum panics on tiny or huge values
 		return math.NaN(), math.NaN()
 	}
 	return eigen.RawValues()[0], eigen.RawValues()[steps-1]

@@ -23,6 +23,12 @@ type cycle struct {
 
 func (c *cycle) goal() float64 { return c.aim * c.target / c.scale }
 
+// corrected sets y, which may be d, to the iterate that a correction d leads to.
+func (c *cycle) corrected(y, d *space.Vector) {
+	c.Rescale(y, d, 1, c.scale)
+	c.Add(y, c.x.Times(c.Real(1)))
+}
+
 func (c *cycle) preconditioned() bool { return c.m.Apply != nil }
 
 // precondition returns M·v, in z unless there is no preconditioner.

@@ -12,8 +12,8 @@ import (
 
 // ExpSettings tune ExpMV. Zero fields are defaults.
 type ExpSettings struct {
-	// Tolerance bounds the error, as a part of the largest norm that the vector has
-	// on its way. The default is 1e-8, or 1e-4 in single precision.
+	// Tolerance bounds the sum of the steps' errors, each as a part of the norm that
+	// the vector has then. The default is 1e-8, or 1e-4 in single precision.
 	Tolerance float64
 	// MaxIterations counts products with A. By default there is no limit.
 	MaxIterations int
@@ -29,9 +29,10 @@ type ExpResult struct {
 	Iterations int
 	Steps      int
 	// Reached is the part of t that y has covered: 1, unless there is an error.
+	// After Failed it is 0, and y is as it was.
 	Reached float64
-	// Error is what the tolerance is held against. It is a bound, rounding aside, if
-	// exp(t·A) lengthens no vector, and otherwise an estimate.
+	// Error is y's, as a part of the largest norm that the vector had on its way. It
+	// is a bound, rounding aside, if exp(t·A) lengthens no vector, and otherwise an estimate.
 	Error float64
 }
 
@@ -48,12 +49,19 @@ func ExpMV[V any](ctx context.Context, a Operator[V], y V, t complex128, x V, se
 			from, e.a = r.Adopt(x), operatorOf(r.name, "operator", a, y)
 			e.check(y, from)
 		})
-		r.configure(0, set.Tolerance, cmp.Or(set.MaxIterations, math.MaxInt), set.Progress, float64(set.Basis), cmplx.Abs(t), cmplx.Phase(t)+math.Pi)
+		r.configure(0, set.Tolerance, cmp.Or(set.MaxIterations, math.MaxInt), set.Progress, set.Basis, t, e.a.Kind)
 		stop := e.evolve(y, from)
 		r.Records()
 		e.Stop = stop
-		fault.Check(r.explain(stop, "having covered %.3g of the time", e.Reached))
+		state := "having covered %.3g of the time"
+		if stop == Stagnated {
+			state += ": |t|·‖A‖ is too large for the precision"
+		}
+		fault.Check(r.explain(stop, state, e.Reached))
 	})
+	if e.Stop == Failed { // y was not written
+		e.ExpResult = ExpResult{}
+	}
 	if e.run != nil {
 		e.Iterations = e.iterations
 	}
@@ -84,7 +92,7 @@ func (e *evolution) check(y, x *space.Vector) {
 	}
 }
 
-// evolve keeps the state at norm 1 in vector 0, with the logarithm of its norm apart.
+// evolve keeps the state at norm 1 in vector 0, with its norm apart.
 func (e *evolution) evolve(y, x *space.Vector) Stop {
 	norm, state := e.Norm(x), e.v.at(0)
 	if norm == 0 || e.t == 0 || !isFinite(norm) {
@@ -94,36 +102,40 @@ func (e *evolution) evolve(y, x *space.Vector) Stop {
 		e.Reached = 1
 		return Converged
 	}
-	e.Set(state, x.Times(e.Real(1/norm)))
-	stop, left, growth, highest := goesOn, 1.0, 0.0, 0.0
-	for left > 0 {
+	e.Rescale(state, x, norm, 1)
+	stop, highest := goesOn, norm
+	for left := 1.0; stop == goesOn; {
 		var p projection
 		if p, stop = e.project(left); stop != goesOn {
 			break
 		}
-		s := p.step(left)
-		if left-s.length == left || math.IsInf(norm*math.Exp(growth), 0) {
-			stop = NotFinite
+		// Past this part of t, one rounding of A can change the first digit of y.
+		horizon := 1 / (16 * e.Epsilon() * p.norm())
+		s := p.step(min(left, horizon-e.Reached))
+		if left-s.length == left {
+			stop = Stagnated
 			break
 		}
 		e.v.combine(state, s.coefficients)
 		e.v.normalize(state)
-		grown := growth + math.Log(real(e.Records()[0]))
-		e.Error = e.Error*math.Exp(min(0, highest-grown)) + s.error*math.Exp(growth-max(highest, grown))
-		growth, highest, left = grown, max(highest, grown), left-s.length
-		if math.IsInf(growth, -1) { // nothing is left to evolve
-			left = 0
+		before, highestBefore := norm, highest
+		norm *= s.size * real(e.Records()[0])
+		highest = max(highest, norm)
+		e.Error = e.Error*(highestBefore/highest) + s.error*(before/highest)
+		switch left -= s.length; {
+		case !isFinite(norm):
+			stop = NotFinite
+		case left == 0 || norm == 0:
+			left, stop = 0, Converged
+		case 1-left >= horizon:
+			stop = Stagnated
 		}
 		e.Steps, e.Reached = e.Steps+1, 1-left
 	}
-	e.Set(y, state.Times(e.Real(norm*math.Exp(growth))))
-	switch {
-	case left > 0:
-		return stop
-	case growth > 0 && !isFinite(e.Norm(y)), math.IsNaN(growth):
+	if e.Rescale(y, state, 1, norm); norm > math.MaxFloat32 && !isFinite(e.Norm(y)) {
 		return NotFinite
 	}
-	return Converged
+	return stop
 }
 
 // project builds a basis that is large enough for the time that is left, if it can be.
@@ -134,6 +146,12 @@ func (e *evolution) project(left float64) (p projection, stop Stop) {
 		depths, size = rounds{order, order}, order
 	}
 	p = projection{t: e.t, tolerance: max(e.tolerance, e.Epsilon()/16)}
+	// An extreme t goes with an extreme A, whose squares would leave the range.
+	span := cmplx.Abs(e.t)
+	extreme := span < 1e-20 || span > 1e20
+	if extreme {
+		p.t /= complex(span, 0)
+	}
 	for len(p.columns) < size && !p.suffices(left) {
 		if stop := e.interruption(); stop != goesOn {
 			return p, stop
@@ -144,7 +162,10 @@ func (e *evolution) project(left float64) (p projection, stop Stop) {
 		}
 		end := first + min(count, size-first, e.limit-e.iterations)
 		for j := first; j < end; j++ {
-			e.a.Apply(e.Space, e.v.at(j+1), e.v.at(j))
+			w := e.v.at(j + 1)
+			if e.a.Apply(e.Space, w, e.v.at(j)); extreme {
+				e.Rescale(w, w, 1, span)
+			}
 			e.v.extend(j, depths)
 		}
 		for j, records := first, e.Records(); j < end && !p.suffices(left); j++ {

@@ -15,8 +15,8 @@ import (
 func Jacobi[V any](a spargo.Matrix, like V) (*Preconditioner[V], error) {
 	return fromMatrix("Jacobi", a, like, func(s *space.Space) space.Operator {
 		inverse := s.Diagonal(a)
-		s.Invert(inverse, inverse)
-		if !isFinite(s.Norm(inverse)) {
+		size := s.Norm(inverse)
+		if s.Invert(inverse, inverse); !isFinite(size + s.Norm(inverse)) {
 			fault.Check(badDiagonal(a))
 		}
 		return space.Operator{Apply: func(s *space.Space, y, x *space.Vector) { s.Multiply(y, inverse, x) }}
@@ -26,8 +26,8 @@ func Jacobi[V any](a spargo.Matrix, like V) (*Preconditioner[V], error) {
 func badDiagonal(a spargo.Matrix) error {
 	diagonal, worst := fault.Must(spargo.Diagonal[complex128](a, 0)), 0
 	for i, v := range diagonal {
-		if cmplx.IsNaN(v) {
-			return fault.New(fault.ErrData, "Jacobi: the diagonal of row %d is NaN", i)
+		if cmplx.IsNaN(v) || cmplx.IsInf(v) {
+			return fault.New(fault.ErrData, "Jacobi: the diagonal of row %d is not finite", i)
 		}
 		if cmplx.Abs(v) < cmplx.Abs(diagonal[worst]) {
 			worst = i

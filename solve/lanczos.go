@@ -63,7 +63,7 @@ func Lanczos[V any](ctx context.Context, a Operator[V], vectors []V, settings *E
 			}
 			e.check()
 		})
-		r.configure(10*first.Total()*len(vectors), set.Tolerance, set.MaxIterations, set.Progress, float64(set.Basis), float64(len(vectors)), flag(set.Highest), flag(set.Guess))
+		r.configure(10*first.Total()*len(vectors), set.Tolerance, set.MaxIterations, set.Progress, set.Basis, len(vectors), set.Highest, set.Guess, e.a.Kind)
 		stop := Converged
 		for len(e.Values) < len(e.wanted) && stop == Converged {
 			stop = e.findNext()
@@ -161,7 +161,7 @@ func (e *eigenproblem) findNext() Stop {
 func (e *eigenproblem) begin(start, guess *space.Vector, found []*space.Vector) {
 	if e.guess {
 		if norm := e.Norm(guess); norm != 0 {
-			e.Set(start, guess.Times(e.Real(1/norm)))
+			e.Rescale(start, guess, norm, 1)
 			if !(e.orthonormalize(start, found) < math.Sqrt(e.Epsilon())) {
 				return
 			}

@@ -49,7 +49,14 @@ type system struct {
 type measurement struct {
 	residual float64
 	damped   float64 // with Damp·x as further rows
-	normal   float64 // of the normal equations, for least squares
+	slope    float64 // for least squares, that of the normal equations over damped
+}
+
+func (m measurement) normal() float64 {
+	if m.slope == 0 {
+		return 0
+	}
+	return m.slope * m.damped
 }
 
 // A method improves an iterate by a cycle, and returns why that ended. After any
@@ -73,7 +80,7 @@ func solveLinear[V any](ctx context.Context, name string, improve method, a, adj
 			}
 			p.check()
 		})
-		r.configure(x.Total(), set.Tolerance, set.MaxIterations, set.Progress, set.AbsTolerance, float64(set.Restart), set.Damp, flag(p.m.Apply != nil))
+		r.configure(x.Total(), set.Tolerance, set.MaxIterations, set.Progress, set.AbsTolerance, set.Restart, set.Damp, p.a.Kind, p.m.Kind)
 		p.normB = r.Norm(p.b)
 		p.target = max(r.tolerance*p.normB, set.AbsTolerance)
 		stop := p.solve(improve)
@@ -84,7 +91,7 @@ func solveLinear[V any](ctx context.Context, name string, improve method, a, adj
 	if p.run != nil {
 		result.Iterations = p.iterations
 	}
-	result.Residual, result.RelativeResidual, result.NormalResidual = p.best.residual, relative(p.best.residual, p.normB), p.best.normal
+	result.Residual, result.RelativeResidual, result.NormalResidual = p.best.residual, relative(p.best.residual, p.normB), p.best.normal()
 	return result, err
 }
 
@@ -104,7 +111,6 @@ func (p *system) check() {
 // solve runs cycles from the true residual for as long as they lower it. x only
 // ever moves to a point that was measured to be better.
 func (p *system) solve(improve method) Stop {
-	one := p.Real(1)
 	if p.normB == 0 {
 		p.Set(p.x)
 	}
@@ -123,15 +129,13 @@ func (p *system) solve(improve method) Stop {
 		if stop := p.interruption(); stop != goesOn {
 			return stop
 		}
-		// At norm 1 no method needs to fear overflow or underflow.
 		c := cycle{system: p, r: r, d: d, scale: p.best.damped, aim: aim}
-		p.Set(r, r.Times(p.Real(1/c.scale)))
 		p.Set(d)
 		mark := p.Mark()
 		stop := improve(&c)
 		p.Release(mark)
 
-		p.Set(d, d.Times(p.Real(c.scale)), p.x.Times(one))
+		c.corrected(d, d)
 		trial := p.measure(r, d)
 		gained := p.improves(trial, max(1e-8, 16*p.Epsilon()))
 		if p.improves(trial, 0) || p.isMet(trial) {
@@ -153,7 +157,8 @@ func (p *system) solve(improve method) Stop {
 	return Converged
 }
 
-// measure sets r = b − A·x, and returns the norms.
+// measure returns the norms of b − A·x, and leaves it in r over the damped one. At
+// that size no method needs to fear overflow or underflow.
 func (p *system) measure(r, x *space.Vector) (m measurement) {
 	p.a.Apply(p.Space, r, x)
 	p.Set(r, r.Times(p.Real(-1)), p.b.Times(p.Real(1)))
@@ -161,12 +166,16 @@ func (p *system) measure(r, x *space.Vector) (m measurement) {
 	if m.damped = m.residual; p.damp != 0 {
 		m.damped = math.Hypot(m.residual, p.damp*p.Norm(x))
 	}
+	p.Rescale(r, r, m.damped, 1)
 	if p.leastSquares() {
 		defer p.Release(p.Mark())
 		gradient := p.New(x)
-		p.adjoint.Apply(p.Space, gradient, r)
-		p.Add(gradient, x.Times(p.Real(-p.damp*p.damp)))
-		m.normal = p.Norm(gradient)
+		if p.adjoint.Apply(p.Space, gradient, r); p.damp != 0 {
+			below := p.New(x)
+			p.Rescale(below, x, m.damped, p.damp)
+			p.Add(gradient, below.Times(p.Real(-p.damp)))
+		}
+		m.slope = p.Norm(gradient)
 	}
 	return m
 }
@@ -174,9 +183,9 @@ func (p *system) measure(r, x *space.Vector) (m measurement) {
 // improves reports whether m is lower than the best by more than the given part. Near
 // a least-squares minimum, only the normal residual can tell.
 func (p *system) improves(m measurement, part float64) bool {
-	return m.damped < (1-part)*p.best.damped || m.normal < (1-part)*p.best.normal && m.damped <= (1+16*p.Epsilon())*p.best.damped
+	return m.damped < (1-part)*p.best.damped || m.slope < (1-part)*p.best.slope && m.damped <= (1+16*p.Epsilon())*p.best.damped
 }
 
 func (p *system) isMet(m measurement) bool {
-	return m.damped <= p.target || p.leastSquares() && isFinite(m.damped) && m.normal <= p.tolerance*p.normA*m.damped
+	return m.damped <= p.target || p.leastSquares() && isFinite(m.damped) && m.slope <= p.tolerance*p.normA
 }

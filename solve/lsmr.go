@@ -56,7 +56,8 @@ func lsmr(c *cycle) Stop {
 	g := bidiagonalization{cycle: c, u: c.r, v: c.New(c.x), av: c.New(c.b), au: c.New(c.x), beta: zero}
 	if c.damp != 0 {
 		g.below = c.New(c.x)
-		c.Set(g.below, c.x.Times(c.Real(-c.damp/c.scale)))
+		c.Rescale(g.below, c.x, c.scale, c.damp)
+		c.Set(g.below, g.below.Times(one.Neg()))
 	}
 	g.nextV()
 	c.Set(g.v, g.v.Times(g.alpha.Inverse()))

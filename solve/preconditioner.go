@@ -39,6 +39,7 @@ func fromMatrix[V any](name string, a spargo.Matrix, like V, build func(s *space
 				fault.Raise(fault.ErrShape, "%s: the matrix is %d×%d, but the vector has %v", name, rows, cols, like)
 			}
 			operator = build(s)
+			operator.Kind = name
 		})
 		return operator
 	})

@@ -4,6 +4,7 @@ import (
 	"math"
 	"math/cmplx"
 
+	"gonum.org/v1/gonum/cmplxs"
 	"gonum.org/v1/gonum/mat"
 )
 
@@ -11,11 +12,20 @@ import (
 //
 // V·u(s), where u(s) = exp(s·t·H)·e₁, fails the differential equation by a defect of
 // |t·h·uₘ(s)|. Its integral over a step bounds the step's error, and may be the
-// tolerance times the step's length, which is in parts of t.
+// tolerance times the step's length, which is in parts of t. Where u has decayed the
+// defect counts for more, so that a small result is accurate too.
 type projection struct {
 	columns   [][]complex128 // of H, each with its entry below the diagonal
 	t         complex128
 	tolerance float64
+}
+
+// norm returns a lower bound on ‖t·A‖.
+func (p *projection) norm() (norm float64) {
+	for _, column := range p.columns {
+		norm = max(norm, cmplxs.Norm(column, 2))
+	}
+	return norm * cmplx.Abs(p.t)
 }
 
 // logBound returns the logarithm of a cheap bound on that integral over the allowance,
@@ -54,10 +64,11 @@ func (p *projection) missing(length float64, most int) int {
 // timeStep is a step that keeps to its allowance.
 type timeStep struct {
 	length, error float64
-	coefficients  []complex128
+	size          float64      // ‖u‖
+	coefficients  []complex128 // u/‖u‖
 }
 
-// step returns the longest step up to the given length, or one of length 0 if H overflows.
+// step returns the longest step up to the given length, or one of length 0 if there is none.
 func (p *projection) step(length float64) timeStep {
 	const samples = 32
 	m, stride := len(p.columns), length/samples
@@ -89,22 +100,24 @@ func (p *projection) march(length, stride float64) (s timeStep) {
 		}
 		return complex(u.AtVec(i), u.AtVec(m+i))
 	}
-	weight := cmplx.Abs(p.t) * real(p.columns[m-1][m])
+	weight, before := cmplx.Abs(p.t)*real(p.columns[m-1][m]), cmplx.Abs(entry(u, m-1))
 	for taken := 0.0; taken*stride < length; taken++ {
 		if taken == 2*samplesPerDoubling {
 			advance.Mul(advance, advance)
 			stride, taken = 2*stride, samplesPerDoubling
 		}
 		next.MulVec(advance, u)
-		end := (taken + 1) * stride
-		total := s.error + stride*weight*max(cmplx.Abs(entry(u, m-1)), cmplx.Abs(entry(next, m-1)))
-		if !(total <= p.tolerance*end && next.Norm(2) <= mostGrowth) {
+		end, size := (taken+1)*stride, next.Norm(2)
+		defect := relative(cmplx.Abs(entry(next, m-1)), min(size, 1))
+		total := s.error + stride*weight*max(before, defect)
+		if !(total <= p.tolerance*end && size <= mostGrowth) {
 			break
 		}
-		u, next, s.length, s.error = next, u, end, total
+		u, next, before, s.length, s.error, s.size = next, u, defect, end, total, size
 	}
 	for i := range m {
-		s.coefficients = append(s.coefficients, entry(u, i))
+		v := entry(u, i)
+		s.coefficients = append(s.coefficients, complex(relative(real(v), s.size), relative(imag(v), s.size)))
 	}
 	return s
 }

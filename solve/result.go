@@ -39,7 +39,8 @@ var (
 	// ErrNotFinite means that NaN or Inf was given or arose.
 	ErrNotFinite = fmt.Errorf("%w: NaN or Inf", ErrNotConverged)
 	// ErrStagnated means that the true residual no longer falls, as when the
-	// tolerance is below what the precision allows.
+	// tolerance is below what the precision allows. From ExpMV it means that
+	// |t|·‖A‖ is too large for the precision.
 	ErrStagnated = fmt.Errorf("%w: stagnated", ErrNotConverged)
 )
 

@@ -24,13 +24,15 @@ type krylov struct {
 }
 
 // converge starts from vector 0 of the basis, and leaves the Ritz vector there.
+// Converged means only that it is time to measure that vector.
 func (k *krylov) converge() Stop {
 	size := min(k.size, k.v.like.Total()-len(k.found))
-	k.t, k.pace = mat.NewSymDense(size+1, nil), pace{}
-	stop, first := k.interruption(), math.NaN()
+	k.t, k.pace = mat.NewSymDense(1, nil), pace{}
+	stop, first, restarts := k.interruption(), math.NaN(), 0
 	for stop == goesOn {
 		if k.order == size {
 			k.restart(size / 4)
+			restarts++
 		}
 		steps, closed := k.extend(min(k.order+k.longBatch(), size))
 		if !isFinite(mat.Sum(k.t)) || !k.ritz.Factorize(k.t.SliceSym(0, k.order), true) {
@@ -49,7 +51,10 @@ func (k *krylov) converge() Stop {
 		for range steps {
 			k.count(residual, target, k.magnitude(value), (float64(len(k.found))+min(1, descent(first, residual, target)))/float64(len(k.wanted)))
 		}
-		if residual <= target || closed || k.order == k.v.like.Total()-len(k.found) {
+		// A pair that has converged at the far end comes back as copies, which crowd the
+		// basis. A short search is over before it would pay to prevent that.
+		crowded := !k.thorough && restarts > 1 && k.order == size && math.Abs(k.coupling(size-1)) < math.Sqrt(k.Epsilon())*k.normA
+		if residual <= target || closed || crowded || k.order == k.v.like.Total()-len(k.found) {
 			stop = Converged
 		} else {
 			stop = k.interruption()
@@ -66,6 +71,7 @@ func (k *krylov) converge() Stop {
 func (k *krylov) extend(end int) (steps int, closed bool) {
 	v, beta := &k.v, k.Real(k.t.At(max(k.order-1, 0), k.order))
 	const symmetryStep = 1
+	k.t = k.t.GrowSym(end - k.order).(*mat.SymDense)
 	for j := k.order; j < end; j++ {
 		w := v.at(j + 1)
 		alpha := k.ApplyDot(k.a, w, v.at(j)).Real()
@@ -132,7 +138,7 @@ func (k *krylov) coefficients(i int) []complex128 {
 
 // restart shrinks the basis to its best Ritz vectors, and the vector that was next.
 func (k *krylov) restart(keep int) {
-	t := mat.NewSymDense(k.t.SymmetricDim(), nil)
+	t := mat.NewSymDense(keep+1, nil)
 	for len(k.spare) < keep {
 		k.spare = append(k.spare, k.New(k.v.like))
 	}

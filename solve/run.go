@@ -36,7 +36,7 @@ func operatorOf[V any](name, what string, op Operator[V], x *space.Vector) space
 	}
 	if m, ok := op.(*Preconditioner[V]); ok {
 		m.check(name, x)
-		return space.Operator{Apply: m.apply}
+		return space.Operator{Apply: m.apply, Kind: m.operator.Kind}
 	}
 	return space.Calling[V](op)
 }
@@ -63,22 +63,23 @@ func runWith(ctx context.Context, name string, x any, work func(r *run, x *space
 	return nil
 }
 
-// configure checks the settings that all methods have. Others are the rest of their
-// numbers. order is that of the operator.
-func (r *run) configure(order int, tolerance float64, limit int, progress func(Progress), others ...float64) {
-	numbers := append(others, tolerance, float64(limit))
-	same := r.Same(numbers...)
+// configure checks the settings that all methods have. Others are the rest, and
+// whatever else the ranks must have alike. order is that of the operator.
+func (r *run) configure(order int, tolerance float64, limit int, progress func(Progress), others ...any) {
+	settings := append(others, r.name, tolerance, limit)
+	same := r.Same(settings...)
 	r.Alone(func() {
-		for _, v := range numbers {
-			if !(v >= 0) || math.IsInf(v, 0) {
-				fault.Raise(fault.ErrData, "%s: a setting is %v, but none may be negative, infinite or NaN", r.name, v)
+		for _, setting := range settings {
+			v, _ := setting.(float64)
+			if n, _ := setting.(int); n < 0 || v < 0 || !isFinite(v) {
+				fault.Raise(fault.ErrData, "%s: a setting is %v, but none may be negative, infinite or NaN", r.name, setting)
 			}
 		}
 		switch {
 		case r.ctx == nil:
 			fault.Raise(fault.ErrData, "%s: the context is nil", r.name)
 		case !same:
-			fault.Raise(fault.ErrData, "%s: the ranks have different settings", r.name)
+			fault.Raise(fault.ErrData, "%s: the ranks have different methods, settings or kinds of preconditioner", r.name)
 		}
 	})
 	r.tolerance, r.limit, r.progress = cmp.Or(tolerance, 1e-8), cmp.Or(limit, max(10*order, 1000)), progress
@@ -123,12 +124,12 @@ func (r *run) count(residual, target, size, fraction float64) {
 	}
 }
 
-// relative returns residual/size, or 0 if both are 0.
-func relative(residual, size float64) float64 {
-	if residual == 0 {
+// relative returns v/size, or 0 if both are 0.
+func relative(v, size float64) float64 {
+	if v == 0 {
 		return 0
 	}
-	return residual / size
+	return v / size
 }
 
 // descent returns how far a residual has come from start to target, in logarithms.
@@ -157,11 +158,3 @@ func (r *run) explain(stop Stop, state string, args ...any) error {
 }
 
 func isFinite(v float64) bool { return math.Abs(v) <= math.MaxFloat64 }
-
-// flag returns a setting as a number for configure.
-func flag(set bool) float64 {
-	if set {
-		return 1
-	}
-	return 0
-}

@@ -206,6 +206,17 @@ func testInterruptions(j job) {
 	zero()
 	j.fails(errorOf(solve.CG(j.Context(), p.op, p.x, lastHas(j, nil, p.b), nil)), spargo.ErrData, "nil")
 	j.fails(errorOf(solve.Jacobi(spargo.Scale(lastHas(j, 0, 1), p.op.DiagonalBlock()), p.x)), spargo.ErrSingular, "Jacobi")
+	if j.comm.Size() > 1 { // each of these would take its sums out of step
+		jacobi, ilu := p.keep(solve.Jacobi(p.op.DiagonalBlock(), p.x)), p.keep(solve.ILU0(p.op.DiagonalBlock(), p.x))
+		for _, err := range []error{
+			errorOf(lastHas(j, solve.MINRES[vector], solve.CG[vector])(j.Context(), p.op, p.x, p.b, nil)),
+			errorOf(solve.CG(j.Context(), p.op, p.x, p.b, &solve.Settings[vector]{Preconditioner: lastHas(j, ilu, jacobi)})),
+			errorOf(solve.GMRES(j.Context(), p.op, p.x, p.b, &solve.Settings[vector]{Restart: lastHas(j, 5, 6)})),
+			errorOf(solve.Chebyshev(p.op, lastHas(j, nil, ilu), p.x, nil)),
+		} {
+			j.fails(err, spargo.ErrData, "the ranks have different")
+		}
+	}
 	p.solve("CG after the failures", solve.CG, nil)
 }
 

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"gonum.org/v1/gonum/cmplxs"
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/spargo-la/spargo"
@@ -36,7 +37,7 @@ func embedded(m spargo.Matrix) *mat.Dense {
 func spectrum(m spargo.Matrix) (values []float64) {
 	e := embedded(m).RawMatrix()
 	var eigen mat.EigenSym
-	eigen.Factorize(mat.NewSymDense(e.Rows, e.Data), false)
+	eigen.Factorize(mat.NewSymDense(e.Rows, e.Data), true) // without vectors, gonum panics on tiny values
 	for pair := range slices.Chunk(eigen.RawValues(), 2) {
 		values = append(values, pair[0])
 	}
@@ -88,6 +89,8 @@ func (p Place[T, V]) hardEigenpairs(t *testing.T) {
 	outliers[57], outliers[58], outliers[59] = 1e4, 1e5, 1e6
 	p.needEigenpairs(t, diagonal(outliers...), 2, solve.EigenSettings{})
 	p.needEigenpairs(t, diagonal(outliers...), 4, solve.EigenSettings{Highest: true})
+	// Without reorthogonalisation this takes 800 products.
+	p.needEigenpairs(t, diagonal(append(floats.Span(make([]float64, 190), 0.1, 1), floats.LogSpan(make([]float64, 10), 4, 1e6)...)...), 1, solve.EigenSettings{MaxIterations: 300})
 	p.needEigenpairs(t, diagonal(3), 1, solve.EigenSettings{})
 	p.needEigenpairs(t, diagonal(3, -1, 3, 2), 4, solve.EigenSettings{})
 	p.needEigenpairs(t, fill.Identity(40), 3, solve.EigenSettings{})

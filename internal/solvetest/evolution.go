@@ -3,6 +3,8 @@ package solvetest
 import (
 	"errors"
 	"fmt"
+	"math"
+	"slices"
 	"testing"
 
 	"gonum.org/v1/gonum/mat"
@@ -54,6 +56,29 @@ func (p Place[T, V]) evolution(t *testing.T) {
 	}
 }
 
+// extremeEvolution has operators, times and results at the ends of T's range.
+func (p Place[T, V]) extremeEvolution(t *testing.T) {
+	const n = 32
+	least, tolerance := p.byPrecision(0x1p-1074, 0x1p-149), p.byPrecision(1e-8, 1e-4)
+	try := func(a spargo.Matrix, time float64, x, want []complex128) {
+		t.Helper()
+		y := p.vector(x...)
+		if _, err := solve.ExpMV(ctx, p.Prepare(p.own(a)), y, re(time), y, nil); err != nil {
+			t.Error(err)
+		}
+		needAtMost(t, fmt.Sprint("the error at t = ", time), norm(minus(p.read(y), want)), tolerance*norm(want)+n*least)
+	}
+	x, waves, cooling := p.noise(n, 13), bands(n, 1, 0, -1), bands(n, 1, -3, 1)
+	for _, scale := range []float64{p.byPrecision(1e-200, 1e-36), p.byPrecision(1e200, 1e36)} {
+		try(spargo.Scale(scale, waves), 1/scale, x, exponential(waves, 1, x))
+	}
+	try(cooling, 40, x, exponential(cooling, 40, x))
+	for _, time := range []float64{92, 400, 730} {
+		try(diagonal(-1), time, filled(1, 1), filled(1, re(math.Exp(-time))))
+	}
+	try(diagonal(0, -1), 1, []complex128{1, re(1000 * least)}, []complex128{1, 0})
+}
+
 func (p Place[T, V]) hardEvolution(t *testing.T) {
 	x, waves := p.noise(49, 9), p.own(kron.Sum(bands(7, 2, 0, -2), bands(7, 1, 0, -1)))
 	loose, tight := p.needEvolution(t, waves, 10, x, 1e-3), p.needEvolution(t, waves, 10, x, 1e-12)
@@ -76,4 +101,16 @@ func (p Place[T, V]) hardEvolution(t *testing.T) {
 		t.Fatalf("%+v, %v", short, err)
 	}
 	needAtMost(t, "the error at the limit", norm(minus(p.read(y), exponential(waves, re(10*short.Reached), x))), 1e-8*norm(x))
+
+	op, calls := p.Prepare(waves), 0
+	y = p.vector(x...)
+	failed, err := solve.ExpMV(ctx, solve.Func[V](func(y, x V) error {
+		if calls++; calls > 45 {
+			return errors.ErrUnsupported
+		}
+		return op.MulVec(y, x)
+	}), y, 10, y, nil)
+	if !errors.Is(err, errors.ErrUnsupported) || failed.Reached != 0 || !slices.Equal(p.read(y), x) {
+		t.Errorf("a failed operator gives %+v, %v", failed, err)
+	}
 }

@@ -121,19 +121,50 @@ func (p Place[T, V]) bestIterate(t *testing.T) {
 	}
 }
 
+// extremeScales takes the norms of A and b to the ends of their ranges.
 func (p Place[T, V]) extremeScales(t *testing.T) {
-	for name, m := range p.withLSMR() {
-		for _, scale := range [][2]float64{{1, 1e-200}, {1, 1e200}, {1e-40, 1}, {1e40, 1e-100}} {
-			a, b := p.own(spargo.Scale(scale[0], grid(3))), scaled(re(scale[1]), p.noise(9, 6))
-			x := p.zeros(9)
-			result, err := m(ctx, p.Prepare(a), x, p.vector(b...), nil)
-			if err != nil {
+	ofA, ofB := p.byPrecision(1e145, 1e30), p.byPrecision(1e305, 1e37)
+	for _, scale := range [][2]float64{{1, 1 / ofB}, {1, ofB}, {1 / ofA, 1 / ofB}, {ofA, ofB}} {
+		a, b := p.own(spargo.Scale(scale[0], bands(5, -1, 4, -1))), p.read(p.vector(scaled(re(scale[1]), p.noise(5, 6))...))
+		op := p.Prepare(a)
+		chebyshev := must(solve.Chebyshev(op, nil, p.zeros(5), &solve.ChebyshevSettings{Degree: 1}))
+		for name, m := range p.withLSMR() {
+			x, settings := p.zeros(5), solve.Settings[V]{Restart: 3}
+			if name == "CG" {
+				settings.Preconditioner = chebyshev
+			}
+			if _, err := m(ctx, op, x, p.vector(b...), &settings); err != nil {
 				t.Errorf("%s at scales %v: %v", name, scale, err)
 			}
-			p.needHonest(t, result, a, x, b)
-			needAtMost(t, name+"'s residual", result.RelativeResidual, 1e-8)
+			needAtMost(t, name+"'s residual", norm(minus(b, times(a, p.read(x))))/norm(b), 1.01*p.byPrecision(1e-8, 1e-4))
 		}
+		must(0, chebyshev.Close())
 	}
+}
+
+// nesting has a solve for a preconditioner, after another that a panic has left.
+func (p Place[T, V]) nesting(t *testing.T) {
+	a, b, x := p.own(grid(4)), p.noise(16, 12), p.zeros(16)
+	op := p.Prepare(a)
+	chebyshev := must(solve.Chebyshev(op, nil, x, &solve.ChebyshevSettings{Degree: 1}))
+	defer chebyshev.Close()
+	func() {
+		defer func() {
+			if r := recover(); r != t {
+				t.Errorf("a callback's panic arrived as %v", r)
+			}
+		}()
+		must(solve.CG(ctx, op, x, p.vector(b...), &solve.Settings[V]{Preconditioner: chebyshev, Progress: func(solve.Progress) { panic(t) }}))
+	}()
+	inner := solve.Func[V](func(y, x V) error {
+		if err := chebyshev.MulVec(y, x); err != nil { // y holds nothing yet, and is the first guess
+			return err
+		}
+		return second(solve.CG(ctx, op, y, x, &solve.Settings[V]{Tolerance: 1e-3, Preconditioner: chebyshev}))
+	})
+	result := must(solve.CG(ctx, op, x, p.vector(b...), &solve.Settings[V]{Preconditioner: inner}))
+	p.needHonest(t, result, a, x, b)
+	needAtMost(t, "the outer iterations", float64(result.Iterations), 3)
 }
 
 func (p Place[T, V]) cancellation(t *testing.T) {
@@ -195,6 +226,7 @@ func (p Place[T, V]) badArguments(t *testing.T) {
 		{second(solve.Jacobi(nil, x)), spargo.ErrData},
 		{second(solve.Jacobi(diagonal(1, 1, 0, 1), x)), spargo.ErrSingular},
 		{second(solve.Jacobi(diagonal(1, 1, math.NaN(), 1), x)), spargo.ErrData},
+		{second(solve.Jacobi(diagonal(1, 1, math.Inf(1), 1), x)), spargo.ErrData},
 		{second(solve.Chebyshev(a, nil, x, &solve.ChebyshevSettings{Degree: -1})), spargo.ErrData},
 		{second(solve.Chebyshev(p.Prepare(spargo.Scale(-1, m)), nil, x, nil)), spargo.ErrData},
 		{second(solve.Lanczos(ctx, a, nil, nil)), spargo.ErrShape},
@@ -205,6 +237,7 @@ func (p Place[T, V]) badArguments(t *testing.T) {
 		{second(solve.Lanczos(ctx, p.Prepare(diagonal(1, 1, math.NaN(), 1)), []V{x}, nil)), solve.ErrNotFinite},
 		{second(solve.ExpMV(ctx, a, long, 1, b, nil)), spargo.ErrShape},
 		{second(solve.ExpMV(ctx, a, x, re(math.NaN()), b, nil)), spargo.ErrData},
+		{second(solve.ExpMV(ctx, p.Prepare(p.own(bands(4, 1, 0, -1))), x, 1e18, b, nil)), solve.ErrStagnated},
 		{second(solve.ExpMV(ctx, a, x, 1e4, b, nil)), solve.ErrNotFinite},
 		{second(solve.ExpMV(ctx, p.Prepare(diagonal(1, 1, math.NaN(), 1)), x, 1, b, nil)), solve.ErrNotFinite},
 	} {

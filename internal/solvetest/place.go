@@ -44,6 +44,8 @@ func (p Place[T, V]) Run(t *testing.T) {
 	t.Run("least squares", p.leastSquares)
 	t.Run("eigenpairs", p.eigenpairs)
 	t.Run("evolution", p.evolution)
+	t.Run("extreme scales", p.extremeScales)
+	t.Run("extreme evolution", p.extremeEvolution)
 }
 
 // RunHard runs the tests of failures and edge cases. T must be of double precision.
@@ -52,8 +54,8 @@ func (p Place[T, V]) RunHard(t *testing.T) {
 	t.Run("failures", p.failures)
 	t.Run("no solution", p.noSolution)
 	t.Run("best iterate", p.bestIterate)
-	t.Run("extreme scales", p.extremeScales)
 	t.Run("cancellation", p.cancellation)
+	t.Run("nesting", p.nesting)
 	t.Run("bad arguments", p.badArguments)
 	t.Run("hard eigenpairs", p.hardEigenpairs)
 	t.Run("hard evolution", p.hardEvolution)

@@ -44,12 +44,14 @@ type Device interface {
 // Operator sets y from x, in any Space of their device.
 type Operator struct {
 	Apply func(s *Space, y, x *Vector)
-	user  any // what Apply calls, if it does no more
+	// Kind tells apart operators that split passes, and so sums over ranks, differently.
+	Kind string
+	user any // what Apply calls, if it does no more
 }
 
 // Calling returns the Operator that calls a user's, on whole vectors.
 func Calling[V any](op interface{ MulVec(y, x V) error }) Operator {
-	return Operator{user: op, Apply: func(s *Space, y, x *Vector) {
+	return Operator{Kind: "the user's", user: op, Apply: func(s *Space, y, x *Vector) {
 		s.Flush()
 		s.Check(op.MulVec(y.user.(V), x.user.(V)))
 	}}

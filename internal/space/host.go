@@ -33,8 +33,10 @@ var spare [bits.UintSize + 1]sync.Pool
 func (h *host[T]) New(n int) (any, error) {
 	size := n * elem.Size(h.Type())
 	memory, _ := spare[bits.Len(uint(size))].Get().(*[]byte)
-	if memory == nil || len(*memory) < size || store.Poison {
+	if memory == nil || len(*memory) < size {
 		memory = new(store.View[byte](store.Host(store.Unwritten[T](n))))
+	} else if store.Poison {
+		copy(*memory, store.View[byte](store.Host(store.Unwritten[T](n))))
 	}
 	h.work = append(h.work, memory)
 	return store.View[T](store.Host((*memory)[:size])), nil

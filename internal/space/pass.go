@@ -1,6 +1,10 @@
 package space
 
-import "github.com/spargo-la/spargo/internal/step"
+import (
+	"math"
+
+	"github.com/spargo-la/spargo/internal/step"
+)
 
 // Term is a vector times a scalar. If the scalar is 0, the vector is not read.
 type Term struct {
@@ -28,6 +32,21 @@ func (s *Space) Add(y *Vector, terms ...Term) {
 
 // Copy sets y = x.
 func (s *Space) Copy(y, x *Vector) { s.Set(y, x.Times(s.Real(1))) }
+
+// Rescale sets y = x·to/from, by a ratio that the vectors' type need not hold. If
+// from is 0, so is y.
+func (s *Space) Rescale(y, x *Vector, from, to float64) {
+	switch ratio := to / from; {
+	case from == 0:
+		s.Set(y)
+	case 0x1p-100 < ratio && ratio < 0x1p100:
+		s.Set(y, x.Times(s.Real(ratio)))
+	default:
+		root := s.Real(math.Sqrt(to) / math.Sqrt(from))
+		s.Set(y, x.Times(root))
+		s.Set(y, y.Times(root))
+	}
+}
 
 func (s *Space) combine(y *Vector, a, b Term) {
 	s.state(step.Statement{Code: step.Combine, Y: &y.operand, X: &a.vector.operand, Z: &b.vector.operand}, y, a.by, b.by)

@@ -11,8 +11,9 @@ package space
 
 import (
 	"errors"
+	"fmt"
+	"hash/crc32"
 	"io"
-	"math"
 	"slices"
 
 	"github.com/spargo-la/spargo/internal/fault"
@@ -121,13 +122,12 @@ func (s *Space) Any(condition bool) bool {
 	return votes[0] != 0
 }
 
-// Same reports whether all ranks have the same numbers.
-func (s *Space) Same(numbers ...float64) bool {
-	var hash uint64
-	for _, v := range numbers {
-		hash = math.Float64bits(step.Noise(hash + math.Float64bits(v)))
+// Same reports whether the values print alike on all ranks.
+func (s *Space) Same(values ...any) bool {
+	if s.group == nil {
+		return true
 	}
-	own := float64(hash % (1 << 31))
+	own := float64(crc32.ChecksumIEEE(fmt.Appendln(nil, values...)))
 	totals := []complex128{complex(own, 1)}
 	s.Flush()
 	s.sum(totals)
