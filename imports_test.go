@@ -1,16 +1,18 @@
 package spargo_test
 
 import (
+	"cmp"
 	"os/exec"
 	"slices"
 	"strings"
 	"testing"
 )
 
+const module = "github.com/spargo-la/spargo/"
+
 // purego makes a program depend on the system's dynamic loader, even with no cgo.
 func TestOnlyGPUAndMPIProgramsCarryPurego(t *testing.T) {
-	const module, purego = "github.com/spargo-la/spargo/", "github.com/ebitengine/purego"
-	const gpu = module + "gpu"
+	const gpu, purego = module + "gpu", "github.com/ebitengine/purego"
 	loaders := []string{"gpu", "device", "dist", "examples/internal", "internal/dl", "internal/abitest", "internal/toolchain", "internal/mpitest", "internal/disttest", "internal/devicetest"}
 	for _, system := range []string{"linux", "windows"} {
 		list := exec.Command("go", "list", "-f", `{{.ImportPath}} {{.Name}} {{join .Deps " "}}`, "./...")
@@ -36,5 +38,33 @@ func TestOnlyGPUAndMPIProgramsCarryPurego(t *testing.T) {
 		if !found {
 			t.Errorf("on %s, package gpu does not carry %s, so this test proves nothing", system, purego)
 		}
+	}
+}
+
+// Each public package may import only those in the layers below its own.
+func TestImportsPointOneWay(t *testing.T) {
+	layers := []string{"promote", "coo csc csr dense diag fill", "kron", ".", "interop mtx npz spy", "solve", "gpu", "dist"}
+	layerOf := func(path string) int {
+		name := cmp.Or(strings.TrimPrefix(strings.TrimPrefix(path, strings.TrimSuffix(module, "/")), "/"), ".")
+		return slices.IndexFunc(layers, func(layer string) bool { return slices.Contains(strings.Fields(layer), name) })
+	}
+	out, err := exec.Command("go", "list", "-f", `{{.ImportPath}} {{join .Deps " "}}`, "./...").Output()
+	if err != nil {
+		t.Fatalf("go list: %v", err)
+	}
+	checked := 0
+	for line := range strings.Lines(string(out)) {
+		paths := strings.Fields(line)
+		if own := layerOf(paths[0]); own >= 0 {
+			checked++
+			for _, path := range paths[1:] {
+				if layerOf(path) >= own {
+					t.Errorf("%s depends on %s", paths[0], path)
+				}
+			}
+		}
+	}
+	if want := len(strings.Fields(strings.Join(layers, " "))); checked != want {
+		t.Errorf("%d packages were checked, of %d", checked, want)
 	}
 }
