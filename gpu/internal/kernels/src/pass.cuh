@@ -4,6 +4,7 @@
 
 #define REGISTERS 256
 #define INSTRUCTIONS 32
+static_assert(REGISTERS == BLOCK, "each thread copies one register");
 
 enum { ADD, MULTIPLY, DIVIDE, REAL_PART, ROOT, HYPOT, LESS, MINIMUM, IF, RECORD };
 
