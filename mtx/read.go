@@ -2,6 +2,7 @@ package mtx
 
 import (
 	"bytes"
+	"errors"
 	"io"
 	"math"
 	"os"
@@ -35,8 +36,12 @@ func read(r io.Reader, size int) (spargo.Matrix, error) {
 	if err != nil {
 		return nil, atLine(1, err)
 	}
+	start := src.start()
 	h, line, err := readHeader(src)
 	if err != nil {
+		if cause := foreign(start); cause != nil && errors.Is(err, ErrFormat) {
+			line, err = 1, cause
+		}
 		return nil, atLine(line, err)
 	}
 	const leastBytesPerNumber = 2

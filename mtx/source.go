@@ -46,6 +46,12 @@ func (s *source) classify(err error) error {
 	return err
 }
 
+// start returns the first bytes of the text, without consuming them.
+func (s *source) start() string {
+	start, _ := s.text.Peek(s.text.Size()) // the decoder repeats its error at the next read
+	return string(start)
+}
+
 // line returns the next line with its line end, or "" after the last.
 func (s *source) line() (string, error) {
 	var buf bytes.Buffer
