@@ -59,6 +59,7 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	a := &app{ctx: ctx, stdin: stdin, stdout: stdout, stderr: stderr}
 	var parsed bool
 	var threads uint16
+	var mebibytes uint32
 	root := &cobra.Command{
 		Use: "spargo",
 		Long: `Spargo describes, converts, draws and solves sparse matrices.
@@ -72,10 +73,12 @@ Exit codes: 0 done, 1 failed, 2 bad usage, 3 not converged, 130 interrupted.`,
 		PersistentPreRun: func(*cobra.Command, []string) {
 			parsed = true
 			spargo.SetThreads(int(threads))
+			spargo.SetMemoryLimit(int(mebibytes) << 20)
 		},
 	}
 	root.PersistentFlags().BoolVar(&a.json, "json", false, "report as JSON")
 	root.PersistentFlags().Uint16Var(&threads, "threads", 0, "use at most `N` cores (default all)")
+	root.PersistentFlags().Uint32Var(&mebibytes, "memory-limit", 0, "refuse a matrix of over `N` MiB on the host (default the machine's memory)")
 	root.AddCommand(a.devicesCommand(), a.infoCommand(), a.convertCommand(), a.spyCommand(), a.solveCommand())
 	root.SetArgs(args)
 	root.SetOut(stdout)

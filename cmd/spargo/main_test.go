@@ -11,6 +11,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/spargo-la/spargo"
 	"github.com/spargo-la/spargo/gpu"
 	"github.com/spargo-la/spargo/internal/fault"
 )
@@ -201,6 +202,17 @@ func TestAnInterruptLeavesTheOldFile(t *testing.T) {
 	if after := folder(); err == nil || !maps.Equal(before, after) {
 		t.Errorf("an interrupt while writing gave %v, and left %q", err, after)
 	}
+}
+
+func TestMemoryLimit(t *testing.T) {
+	const claim = "%%MatrixMarket matrix coordinate real general\n9 9 100000\n" // 1.6 MB
+	for limit, want := range map[string]string{"1": "too large", "2": "ends after 0"} {
+		got := execute(t.Context(), strings.NewReader(claim), "info", "-", "--memory-limit", limit)
+		if got.code != exitFailed || !strings.Contains(got.stderr, want) {
+			t.Errorf("%s MiB: got %+v, want %q", limit, got, want)
+		}
+	}
+	spargo.SetMemoryLimit(0)
 }
 
 func TestDevices(t *testing.T) {
