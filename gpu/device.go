@@ -20,8 +20,13 @@ func (d *Device) do(work func(c *engine.Call)) error {
 	return d.engine.Do(work)
 }
 
-// Info describes the device.
-func (d *Device) Info() Info { return infoOf(d.engine.Info()) }
+// Info describes the device. It is empty for one that did not come from Open.
+func (d *Device) Info() Info {
+	if d == nil || d.engine == nil {
+		return Info{}
+	}
+	return infoOf(d.engine.Info())
+}
 
 // Eval computes m on the device, in its promoted type and the kind that
 // spargo.Eval gives. Operands may be on the host or on this device.

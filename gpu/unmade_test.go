@@ -19,6 +19,11 @@ func TestUnpreparedObjectsAreErrors(t *testing.T) {
 		errs = append(errs, errorOf(a.ToCSR(fill.Identity(1))))
 		check(t, a.Close())
 	}
+	for _, dev := range []*gpu.Device{nil, {}} {
+		if info := dev.Info(); info != (gpu.Info{}) {
+			t.Errorf("an unopened device is %+v", info)
+		}
+	}
 	for i, err := range errs {
 		if !errors.Is(err, spargo.ErrData) {
 			t.Errorf("call %d: got %v", i, err)
