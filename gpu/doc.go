@@ -8,6 +8,9 @@
 // falls back to the CPU. To bring a result to the host, pass it to spargo.Eval
 // or spargo.ToCSR.
 //
+// Kernels are compiled when first used and kept on disk, so a program's first run
+// takes seconds longer. For code that must also run on the CPU, see package device.
+//
 // Calls are ordered but asynchronous, so a failure may surface only at the next
 // read or [Device.Sync]. A Device is safe for many goroutines; an [Operator]
 // serves one at a time.
