@@ -78,6 +78,7 @@ type tileFilter[T elem.Number] struct {
 	lengths, starts []int
 	idx, tileIdx    []int32
 	val, tileVal    []T
+	marks           []uint8
 }
 
 // load forms rows lo to hi of the result from a tile that begins at row top.
@@ -109,7 +110,7 @@ func (f *tileFilter[T]) load(t *kronTile[T], top, lo, hi int) {
 			extra.idx, q, qEnd = rawOf(diagonal), 0, 1
 		}
 		end := addBranching(to, tile, &extra, out, p, pEnd, q, qEnd)
-		f.lengths[i-lo] = prune(f.idx[out:end], f.val[out:end], f.tol)
+		f.lengths[i-lo] = f.prune(out, end)
 		out += f.lengths[i-lo]
 	}
 }
@@ -124,18 +125,18 @@ func keepColumns[T any](idx []int32, val []T, c0, c1 int) (n int) {
 	return n
 }
 
-// prune moves the entries above tol to the front, and returns how many there are.
-func prune[T elem.Number](idx []int32, val []T, tol float64) (n int) {
-	if tol < 0 {
-		return len(idx)
+// prune moves the entries from first to end that are above tol to the front of
+// them, and returns how many there are.
+func (f *tileFilter[T]) prune(first, end int) (n int) {
+	if f.tol < 0 {
+		return end - first
 	}
-	for e, v := range val[:len(idx)] {
-		idx[n], val[n] = idx[e], v
-		if tol == 0 {
-			n += oneIf(v != 0)
-		} else {
-			n += oneIf(exceedsPositive(v, tol))
-		}
+	idx, val := f.idx[first:end], f.val[first:end]
+	f.marks = resized(f.marks, len(idx))
+	markExceeding(f.marks, val, f.tol)
+	for e, mark := range f.marks {
+		idx[n], val[n] = idx[e], val[e]
+		n += int(mark)
 	}
 	return n
 }
