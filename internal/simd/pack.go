@@ -12,9 +12,13 @@ import (
 )
 
 // Pack returns a CSR matrix as Sliced, or nil if that takes more than the given
-// number of slots, or very many in one slice. The answer depends only on the pattern.
+// number of slots, or very many in one slice, or if a sample shows that it would
+// take far more. The answer depends only on the pattern.
 func Pack(m *store.Matrix, mostSlots int) *store.Matrix {
-	switch mostSlots = min(mostSlots, math.MaxUint32/SliceRows); elem.Size(m.Type) {
+	if mostSlots = min(mostSlots, math.MaxUint32/SliceRows); isHopeless(m, mostSlots) {
+		return nil
+	}
+	switch elem.Size(m.Type) {
 	case 2:
 		return pack[uint16](m, mostSlots)
 	case 4:

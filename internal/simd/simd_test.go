@@ -252,6 +252,34 @@ func TestPackCountsSlotsAndSharesRepeats(t *testing.T) {
 	}
 }
 
+func TestOnlyHopelessMatricesGoUntried(t *testing.T) {
+	const n = 1 << 15
+	s := source{rand.New(rand.NewPCG(1, 2))}
+	for name, c := range map[string]struct {
+		scatteredRows, fullRow int
+		hopeless               bool
+	}{"banded": {0, -1, false}, "a scattered part": {n / 16, -1, false}, "scattered": {n, -1, true}, "a full row": {0, n / 2, true}} {
+		m := sample{ptr: []int{0}}
+		for i := range n {
+			first, count := i, 3
+			if i == c.fullRow {
+				first, count = 0, n
+			} else if i < c.scatteredRows {
+				first = s.IntN(n)
+			}
+			for j := range count {
+				m.idx = append(m.idx, int32(first+j))
+			}
+			m.ptr = append(m.ptr, len(m.idx))
+		}
+		m.val = make([]complex128, len(m.idx))
+		a := m.csr(t, n+2, promote.Float64)
+		if most := a.Len / 5; isHopeless(a, most) != c.hopeless || (pack[uint64](a, most) == nil) != c.hopeless {
+			t.Errorf("%s: hopeless is %v by the sample, and %v by packing", name, isHopeless(a, most), pack[uint64](a, most) == nil)
+		}
+	}
+}
+
 func TestPackTellsZerosApart(t *testing.T) {
 	a := bidiagonal(2, func(e int) complex128 { return complex(math.Copysign(0, float64(e-2)), 0) }).csr(t, 3, promote.Float64)
 	negative := math.Copysign(0, -1)
