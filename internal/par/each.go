@@ -61,7 +61,7 @@ func Each(workers int, do func(worker int)) {
 		go func() {}()
 	}
 	j.work()
-	spinUntil(j.isDone)
+	spinUntil(j.isDone, func() {})
 	j.sleeps.Store(!j.isDone())
 	j.running.Wait()
 	j.do = nil
@@ -88,7 +88,7 @@ func help(j *job) {
 			runtime.Gosched() // the caller is next on this core, and would wait out the lingering
 		}
 		if int(idle.Add(1)) < Threads() {
-			spinUntil(found)
+			spinUntil(found, giveWay)
 		}
 		idle.Add(-1)
 		if !found() { // looked for again, since a caller may just have counted on this helper
@@ -97,7 +97,14 @@ func help(j *job) {
 	}
 }
 
-func spinUntil(ready func() bool) {
-	for start := time.Now(); !ready() && time.Since(start) < linger; {
+// spinUntil calls pause between its looks, once the wait has proved not to be brief.
+func spinUntil(ready func() bool, pause func()) {
+	for start := time.Now(); !ready(); {
+		switch waited := time.Since(start); {
+		case waited > linger:
+			return
+		case waited > linger/10:
+			pause()
+		}
 	}
 }
