@@ -49,9 +49,10 @@ func Map[T promote.Element](y, x *store.Matrix, f func(i, j int, v T) T) {
 func eachRun(m *store.Matrix, lo, hi int, do func(row, lo, hi int)) {
 	start := rowStarts(m)
 	for i := sort.Search(m.Rows, func(i int) bool { return start.at(i+1) > lo }); lo < hi; i++ {
-		end := min(start.at(i+1), hi)
-		do(i, lo, end)
-		lo = end
+		if end := min(start.at(i+1), hi); lo < end {
+			do(i, lo, end)
+			lo = end
+		}
 	}
 }
 

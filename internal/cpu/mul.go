@@ -29,10 +29,14 @@ func (p *product[T]) write(idx []int32, val []T, lengths []int, lo, hi int) {
 	w := p.take()
 	defer p.put(w)
 	for i, out, n := lo, 0, 0; i < hi; i, out = i+1, out+n {
-		sumRow(w.sums, p.a, p.b, i)
-		if shift := p.shifts[i]; shift != unlike && i > lo {
+		switch shift := p.shifts[i]; {
+		case p.multiplications(i) == 0:
+			n = 0
+		case shift != unlike && i > lo:
+			sumRow(w.sums, p.a, p.b, i)
 			takeSums(idx[out:], rawOf(val[out:]), w.sums, idx[out-n:out], int32(shift))
-		} else {
+		default:
+			sumRow(w.sums, p.a, p.b, i)
 			p.reach(w.set, i)
 			n = drainSums(rawOf(idx[out:]), rawOf(val[out:]), w.sums, w.set)
 		}

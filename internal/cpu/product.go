@@ -16,7 +16,7 @@ type product[T elem.Number] struct {
 	aIdx   []int32
 	cols   int
 	masks  *masks // of b, if they pay
-	work   []int  // the multiplications before each row
+	work   []int  // the rows and multiplications before each row
 	shifts []int8 // as rowShifts gives for a stored matrix
 
 	sync.Mutex // guards the rest
@@ -52,6 +52,8 @@ func (p *product[T]) put(w accumulator[T]) {
 
 func (p *product[T]) workBefore(row int) int { return p.work[row] }
 
+func (p *product[T]) multiplications(row int) int { return p.work[row+1] - p.work[row] - 1 }
+
 // newProduct surveys c = a·b. It refuses a product that is too large even if
 // all overlaps are perfect.
 func newProduct[T elem.Number](c, a, b *store.Matrix) *product[T] {
@@ -85,9 +87,12 @@ func newProduct[T elem.Number](c, a, b *store.Matrix) *product[T] {
 
 // reach adds the columns of row i to a set.
 func (p *product[T]) reach(set *columnSet, i int) {
-	if first, end := p.a.row(i); p.masks != nil {
+	switch first, end := p.a.row(i); {
+	case p.masks != nil:
 		set.addMasks(p.aIdx[first:end], p.masks)
-	} else {
+	case p.multiplications(i) > 32*p.cols:
+		set.addRepeating(p.aIdx[first:end], p.b.ptr, p.b.idx, p.cols)
+	default:
 		set.addRows(p.aIdx[first:end], p.b.ptr, p.b.idx)
 	}
 }
@@ -107,7 +112,7 @@ func (p *product[T]) survey(bShifts raw[int8], lo, hi int) (fewest, reached int)
 			p.shifts[i] = unlike
 		}
 		p.work[i+1], fewest = total, fewest+longest
-		reached += total * oneIf(p.shifts[i] == unlike)
+		reached += (total - 1) * oneIf(p.shifts[i] == unlike)
 	}
 	return fewest, reached
 }
@@ -121,9 +126,12 @@ func (p *product[T]) count(c *store.Matrix) {
 		set := newColumnSet(c.Cols)
 		return func(lo, hi int) {
 			for i, unreported := lo, 0; i < hi; i++ {
-				if p.shifts[i] != unlike && i > lo {
+				switch {
+				case p.multiplications(i) == 0:
+					lengths[i] = 0
+				case p.shifts[i] != unlike && i > lo:
 					lengths[i] = lengths[i-1]
-				} else {
+				default:
 					p.reach(set, i)
 					lengths[i] = set.drainCount()
 				}
@@ -150,7 +158,7 @@ func rowShifts(m *store.Matrix) []int8 {
 	par.Rows(ptr, func(lo, hi int) {
 		for i := lo; i < hi; i++ {
 			shifts[i] = unlike
-			if i > 0 {
+			if i > 0 && ptr[i] < ptr[i+1] {
 				shifts[i] = shiftBetween(idx[ptr[i-1]:ptr[i]], idx[ptr[i]:ptr[i+1]])
 			}
 		}
@@ -159,7 +167,7 @@ func rowShifts(m *store.Matrix) []int8 {
 }
 
 func shiftBetween(before, cols []int32) int8 {
-	if len(cols) != len(before) || len(cols) == 0 {
+	if len(cols) != len(before) {
 		return unlike
 	}
 	shift := cols[0] - before[0]

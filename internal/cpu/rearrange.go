@@ -22,10 +22,13 @@ func (k mover[T]) Crop(m *store.Matrix, w store.Window) *store.Matrix {
 	par.For(c.Rows, 4, func(lo, hi int) {
 		var left, right finder
 		for i := lo; i < hi; i++ {
-			c0, c1 := w.Columns(w.R0 + i)
 			first, end := ptr[w.R0+i], ptr[w.R0+i+1]
-			first = left.find(rawOf(idx), first, end, c0)
-			firsts[i], outPtr[i+1] = first, right.find(rawOf(idx), first, end, c1)-first
+			if first < end {
+				c0, c1 := w.Columns(w.R0 + i)
+				first = left.find(rawOf(idx), first, end, c0)
+				end = right.find(rawOf(idx), first, end, c1)
+			}
+			firsts[i], outPtr[i+1] = first, end-first
 		}
 	})
 	return k.takeRuns(c, m, firsts, w.C0)
@@ -126,8 +129,10 @@ func readDiagonal[T any](out []T, m *compressed[T], top, left int) {
 	for s := range out {
 		var v T
 		first, end := m.row(top + s)
-		if e := f.find(m.idx, first, end, left+s); isAt(m.idx, e, end, left+s) {
-			v = *m.val.at(e)
+		if first < end {
+			if e := f.find(m.idx, first, end, left+s); isAt(m.idx, e, end, left+s) {
+				v = *m.val.at(e)
+			}
 		}
 		out[s] = v
 	}
