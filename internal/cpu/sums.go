@@ -13,14 +13,22 @@ func (kernels[T]) SumRows(m *store.Matrix) *store.Matrix {
 	sums, val, start := store.View[T](c.Val), store.View[T](m.Val), rowStarts(m)
 	par.Weighted(m.Rows, start.work, func(lo, hi int) {
 		for i := lo; i < hi; i++ {
-			var sum T
-			for _, v := range val[start.at(i):start.at(i+1)] {
-				sum += v
-			}
-			sums[i] = sum
+			sums[i] = sumOf(val[start.at(i):start.at(i+1)])
 		}
 	})
 	return c
+}
+
+// sumOf keeps several sums, so that the additions of a long row overlap.
+func sumOf[T elem.Number](val []T) T {
+	var s0, s1 T
+	for ; len(val) >= 4; val = val[4:] {
+		s0, s1 = s0+(val[0]+val[1]), s1+(val[2]+val[3])
+	}
+	for _, v := range val {
+		s0 += v
+	}
+	return s0 + s1
 }
 
 func (k kernels[T]) SumColumns(m *store.Matrix) *store.Matrix {
@@ -81,11 +89,13 @@ func (Device) SumMagnitudes(m *store.Matrix, byColumn bool) *store.Matrix {
 }
 
 // eachMagnitudes calls do with runs of the magnitudes of entries lo to hi, in order.
+// Runs end at multiples of their size, so lo does not decide where a row is cut.
 func eachMagnitudes(m *store.Matrix, lo, hi int, do func(first int, v []float64)) {
 	var s scratch
 	defer s.release()
-	for buffer := borrow[float64](&s, min(hi-lo, CacheEntries/16+1)); lo < hi; lo += len(buffer) {
-		v := buffer[:min(len(buffer), hi-lo)]
+	size := CacheEntries/16 + 1
+	for buffer := borrow[float64](&s, min(hi-lo, size)); lo < hi; lo += size - lo%size {
+		v := buffer[:min(size-lo%size, hi-lo)]
 		convertTo(v, 1, valuesOf(m).slice(lo, lo+len(v)), step.Magnitude)
 		do(lo, v)
 	}
@@ -95,11 +105,10 @@ func eachMagnitudes(m *store.Matrix, lo, hi int, do func(first int, v []float64)
 // to their rows' sums. It returns the last of those rows.
 func addToRows(sums []float64, ptr []int, row, first int, v []float64) int {
 	for e := 0; ; row++ {
-		sum := sums[row]
-		for end := min(ptr[row+1]-first, len(v)); e < end; e++ {
-			sum += v[e]
+		if end := min(ptr[row+1]-first, len(v)); e < end {
+			sums[row], e = sums[row]+sumOf(v[e:end]), end
 		}
-		if sums[row] = sum; e == len(v) {
+		if e == len(v) {
 			return row
 		}
 	}
