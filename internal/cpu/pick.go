@@ -8,7 +8,7 @@ import (
 )
 
 func (k mover[T]) PickCols(m *store.Matrix, cols []int32) *store.Matrix {
-	if isWide(m) {
+	if isWide(m) && m.Cols > 16*len(cols) { // or else the list is nearly as long as a table
 		m, cols = narrowForPicking(m, cols)
 	}
 	targets := store.Make[int32](m.Cols) // one more than where each column goes, or 0
