@@ -136,8 +136,10 @@ func convertReals[Y, X float](y []Y, yStride int, x []X, xStride int, part step.
 
 // magnitude is math.Hypot, without its division where the squares are in range.
 func magnitude(re, im float64) float64 {
-	if square := re*re + im*im; square > 0x1p-900 && square < 0x1p900 {
+	if square := re*re + im*im; isInRange(square) {
 		return math.Sqrt(square)
 	}
 	return math.Hypot(re, im)
 }
+
+func isInRange(square float64) bool { return square > 0x1p-900 && square < 0x1p900 }

@@ -1,8 +1,6 @@
 package cpu
 
 import (
-	"slices"
-
 	"github.com/spargo-la/spargo/internal/bulk"
 	"github.com/spargo-la/spargo/internal/par"
 	"github.com/spargo-la/spargo/internal/step"
@@ -68,12 +66,14 @@ func largest[R float](x []R, stride int) float64 {
 	if stride == 1 {
 		return bulk.Largest(x)
 	}
-	var buffer [256]float64
-	most := 0.0
-	for pairs := range slices.Chunk(x, 2*len(buffer)) {
-		magnitudes := buffer[:len(pairs)/2]
-		convertReals(magnitudes, 1, pairs, 2, step.Magnitude)
-		most = max(most, bulk.Largest(magnitudes))
+	most, known := 0.0, -1.0 // no square up to known needs its root taken
+	for ; len(x) >= 2; x = x[2:] {
+		re, im := float64(x[0]), float64(x[1])
+		if square := re*re + im*im; !(square <= known) && (re != 0 || im != 0) {
+			if most = max(most, magnitude(re, im)); isInRange(square) {
+				known = square
+			}
+		}
 	}
 	return most
 }
