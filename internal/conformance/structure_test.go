@@ -90,6 +90,16 @@ func runStructures(t *testing.T, engine Engine) {
 	}
 }
 
+func TestKronSumOfALargeFactorAndATinyOne(t *testing.T) {
+	const n = 150
+	s := newSource(1, general)
+	try(t, CPU(FullChecks), alternately(), func(tr *trial) {
+		large, tiny := s.structured(0, store.CSR, n, 1), s.structured(0, store.CSR, 2, 1)
+		tr.eval(reference.KronSum(large, tiny))
+		tr.eval(reference.KronSum(tiny, large))
+	})
+}
+
 func TestNormsOfWideMatricesNeedLittleMemory(t *testing.T) {
 	defer spargo.SetMemoryLimit(spargo.SetMemoryLimit(1 << 16))
 	const last = store.MaxDim - 1

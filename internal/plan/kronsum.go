@@ -80,6 +80,9 @@ func (z *normalizer) assembleTerms(terms []term, rows, cols int, w store.Window,
 		return z.formKron(terms[0], t)
 	}
 	c, cost := z.bestCut(structured, rows, cols)
+	if w == store.Whole(rows, cols) {
+		cost += listingCost(structured)
+	}
 	if math.IsInf(cost, 1) || !Limits.AlwaysCut && !z.worthCutting(structured, rows, cost) {
 		return nil
 	}
@@ -104,6 +107,20 @@ func (z *normalizer) assembleTerms(terms []term, rows, cols int, w store.Window,
 		}
 	}
 	return z.dev.Kernels(t).AssembleKronSum(s, w, extra, tol)
+}
+
+// listingCost is what a cut pays to list and sort the entries of the atoms. It
+// decides only where the other factors of a large atom are tiny.
+func listingCost(terms []term) (cost float64) {
+	const entryCost = 64
+	for _, t := range terms {
+		for _, f := range t.factors {
+			if f.node != nil {
+				cost += entryCost * max(f.entries, float64(f.rows)) // other terms list an identity of its order
+			}
+		}
+	}
+	return cost
 }
 
 // worthCutting compares a cut's cost with forming each term and adding them in pairs.
