@@ -43,7 +43,7 @@ func TestOnlyGPUAndMPIProgramsCarryPurego(t *testing.T) {
 
 // Each public package may import only those in the layers below its own.
 func TestImportsPointOneWay(t *testing.T) {
-	layers := []string{"promote", "coo csc csr dense diag fill", "kron", ".", "interop mtx npz spy", "solve", "gpu", "dist"}
+	layers := []string{"promote", "coo csc csr dense diag fill", "kron", ".", "interop mtx npz spy", "solve", "gpu", "device dist"}
 	layerOf := func(path string) int {
 		name := cmp.Or(strings.TrimPrefix(strings.TrimPrefix(path, strings.TrimSuffix(module, "/")), "/"), ".")
 		return slices.IndexFunc(layers, func(layer string) bool { return slices.Contains(strings.Fields(layer), name) })

@@ -22,7 +22,7 @@ func Scale[T promote.Element](y *Vector[T], alpha T) error {
 
 // Axpy adds alpha·x to y.
 func Axpy[T promote.Element](y *Vector[T], alpha T, x *Vector[T]) error {
-	return y.with("Axpy", x, func(c *engine.Call, y, x *store.Matrix) { plan.Axpy(c, y, elem.Widen(alpha), x) })
+	return y.with("Axpy", x, func(c *engine.Call, y, x *store.Matrix) { plan.Axpby(c, y, elem.Widen(alpha), x, 1) })
 }
 
 // Axpby sets y = alpha·x + beta·y. If beta is 0, y is not read. y may be x.

@@ -64,12 +64,6 @@ func needApart(y, m *store.Matrix) {
 	}
 }
 
-// Axpy adds alpha·x to y, which has x's type and length.
-func Axpy(dev step.Device, y *store.Matrix, alpha complex128, x *store.Matrix) {
-	e := evaluator{dev: dev}
-	e.inPlace(y, true, func(y *store.Matrix) { dev.Kernels(y.Type).Axpby(y, alpha, e.widened(x, true), 1) })
-}
-
 // inPlace lets update write to y in a type that kernels take, rounding once at the end.
 func (e *evaluator) inPlace(y *store.Matrix, reads bool, update func(y *store.Matrix)) {
 	wide := e.widened(y, reads)

@@ -18,7 +18,11 @@ func (op *Operator) Explain(dev step.Device) string {
 
 func (op *Operator) explain(text *strings.Builder, k step.Kernels, summands []summand, indent string) {
 	for _, s := range summands {
-		fmt.Fprintf(text, "%s+ %v\n", indent, op.values[s.scale].value)
+		if c := op.values[s.scale].value; imag(c) == 0 {
+			fmt.Fprintf(text, "%s+ %v\n", indent, real(c))
+		} else {
+			fmt.Fprintf(text, "%s+ %v\n", indent, c)
+		}
 		for _, st := range s.stages {
 			fmt.Fprintf(text, "%s  × ", indent)
 			switch m, sum := st.matrix, st.sum; {
