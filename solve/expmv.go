@@ -17,7 +17,7 @@ type ExpSettings struct {
 	Tolerance float64
 	// MaxIterations counts products with A. By default there is no limit.
 	MaxIterations int
-	// Basis is the most vectors in one step of time, from 4 up. The default is 30.
+	// Basis is the most vectors in one step of time, from 4 up. The default is 40.
 	Basis int
 	// Progress is called for each iteration.
 	Progress func(Progress)
@@ -41,7 +41,7 @@ type ExpResult struct {
 // t = −i·time evolves a state under the Hamiltonian A.
 func ExpMV[V any](ctx context.Context, a Operator[V], y V, t complex128, x V, settings *ExpSettings) (ExpResult, error) {
 	set := cmp.Or(settings, &ExpSettings{})
-	e := evolution{t: t, size: cmp.Or(set.Basis, 30)}
+	e := evolution{t: t, size: cmp.Or(set.Basis, 40)}
 	err := runWith(ctx, "ExpMV", y, func(r *run, y *space.Vector) {
 		e.run, e.v = r, basis{Space: r.Space, like: y}
 		var from *space.Vector
