@@ -14,6 +14,7 @@ import (
 	"github.com/spargo-la/spargo/csr"
 	"github.com/spargo-la/spargo/dense"
 	"github.com/spargo-la/spargo/diag"
+	"github.com/spargo-la/spargo/fill"
 	"github.com/spargo-la/spargo/gpu"
 	"github.com/spargo-la/spargo/internal/elem"
 	"github.com/spargo-la/spargo/kron"
@@ -193,20 +194,56 @@ func TestWideBlocks(t *testing.T) {
 	})
 }
 
-func TestProductWithAFullRow(t *testing.T) {
-	const n = 70000
+// withFullRow returns a few scattered entries and, in row 3, one in every column.
+func withFullRow(r *rand.Rand, rows, cols int) *csr.Matrix[float64] {
+	return must(spargo.ToCSR[float64](triplets[float64](r, shape{rows: rows, cols: cols, entries: cols + 300,
+		at: func(r *rand.Rand, e, rows, cols int) (int, int) {
+			if e < cols {
+				return 3, e
+			}
+			return uniform(r, e, rows, cols)
+		}})))
+}
+
+func TestProductsWithAFullRow(t *testing.T) {
+	const n = 5000
 	r := rand.New(rand.NewPCG(13, 13))
-	row := must(spargo.ToCSR[float64](spargo.Prune(must(dense.New(1, n, small[float64](r, n))), -1)))
-	a := must(spargo.ToCSR[float64](spargo.VStack(triplets[float64](r, shape{rows: 5, cols: n, entries: 9, at: uniform}), row)))
-	m := spargo.Mul(a, must(csr.ConstBanded(n, n, []int{0, 7}, []float64{2, -3})))
-	for _, s := range []setup{cardSetups[0], cardSetups[1], emulatedSetups[1]} {
-		t.Run(s.name, func(t *testing.T) {
-			assembler := must(s.open(t).NewAssembler())
+	wide, square := withFullRow(r, 6, n), withFullRow(r, n, n)
+	products := map[string]spargo.Matrix{
+		"on the left":    spargo.Mul(wide, must(csr.ConstBanded(n, n, []int{0, 7}, []float64{2, -3}))),
+		"on the right":   spargo.Mul(must(csr.ConstBanded(6, 6, []int{-1, 0, 1}, []float64{2, -3, 1})), wide),
+		"on both sides":  spargo.Mul(square, square),
+		"with few cells": spargo.Mul(wide, spargo.Transpose(wide)),
+		"with no terms":  spargo.Mul(spargo.HStack(wide, fill.Zero(6, 6)), spargo.VStack(fill.Zero(n, n), wide)),
+	}
+	onEachDevice(t, func(t *testing.T, dev *gpu.Device) {
+		for name, m := range products {
+			assembler := must(dev.NewAssembler())
 			for range 2 {
 				if !sameArrays(must(assembler.ToCSR(m)), m) {
-					t.Error("the device differs from the CPU")
+					t.Errorf("%s: the device differs from the CPU", name)
 				}
 			}
-		})
-	}
+		}
+	})
+}
+
+func TestBlocksWithAFullRow(t *testing.T) {
+	onEachDevice(t, func(t *testing.T, dev *gpu.Device) {
+		r := rand.New(rand.NewPCG(14, 14))
+		for _, k := range []int{2, 3} {
+			agreeOnProducts[float64](t, dev, "long row", withFullRow(r, 6, 14000), k)
+			agreeOnProducts[float64](t, dev, "wide block", withFullRow(r, 4, 40), 500+k)
+		}
+	})
+}
+
+func TestKronSumWithAFullRow(t *testing.T) {
+	onEachDevice(t, func(t *testing.T, dev *gpu.Device) {
+		r := rand.New(rand.NewPCG(15, 15))
+		hub, band := withFullRow(r, 1200, 1200), must(csr.ConstBanded(9, 9, []int{-1, 1}, []float64{2, -3}))
+		agree(t, dev, "left", kron.Sum(hub, band, band))
+		agree(t, dev, "right, pruned", spargo.Prune(kron.Sum(band, hub), 1))
+		agree(t, dev, "sliced", spargo.Slice(kron.Sum(hub, band), 20, 40, 5, 9000))
+	})
 }

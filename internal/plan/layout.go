@@ -88,7 +88,9 @@ func (l *layout) form(sums [][]term, shape cut, needed []interval, nest bool) *s
 		if nest && (listed > fewEntries || Limits.AlwaysCut) {
 			terms, whole := l.stacked(sums), cut{len(sums) * shape.rows, shape.cols}
 			if c, cost := l.bestCut(terms, whole.rows, whole.cols); cost < halfCost*listed || Limits.AlwaysCut && c != (cut{}) {
-				return l.formByCut(terms, c, whole)
+				if m := l.formByCut(terms, c, whole); m != nil {
+					return m
+				}
 			}
 		}
 		if max(listed, largest) <= Limits.HostEntries {
@@ -140,7 +142,7 @@ func (l *layout) formByCut(terms []term, c, shape cut) *store.Matrix {
 		return nil
 	}
 	m := l.dev.Kernels(l.t).AssembleKronSum(s, store.Whole(shape.rows, shape.cols), extra, step.KeepZeros)
-	if !l.isFinite(m) {
+	if m == nil || !l.isFinite(m) {
 		return nil
 	}
 	return m

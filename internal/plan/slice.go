@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"github.com/spargo-la/spargo/internal/par"
 	"github.com/spargo-la/spargo/internal/step"
 	"github.com/spargo-la/spargo/internal/store"
 	"github.com/spargo-la/spargo/promote"
@@ -61,9 +62,11 @@ func (e *evaluator) windowOnDiagonal(m *store.Matrix, w store.Window, t promote.
 
 // span lists the indices from lo up to hi.
 func span(lo, hi int) []int32 {
-	list := make([]int32, hi-lo)
-	for i := range list {
-		list[i] = int32(lo + i)
-	}
+	list := store.Unwritten[int32](hi - lo)
+	par.For(len(list), 1, func(first, end int) {
+		for i := first; i < end; i++ {
+			list[i] = int32(lo + i)
+		}
+	})
 	return list
 }

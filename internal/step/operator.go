@@ -38,7 +38,8 @@ func (s KronSum) IsPlain(w store.Window, extra *store.Matrix, tol float64) bool 
 type Structured interface {
 	// AssembleKronSum returns as CSR the part of s inside a window, plus extra,
 	// without the entries that have |v| ≤ tol. extra is Zero, Diag or CSR, and
-	// already cut to the window. RightStride is RightRows.
+	// already cut to the window. RightStride is RightRows. It returns nil if
+	// forming each term would be far quicker.
 	AssembleKronSum(s KronSum, w store.Window, extra *store.Matrix, tol float64) *store.Matrix
 	// ApplyKronSum is Apply for s, whose type is this one or its real part.
 	ApplyKronSum(y *store.Matrix, alpha complex128, s KronSum, x *store.Matrix, beta complex128)

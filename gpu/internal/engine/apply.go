@@ -76,20 +76,34 @@ func (k typed) mulVec(y *store.Matrix, alpha complex128, a, x *store.Matrix, bet
 }
 
 func (k typed) mulBlock(y *store.Matrix, alpha complex128, a, x *store.Matrix, beta complex128) {
+	const run = 256                                       // RUN in spmm.cu
 	spanBits := min(max(bits.Len(uint(a.Len))/3-1, 4), 6) // a small product waits for its longest walk
 	size, width := elem.Size(k.t), x.Cols
-	for a.Len>>spanBits*width > max(a.Len, y.Len) { // the sums take no more room than a or y
+	for a.Len>>spanBits*width > max(a.Len, y.Len, x.Len/16) { // the sums take no more room than an operand
 		spanBits++
 	}
 	// A dense matrix with many rows is even enough as it is.
 	var spans store.Array
 	if count := a.Len >> spanBits; a.Cols>>spanBits > 0 && (a.Kind == store.CSR || a.Kind == store.Dense && a.Rows < a.Cols/8) {
 		spans = k.alloc(count * width * size)
-		name, shift := k.blockKernel("sum_spans", width)
+		name, shift := k.spreadKernel("sum_spans", count, width)
 		k.launch(k.mixed(kernels.SpMM, a, name), blocksFor(count<<shift, 1), spans, a, x.Val, width, shift, spanBits)
+		if a.Cols>>spanBits >= run {
+			k.launch(k.mixed(kernels.SpMM, a, "sum_runs"), blocksFor(count/run*width, 1), spans, a, width, spanBits)
+		}
 	}
-	name, shift := k.blockKernel("spmm", width)
+	name, shift := k.spreadKernel("spmm", a.Rows, width)
 	k.launch(k.mixed(kernels.SpMM, a, name), blocksFor(a.Rows<<shift, 1), y.Val, alpha, a, x.Val, beta, width, shift, spans, spanBits)
+}
+
+// spreadKernel is blockKernel with more than a wave for each of n rows, if they
+// are too few to fill the device and the block is wide enough.
+func (k typed) spreadKernel(name string, n, width int) (string, int) {
+	name, shift := k.blockKernel(name, width)
+	for 16<<shift < width*elem.Size(k.t) && blocksFor(n<<shift, 1) < 16*k.residentBlocks() {
+		shift++
+	}
+	return name, shift
 }
 
 // blockKernel returns the version of a kernel for blocks of the given width, and

@@ -9,8 +9,29 @@ import (
 	"github.com/spargo-la/spargo/internal/store"
 )
 
+// hasLongRow reports whether a row of these would hold up AssembleKronSum, which
+// gives one thread to each of the result's rows.
+func (c *Call) hasLongRow(rows int, parts ...*store.Matrix) bool {
+	long := 1<<10 + rows>>10
+	var longest store.Array
+	for _, m := range parts {
+		if m.Kind != store.CSR || min(m.Len, m.Cols) <= long {
+			continue
+		}
+		if longest == (store.Array{}) {
+			longest = c.zeroed(8)
+		}
+		c.launch(untyped(kernels.Pattern, "longest_row"), min(blocksFor(m.Rows, 1), c.residentBlocks()), longest, m)
+	}
+	return longest != (store.Array{}) && read[int](c, longest, 1)[0] > long
+}
+
 func (k typed) AssembleKronSum(s step.KronSum, w store.Window, extra *store.Matrix, tol float64) *store.Matrix {
 	rows, cols := w.R1-w.R0, w.C1-w.C0
+	// Only the whole can be formed term by term in no more room.
+	if w == store.Whole(s.Left.Rows*s.RightRows, s.Left.Cols>>s.Shift*s.Right.Cols) && k.hasLongRow(rows, s.Left, s.Right, extra) {
+		return nil
+	}
 	variant := ""
 	if s.IsPlain(w, extra, tol) {
 		variant = "_plain"

@@ -16,6 +16,8 @@ type buffer struct {
 	bytes int
 	refs  int
 	wide  bool // it holds 64-bit offsets, not 32-bit ones
+	// sorted marks the offsets of a product that took a sort, as MulValues then must too.
+	sorted bool
 }
 
 // claim is the memory of one Holding. It outlives a Holding that is forgotten.

@@ -46,6 +46,13 @@ KERNEL expand_rows(int* rows, Pattern m) {
   favour_narrow([&] { list_rows(rows, m); }, m.ptr);
 }
 
+KERNEL longest_row(u64* longest, Pattern m) {
+  i64 length = 0;
+  FOR_EACH(i, m.rows) length = most(length, m.ptr[i + 1] - m.ptr[i]);
+  length = group_max(length);
+  if (lane_id() == 0) atomicMax(longest, (u64)length);
+}
+
 // The offsets of m, from the sorted rows of its entries.
 KERNEL compress_rows(Pattern m, const int* rows) {
   FOR_EACH(i, m.rows + 1) m.ptr.set(i, first_where((i64)0, m.len, [&](i64 e) { return __ldg(rows + e) >= i; }));

@@ -1,11 +1,18 @@
 // y = alpha·a·x + beta·y for row-major blocks of k vectors and a stored as S.
 // A group of lanes takes a row, each lane a few adjacent columns of the block.
 // Spans of 2^span_bits entries inside one row are summed apart first, which spreads
-// a long row over many groups.
+// a long row over many groups, and then runs of RUN spans inside one row.
 
 #undef BOUNDS
 #define BOUNDS BLOCK, (sizeof(T) > 8 ? 6 : 8)
 #define BATCH 2
+#define RUN 256
+
+// FOR_EACH_LANE gives each i to 2^shift lanes, which may be many blocks of them.
+#define FOR_EACH_LANE(i, lane, n, shift) \
+  for (i64 t = thread_index(), i, lane; i = t >> (shift), lane = t - (i << (shift)), i < (n); t += thread_count())
+
+DEVICE bool is_in_one_row(const Rows<S>& a, i64 first, i64 end) { return a.ptr[a.row_of(first) + 1] >= end; }
 
 // Adds entries e to end of one row.
 template <int N> DEVICE void add_entries(Columns<T, N>& sum, const Rows<S>& a, i64 e, i64 end, const T* __restrict__ x, u32 k) {
@@ -25,10 +32,10 @@ template <int N> DEVICE void add_entries(Columns<T, N>& sum, const Rows<S>& a, i
 }
 
 template <int N> DEVICE void sum_each_span(T* spans, Rows<S> a, const T* x, i64 k, int shift, int span_bits) {
-  FOR_EACH_GROUP(span, a.len >> span_bits, shift) {
+  FOR_EACH_LANE(span, lane, a.len >> span_bits, shift) {
     i64 first = span << span_bits, end = (span + 1) << span_bits;
-    if (end > a.len || a.ptr[a.row_of(first) + 1] < end) continue;
-    for (i64 c = (threadIdx.x & ((1 << shift) - 1)) * N; c < k; c += N << shift) {
+    if (!is_in_one_row(a, first, end)) continue;
+    for (i64 c = lane * N; c < k; c += N << shift) {
       Columns<T, N> sum = {};
       add_entries(sum, a, first, end, x + c, k);
       *(Columns<T, N>*)(spans + span * k + c) = sum;
@@ -36,16 +43,27 @@ template <int N> DEVICE void sum_each_span(T* spans, Rows<S> a, const T* x, i64 
   }
 }
 
+// The sum of a run takes the place of its first span.
+KERNEL sum_runs(T* spans, Rows<S> a, i64 k, i64 span_bits) {
+  FOR_EACH(t, (a.len >> span_bits) / RUN * k) {
+    i64 first = t / k * RUN;
+    if (!is_in_one_row(a, first << span_bits, (first + RUN) << span_bits)) continue;
+    T sum = T(), *column = spans + first * k + t % k;
+#pragma unroll 8
+    for (int span = 0; span < RUN; span++) sum = sum + column[span * k];
+    *column = sum;
+  }
+}
+
 template <int N> DEVICE void sum_rows(T* y, Scalar alpha, Rows<S> a, const T* x, Scalar beta, i64 k, int shift, const T* spans, i64 span_bits) {
-  FOR_EACH_GROUP(row, a.rows, shift) {
-    if (row >= a.rows) continue;
+  FOR_EACH_LANE(row, lane, a.rows, shift) {
     i64 first = a.ptr[row], end = a.ptr[row + 1], first_span = ((first - 1) >> span_bits) + 1, end_span = end >> span_bits;
-    for (i64 c = (threadIdx.x & ((1 << shift) - 1)) * N; c < k; c += N << shift) {
+    for (i64 c = lane * N; c < k; c += N << shift) {
       Columns<T, N> sum = {};
       i64 e = first;
       if (spans && first_span < end_span) {
         add_entries(sum, a, first, first_span << span_bits, x + c, k);
-        for (i64 span = first_span; span < end_span; span++)
+        for (i64 span = first_span; span < end_span; span += span % RUN == 0 && span + RUN <= end_span ? RUN : 1)
           for (int i = 0; i < N; i++) sum.v[i] = sum.v[i] + spans[span * k + c + i];
         e = end_span << span_bits;
       }
