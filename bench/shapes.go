@@ -29,12 +29,12 @@ func (w workload) isShape() bool { return w.file == nil && slices.Contains(shape
 func (w workload) shape() shape {
 	n := int(math.Pow10(w.size))
 	each := func(length int) func(int) int { return func(int) int { return length } }
+	if w.storedAs == "dense" {
+		rows := map[string]int{"even": int(math.Sqrt(float64(n))), "tall": n / 16, "wide": 16}[w.kind]
+		return shape{rows: rows, cols: n / rows}
+	}
 	switch w.kind {
 	case "even":
-		if w.storedAs == "dense" {
-			side := int(math.Sqrt(float64(n)))
-			return shape{rows: side, cols: side}
-		}
 		return shape{n / 8, n / 8, each(8), false}
 	case "tall":
 		return shape{n / 4, 16, each(4), false}

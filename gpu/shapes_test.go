@@ -1,6 +1,7 @@
 package gpu_test
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -246,4 +247,43 @@ func TestKronSumWithAFullRow(t *testing.T) {
 		agree(t, dev, "right, pruned", spargo.Prune(kron.Sum(band, hub), 1))
 		agree(t, dev, "sliced", spargo.Slice(kron.Sum(hub, band), 20, 40, 5, 9000))
 	})
+}
+
+func TestTransposedProductKeepsEachColumnsScale(t *testing.T) {
+	inf, tiny := math.Inf(1), math.SmallestNonzeroFloat64
+	columns := []struct {
+		terms []float64
+		sum   float64
+	}{
+		{nil, 0},
+		{[]float64{1e300, 1e300}, 2e300},
+		{[]float64{1e-300, 1e-300}, 2e-300},
+		{[]float64{tiny, 2 * tiny}, 3 * tiny},
+		{[]float64{1, 0x1p-53, 0x1p-53, 1e-300}, 1 + 0x1p-52},
+		{slices.Repeat([]float64{1.75}, 300), 525},
+		{slices.Repeat([]float64{-1.75, -1.75, 1}, 100), -250},
+		{[]float64{math.MaxFloat64, math.MaxFloat64}, inf},
+		{[]float64{1, inf, inf}, inf},
+		{[]float64{-inf, 1}, -inf},
+		{[]float64{inf, -inf}, math.NaN()},
+		{[]float64{inf, math.NaN(), 1}, math.NaN()},
+	}
+	b := coo.NewBuilder[float64](300, len(columns))
+	for j, c := range columns {
+		for i, v := range c.terms {
+			b.Add(i, j, v)
+		}
+	}
+	a := must(spargo.ToCSR[float64](must(b.Matrix())))
+	for _, s := range []setup{cardSetups[0], cardSetups[1], emulatedSetups[0], emulatedSetups[2]} {
+		t.Run(s.name, func(t *testing.T) {
+			got := make([]float64, len(columns))
+			check(t, must(gpu.ColSums[float64](s.open(t), a)).Read(got))
+			for j, c := range columns {
+				if cmp.Compare(got[j], c.sum) != 0 {
+					t.Errorf("column %d sums to %v, want %v", j, got[j], c.sum)
+				}
+			}
+		})
+	}
 }

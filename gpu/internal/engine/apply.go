@@ -11,7 +11,11 @@ import (
 )
 
 func (k typed) Apply(y *store.Matrix, alpha complex128, a, x *store.Matrix, beta complex128) {
-	if a.Kind == store.CSC { // scattering by atomic additions would not repeat
+	if a.Kind == store.CSC {
+		if x.Cols == 1 && a.Len>>14 <= a.Rows && !k.vendor { // additions to one sum wait for each other
+			k.mulTransposed(y, alpha, a.T(), x, beta)
+			return
+		}
 		a = k.byRow(a)
 	}
 	switch {
@@ -73,6 +77,13 @@ func (k typed) mulVec(y *store.Matrix, alpha complex128, a, x *store.Matrix, bet
 	if tiles > 1 {
 		k.launch(k.mixed(kernels.SpMV, a, "add_carries"), blocksFor(8*tiles, 1), y.Val, alpha, a, firstRows, tiles, carries)
 	}
+}
+
+func (k typed) mulTransposed(y *store.Matrix, alpha complex128, a, x *store.Matrix, beta complex128) {
+	sums := k.zeroed(16 * y.Len * (elem.Size(k.t) / elem.Size(k.t.Real())))
+	k.launch(k.mixed(kernels.SpMVTransposed, a, "find_exponents"), k.entryBlocks(a.Len), sums, a, x.Val)
+	k.launch(k.mixed(kernels.SpMVTransposed, a, "add_terms"), k.entryBlocks(a.Len), sums, a, x.Val)
+	k.launch(k.mixed(kernels.SpMVTransposed, a, "round_sums"), blocksFor(y.Len, mapItems), y.Val, alpha, sums, beta, y.Len)
 }
 
 func (k typed) mulBlock(y *store.Matrix, alpha complex128, a, x *store.Matrix, beta complex128) {

@@ -47,6 +47,7 @@ const (
 	SlicedApply    File = "sliced_apply"
 	SlicedBlock    File = "sliced_block"
 	SpMV           File = "spmv"
+	SpMVTransposed File = "spmv_transposed"
 	SpMM           File = "spmm"
 	Triangular     File = "triangular"
 	Pass           File = "pass"
@@ -61,7 +62,7 @@ var typings = map[File]func(t, s promote.Type) bool{
 	SelfCheck: untyped, Pattern: untyped, ProductPattern: untyped,
 	Elementwise: arithmetic, Compress: arithmetic, Sort: arithmetic, Kron: arithmetic, Merge: arithmetic, ProductValues: arithmetic,
 	ProductMerge: arithmetic, Triangular: arithmetic, Rearrange: arithmetic, KronSum: arithmetic, Pass: arithmetic, Coarsen: arithmetic,
-	SpMV: mixed, SpMM: mixed, SlicedApply: mixed, SlicedBlock: mixed, SlicedDot: mixed,
+	SpMV: mixed, SpMVTransposed: mixed, SpMM: mixed, SlicedApply: mixed, SlicedBlock: mixed, SlicedDot: mixed,
 	Reduce: stored, Slice: stored,
 	KronSumApply: samePrecision, KronSumDot: samePrecision,
 	Convert: func(t, s promote.Type) bool { return !elem.IsNeutral(t) && !elem.IsNeutral(s) },
