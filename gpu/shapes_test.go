@@ -134,6 +134,7 @@ func testShape[T promote.Element](t *testing.T, dev *gpu.Device, s shape) {
 		"row slice":     spargo.Slice(a, 3, s.rows-1, 0, s.cols),
 		"triangle":      spargo.Triu(a, 2),
 		"selection":     spargo.Select(a, slices.Repeat(r.Perm(s.rows)[:s.rows/2], 2), r.Perm(s.cols)[:min(s.cols, 3000)]),
+		"repeats":       spargo.SelectCols(a, slices.Repeat(r.Perm(min(s.cols, 500)), 2)),
 		"kron, left":    kron.Product(a, tiny),
 		"kron, right":   kron.Product(tiny, a),
 		"kron, diag":    kron.Product(a, diag.New(small[T](r, 3))),
@@ -226,6 +227,15 @@ func TestProductsWithAFullRow(t *testing.T) {
 				}
 			}
 		}
+	})
+}
+
+// Few terms overlap, so the rows outgrow the first hash table, and some the second.
+func TestWideProductWithNoOverlaps(t *testing.T) {
+	onEachDevice(t, func(t *testing.T, dev *gpu.Device) {
+		r := rand.New(rand.NewPCG(16, 16))
+		a, b := shape{rows: 40, cols: 300, entries: 900, at: shapes[5].at}, shape{rows: 300, cols: 600_000, entries: 3000, at: uniform}
+		agree(t, dev, "product", spargo.Mul(triplets[float64](r, a), triplets[float64](r, b)))
 	})
 }
 

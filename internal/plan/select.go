@@ -6,6 +6,7 @@ import (
 	"github.com/spargo-la/spargo/internal/elem"
 	"github.com/spargo-la/spargo/internal/expr"
 	"github.com/spargo-la/spargo/internal/fault"
+	"github.com/spargo-la/spargo/internal/step"
 	"github.com/spargo-la/spargo/internal/store"
 	"github.com/spargo-la/spargo/promote"
 )
@@ -80,13 +81,9 @@ func (e *evaluator) rowsOfFill(m *store.Matrix, rows []int32, t promote.Type) *s
 	if elem.Round(m.Scalar, t) == 0 {
 		return e.dev.Empty(n, m.Cols, t)
 	}
-	ptr := store.Make[int](n + 1)
-	for i := range ptr {
-		ptr[i] = i
-	}
-	pattern := &store.Matrix{Kind: store.CSR, Type: t, Rows: n, Cols: m.Cols, Len: n, Ptr: store.Host(ptr), Idx: store.Host(rows)}
-	c := e.dev.NewValues(e.dev.Load(pattern), t)
-	e.dev.Kernels(t).Set(c, m.Scalar)
+	c := e.csr(constant(n, m.Scalar, t), t, step.KeepZeros).Clone()
+	list := e.dev.Load(&store.Matrix{Kind: store.Dense, Type: promote.Float32, Rows: n, Cols: 1, Len: n, Val: store.Host(rows)})
+	c.Cols, c.Idx = m.Cols, list.Val // loading only moves values, so it can carry indices
 	return c
 }
 

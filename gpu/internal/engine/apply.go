@@ -80,16 +80,17 @@ func (k typed) mulVec(y *store.Matrix, alpha complex128, a, x *store.Matrix, bet
 }
 
 func (k typed) mulTransposed(y *store.Matrix, alpha complex128, a, x *store.Matrix, beta complex128) {
-	sums := k.zeroed(16 * y.Len * (elem.Size(k.t) / elem.Size(k.t.Real())))
+	parts := y.Len * elem.Size(k.t) / elem.Size(k.t.Real())
+	room := k.zeroed(16 * parts)
+	sums := []any{room, skip(room, 8*parts), skip(room, 12*parts)}
 	k.launch(k.mixed(kernels.SpMVTransposed, a, "find_exponents"), k.entryBlocks(a.Len), sums, a, x.Val)
 	k.launch(k.mixed(kernels.SpMVTransposed, a, "add_terms"), k.entryBlocks(a.Len), sums, a, x.Val)
 	k.launch(k.mixed(kernels.SpMVTransposed, a, "round_sums"), blocksFor(y.Len, mapItems), y.Val, alpha, sums, beta, y.Len)
 }
 
 func (k typed) mulBlock(y *store.Matrix, alpha complex128, a, x *store.Matrix, beta complex128) {
-	const run = 256                                       // RUN in spmm.cu
-	spanBits := min(max(bits.Len(uint(a.Len))/3-1, 4), 6) // a small product waits for its longest walk
-	size, width := elem.Size(k.t), x.Cols
+	runBits := max(bits.Len(uint(a.Len))/3-1, 4) // a small product waits for its longest walk
+	spanBits, size, width := min(runBits, 6), elem.Size(k.t), x.Cols
 	for a.Len>>spanBits*width > max(a.Len, y.Len, x.Len/16) { // the sums take no more room than an operand
 		spanBits++
 	}
@@ -99,12 +100,12 @@ func (k typed) mulBlock(y *store.Matrix, alpha complex128, a, x *store.Matrix, b
 		spans = k.alloc(count * width * size)
 		name, shift := k.spreadKernel("sum_spans", count, width)
 		k.launch(k.mixed(kernels.SpMM, a, name), blocksFor(count<<shift, 1), spans, a, x.Val, width, shift, spanBits)
-		if a.Cols>>spanBits >= run {
-			k.launch(k.mixed(kernels.SpMM, a, "sum_runs"), blocksFor(count/run*width, 1), spans, a, width, spanBits)
+		if a.Cols>>spanBits>>runBits > 0 {
+			k.launch(k.mixed(kernels.SpMM, a, "sum_runs"), blocksFor(count>>runBits*width, 1), spans, a, width, spanBits, runBits)
 		}
 	}
 	name, shift := k.spreadKernel("spmm", a.Rows, width)
-	k.launch(k.mixed(kernels.SpMM, a, name), blocksFor(a.Rows<<shift, 1), y.Val, alpha, a, x.Val, beta, width, shift, spans, spanBits)
+	k.launch(k.mixed(kernels.SpMM, a, name), blocksFor(a.Rows<<shift, 1), y.Val, alpha, a, x.Val, beta, width, shift, spans, spanBits, runBits)
 }
 
 // spreadKernel is blockKernel with more than a wave for each of n rows, if they

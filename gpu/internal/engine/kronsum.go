@@ -21,7 +21,7 @@ func (c *Call) hasLongRow(rows int, parts ...*store.Matrix) bool {
 		if longest == (store.Array{}) {
 			longest = c.zeroed(8)
 		}
-		c.launch(untyped(kernels.Pattern, "longest_row"), min(blocksFor(m.Rows, 1), c.residentBlocks()), longest, m)
+		c.measureRows(longest, m)
 	}
 	return longest != (store.Array{}) && read[int](c, longest, 1)[0] > long
 }

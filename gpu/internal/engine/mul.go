@@ -97,7 +97,7 @@ func (k typed) MulValues(pattern, a, b *store.Matrix) *store.Matrix {
 // mulInPieces cuts the rows of a short, multiplies the pieces, and adds those of
 // each row. It returns nil if the longest row is a small part of the work, or there is no room.
 func (k typed) mulInPieces(whole product) *store.Matrix {
-	const bits = 8
+	const bits = 7
 	a, b, pieces := whole.a, whole.b, whole.a.Clone()
 	if pieces.Rows += a.Len >> bits; pieces.Rows > store.MaxDim {
 		return nil
@@ -152,9 +152,17 @@ func (k typed) surveyProduct(a, b *store.Matrix, mostWalked int) product {
 func (c *Call) productPattern(out *store.Matrix, counts offsets, p product) {
 	mark, rows := c.Mark(), p.a.Rows
 	mostHashed := max(1<<10, p.terms>>12) // so that no group holds up a small product
-	listed, long := c.zeroed(8), c.alloc(8*min(rows, p.a.Len))
-	c.launch(untyped(kernels.ProductPattern, "short_row_pattern"), blocksFor(rows<<p.shift, 1), out, counts, p.a, p.b, p.work, mostHashed, p.shift, listed, long)
-	c.launch(untyped(kernels.ProductPattern, "long_row_pattern"), c.taskBlocks(rows), out, counts, p.a, p.b, p.shift, listed, long)
+	hash := func(chosen []any, shift, blocks int) (long []any) {
+		long = []any{c.zeroed(8), c.alloc(8 * min(rows, p.a.Len))}
+		c.launch(untyped(kernels.ProductPattern, "short_row_pattern"), blocks, out, counts, p.a, p.b, p.work, mostHashed, shift, chosen, long)
+		return long
+	}
+	long := hash([]any{0, 0}, p.shift, blocksFor(rows<<p.shift, 1))
+	const window = 32 << 13                                                        // the bits of WINDOW_WORDS in product_pattern.cu
+	if wave := c.groupShift(c.info.Wave, 0); p.b.Cols > window && p.shift < wave { // a larger table beats many windows
+		long = hash(long, wave, c.taskBlocks(blocksFor(rows<<wave, 1)))
+	}
+	c.launch(untyped(kernels.ProductPattern, "long_row_pattern"), c.taskBlocks(rows), out, counts, p.a, p.b, p.shift, long)
 	c.Release(mark, nil)
 }
 

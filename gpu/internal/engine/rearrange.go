@@ -5,6 +5,7 @@ import (
 	"github.com/spargo-la/spargo/internal/elem"
 	"github.com/spargo-la/spargo/internal/step"
 	"github.com/spargo-la/spargo/internal/store"
+	"github.com/spargo-la/spargo/promote"
 )
 
 func (k typed) Join(rows, cols int, bands []step.Band) *store.Matrix {
@@ -83,16 +84,47 @@ func (k typed) takeRuns(m *store.Matrix, n int, rows store.Array, w store.Window
 }
 
 func (k typed) PickCols(m *store.Matrix, cols []int32) *store.Matrix {
-	if m.Cols <= 4*(m.Len+len(cols)) {
-		return k.Transpose(k.PickRows(k.Transpose(m), cols))
+	n, list := len(cols), k.upload(store.Host(cols))
+	if m.Cols <= 4*(m.Len+n) {
+		if c := k.renumberCols(m, list, n); c != nil {
+			return c
+		}
+		return k.Transpose(k.takeRuns(k.Transpose(m), n, list, store.Whole(m.Cols, m.Rows), n*min(m.Len, m.Rows)))
 	}
 	// Offsets for all columns would be far larger than the job, so each is searched for.
-	n, byColumn := len(cols), k.sortByRow(k.Expand(m).T())
+	byColumn := k.sortByRow(k.Expand(m).T())
 	firsts, counts := k.newOffsets(n, m.Len), k.newOffsets(n, 0)
-	k.launch(k.kernel(kernels.Rearrange, "search_runs"), blocksFor(n, 1), firsts, counts, n, k.upload(store.Host(cols)), byColumn.Row, m.Len)
+	k.launch(k.kernel(kernels.Rearrange, "search_runs"), blocksFor(n, 1), firsts, counts, n, list, byColumn.Row, m.Len)
 	c := k.fromCounts(n, m.Rows, counts, n*min(m.Len, m.Rows))
 	k.launch(k.kernel(kernels.Rearrange, "copy_runs"), k.entryBlocks(c.Len), c, &store.Matrix{Idx: byColumn.Idx, Val: byColumn.Val}, firsts, 0)
 	return k.Transpose(c)
+}
+
+// renumberCols is PickCols with no transposition. It returns nil if the list has
+// repeats, or a row is too long to be sorted by comparing all of its pairs.
+func (k typed) renumberCols(m *store.Matrix, list store.Array, n int) *store.Matrix {
+	const shortRow = 128
+	mark, places, longest := k.Mark(), k.zeroed(4*m.Cols), k.zeroed(8)
+	k.launch(k.kernel(kernels.Rearrange, "find_places"), blocksFor(n, 1), places, longest, list, n)
+	k.measureRows(longest, m)
+	if read[int](k.Call, longest, 1)[0] > shortRow {
+		k.Release(mark, nil)
+		return nil
+	}
+	placed := m.Clone()
+	placed.Idx = typed{k.Call, promote.Float32}.pickValues(m, m.Idx, &store.Matrix{Len: m.Cols, Val: places}).Val
+	kept, count := k.mark(m.Len, func(set marks) {
+		k.launch(k.kernel(kernels.Rearrange, "mark_placed"), blocksFor(m.Len, 1), set, placed.Idx, m.Len)
+	})
+	c := k.newCSR(m.Rows, n, count, k.t)
+	k.markedOffsets(c, m, kept, strided(0))
+	k.launch(k.kernel(kernels.Rearrange, "write_placed"), k.entryBlocks(m.Len), c, placed)
+	return c
+}
+
+// measureRows raises a word to the length of m's longest row.
+func (c *Call) measureRows(longest store.Array, m *store.Matrix) {
+	c.launch(untyped(kernels.Pattern, "longest_row"), min(blocksFor(m.Rows, 1), c.residentBlocks()), longest, m)
 }
 
 func (k typed) PickCells(m *store.Matrix, rows, cols []int32) *store.Matrix {

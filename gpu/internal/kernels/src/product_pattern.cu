@@ -70,12 +70,15 @@ DEVICE void write_sorted(int* out, int* table, int slots, int width) {
   }
 }
 
-// A group of lanes hashes the columns of a row. Rows too long for that go to long_rows.
-KERNEL short_row_pattern(Pattern c, Offsets counts, Pattern a, Pattern b, Offsets work, i64 most_work, i64 shift, Tasks long_rows) {
+// A group of lanes hashes the columns of a row. It takes the chosen rows, or with no
+// list all of them. Rows too long for it go to long_rows.
+KERNEL short_row_pattern(Pattern c, Offsets counts, Pattern a, Pattern b, Offsets work, i64 most_work, i64 shift, Tasks chosen, Tasks long_rows) {
   __shared__ Four tables[BLOCK * LANE_SLOTS / 4];
   int width = 1 << shift, member = threadIdx.x & (width - 1), capacity = width * LANE_SLOTS;
   int* table = (int*)tables + (threadIdx.x - member) * LANE_SLOTS;
-  FOR_EACH_GROUP(row, a.rows, shift) {
+  i64 tasks = chosen.list ? *chosen.count : a.rows;
+  FOR_EACH_GROUP(task, tasks, shift) {
+    i64 row = task >= tasks ? a.rows : chosen.list ? chosen.list[task].row : task;
     i64 products = row < a.rows ? work[row] : 0, bound = c.idx && products ? counts[row] : products;
     bool overflow = products > least(most_work, (i64)32 * capacity) || (c.idx && bound > capacity * 3 / 4), hashed = products && !overflow;
     int bits = shift, found = 0;

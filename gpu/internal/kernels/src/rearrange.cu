@@ -72,6 +72,26 @@ KERNEL copy_runs(Rows<T> c, Rows<T> m, Offsets firsts, i64 left) {
   });
 }
 
+// places[j] is one more than the position of j in the list. A repeat sets *repeats to the largest int.
+KERNEL find_places(int* places, u64* repeats, const int* list, i64 n) {
+  FOR_EACH(q, n) if (atomicMax(places + list[q], (int)q + 1)) *repeats = 0x7fffffff;
+}
+
+KERNEL mark_placed(Marks marks, const int* places, i64 n) {
+  mark_each(marks, n, [&](i64 e) { return places[e] > 0; });
+}
+
+// m has places for columns. Each entry that has one counts those before it in its row.
+KERNEL write_placed(Rows<T> c, Rows<T> m) {
+  for_each_entry(m, [&](i64 row, i64 e, bool valid) {
+    if (!valid || m.idx[e] == 0) return;
+    u32 j = m.idx[e] - 1;
+    i64 at = c.ptr[row];
+    for (i64 other = m.ptr[row], end = m.ptr[row + 1]; other < end; other++) at += (u32)(__ldg(m.idx + other) - 1) < j;
+    c.idx[at] = j, c.val[at] = m.val[e];
+  });
+}
+
 KERNEL pick_cells(Rows<T> c, Rows<T> m, const int* rows, const int* cols) {
   map_each(c.val, c.len, [&](i64 e) { return m.val[rows[e / c.cols] * m.cols + cols[e % c.cols]]; });
 }

@@ -1,12 +1,11 @@
 // y = alpha·a·x + beta·y for row-major blocks of k vectors and a stored as S.
 // A group of lanes takes a row, each lane a few adjacent columns of the block.
 // Spans of 2^span_bits entries inside one row are summed apart first, which spreads
-// a long row over many groups, and then runs of RUN spans inside one row.
+// a long row over many groups, and then runs of 2^run_bits spans inside one row.
 
 #undef BOUNDS
 #define BOUNDS BLOCK, (sizeof(T) > 8 ? 6 : 8)
 #define BATCH 2
-#define RUN 256
 
 // FOR_EACH_LANE gives each i to 2^shift lanes, which may be many blocks of them.
 #define FOR_EACH_LANE(i, lane, n, shift) \
@@ -44,18 +43,19 @@ template <int N> DEVICE void sum_each_span(T* spans, Rows<S> a, const T* x, i64 
 }
 
 // The sum of a run takes the place of its first span.
-KERNEL sum_runs(T* spans, Rows<S> a, i64 k, i64 span_bits) {
-  FOR_EACH(t, (a.len >> span_bits) / RUN * k) {
-    i64 first = t / k * RUN;
-    if (!is_in_one_row(a, first << span_bits, (first + RUN) << span_bits)) continue;
+KERNEL sum_runs(T* spans, Rows<S> a, i64 k, i64 span_bits, i64 run_bits) {
+  int run = 1 << run_bits;
+  FOR_EACH(t, (a.len >> span_bits >> run_bits) * k) {
+    i64 first = t / k * run;
+    if (!is_in_one_row(a, first << span_bits, (first + run) << span_bits)) continue;
     T sum = T(), *column = spans + first * k + t % k;
 #pragma unroll 8
-    for (int span = 0; span < RUN; span++) sum = sum + column[span * k];
+    for (int span = 0; span < run; span++) sum = sum + column[span * k];
     *column = sum;
   }
 }
 
-template <int N> DEVICE void sum_rows(T* y, Scalar alpha, Rows<S> a, const T* x, Scalar beta, i64 k, int shift, const T* spans, i64 span_bits) {
+template <int N> DEVICE void sum_rows(T* y, Scalar alpha, Rows<S> a, const T* x, Scalar beta, i64 k, int shift, const T* spans, i64 span_bits, i64 run_bits) {
   FOR_EACH_LANE(row, lane, a.rows, shift) {
     i64 first = a.ptr[row], end = a.ptr[row + 1], first_span = ((first - 1) >> span_bits) + 1, end_span = end >> span_bits;
     for (i64 c = lane * N; c < k; c += N << shift) {
@@ -63,8 +63,12 @@ template <int N> DEVICE void sum_rows(T* y, Scalar alpha, Rows<S> a, const T* x,
       i64 e = first;
       if (spans && first_span < end_span) {
         add_entries(sum, a, first, first_span << span_bits, x + c, k);
-        for (i64 span = first_span; span < end_span; span += span % RUN == 0 && span + RUN <= end_span ? RUN : 1)
-          for (int i = 0; i < N; i++) sum.v[i] = sum.v[i] + spans[span * k + c + i];
+        const T* span = spans + first_span * k + c;
+        for (int run = 1 << run_bits, left = end_span - first_span, ahead = -first_span & (run - 1); left > 0;) {
+          int step = ahead <= 0 && left >= run ? run : 1;
+          UNROLLED(i, N) sum.v[i] = sum.v[i] + span[i];
+          span += step * k, left -= step, ahead--;
+        }
         e = end_span << span_bits;
       }
       add_entries(sum, a, e, end, x + c, k);
@@ -75,8 +79,8 @@ template <int N> DEVICE void sum_rows(T* y, Scalar alpha, Rows<S> a, const T* x,
 
 KERNEL sum_spans(T* spans, Rows<S> a, const T* x, i64 k, i64 shift, i64 span_bits) { sum_each_span<1>(spans, a, x, k, shift, span_bits); }
 
-KERNEL spmm(T* y, Scalar alpha, Rows<S> a, const T* x, Scalar beta, i64 k, i64 shift, const T* spans, i64 span_bits) {
-  sum_rows<1>(y, alpha, a, x, beta, k, shift, spans, span_bits);
+KERNEL spmm(T* y, Scalar alpha, Rows<S> a, const T* x, Scalar beta, i64 k, i64 shift, const T* spans, i64 span_bits, i64 run_bits) {
+  sum_rows<1>(y, alpha, a, x, beta, k, shift, spans, span_bits, run_bits);
 }
 
 // For blocks whose rows are whole 16-byte words.
@@ -84,6 +88,6 @@ KERNEL sum_spans_words(T* spans, Rows<S> a, const T* x, i64 k, i64 shift, i64 sp
   sum_each_span<16 / sizeof(T)>(spans, a, x, k, shift, span_bits);
 }
 
-KERNEL spmm_words(T* y, Scalar alpha, Rows<S> a, const T* x, Scalar beta, i64 k, i64 shift, const T* spans, i64 span_bits) {
-  sum_rows<16 / sizeof(T)>(y, alpha, a, x, beta, k, shift, spans, span_bits);
+KERNEL spmm_words(T* y, Scalar alpha, Rows<S> a, const T* x, Scalar beta, i64 k, i64 shift, const T* spans, i64 span_bits, i64 run_bits) {
+  sum_rows<16 / sizeof(T)>(y, alpha, a, x, beta, k, shift, spans, span_bits, run_bits);
 }

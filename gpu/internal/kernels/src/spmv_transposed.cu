@@ -21,53 +21,51 @@ struct Term {
   }
 };
 
-// Sum is a real or imaginary part: carries·2⁶⁴ + low, in units that exponent sets.
-// If that is NOT_FINITE, low has a bit for each sign of infinity, and NaN sets both.
-struct alignas(16) Sum {
-  u64 low;
-  int exponent, carries;
+// Sums has a sum for each real or imaginary part: carries·2⁶⁴ + low, in units that its
+// exponent sets. If that is NOT_FINITE, low has a bit for each sign of infinity, and NaN sets both.
+struct Sums {
+  u64* low;
+  int *exponent, *carries;
 
-  DEVICE void make_room(Term t) {
-    if (t.exponent > exponent) atomicMax(&exponent, t.exponent);
+  DEVICE void make_room(i64 s, Term t) const {
+    if (t.exponent > exponent[s]) atomicMax(exponent + s, t.exponent);
   }
-  DEVICE void add(Term t) {
-    if (exponent == NOT_FINITE) {
-      if (t.exponent == NOT_FINITE) atomicOr(&low, t.mantissa ? 3ull : t.negative ? 2ull : 1ull);
+  DEVICE void add(i64 s, Term t) const {
+    int largest = __ldg(exponent + s);
+    if (largest == NOT_FINITE) {
+      if (t.exponent == NOT_FINITE) atomicOr(low + s, t.mantissa ? 3ull : t.negative ? 2ull : 1ull);
       return;
     }
-    u64 size = t.mantissa << GUARD_BITS >> least(exponent - t.exponent, 63), term = t.negative ? -size : size;
-    u64 before = atomicAdd(&low, term), after = before + term;
-    if ((i64)((before ^ after) & (term ^ after)) < 0) atomicAdd(&carries, t.negative ? -1 : 1);
+    u64 size = t.mantissa << GUARD_BITS >> least(largest - t.exponent, 63), term = t.negative ? -size : size;
+    u64 before = atomicAdd(low + s, term), after = before + term;
+    if ((i64)((before ^ after) & (term ^ after)) < 0) atomicAdd(carries + s, t.negative ? -1 : 1);
   }
-  DEVICE double value() const {
+  DEVICE double operator[](i64 s) const {
     float infinity = __uint_as_float(0x7f800000);
-    if (exponent == NOT_FINITE) return (low & 1 ? infinity : 0) - (low & 2 ? infinity : 0);
-    return ldexp(carries * 0x1p64 + (double)(i64)low, exponent - 1075 - GUARD_BITS);
+    if (exponent[s] == NOT_FINITE) return (low[s] & 1 ? infinity : 0) - (low[s] & 2 ? infinity : 0);
+    return ldexp(carries[s] * 0x1p64 + (double)(i64)low[s], exponent[s] - 1075 - GUARD_BITS);
   }
 };
 
-template <class F> DEVICE void for_each_part(Sum* sums, Rows<S>& a, const T* x, F visit) {
+template <class F> DEVICE void for_each_part(Rows<S>& a, const T* x, F visit) {
   favour_narrow([&] {
     for_each_entry(a, [&](i64 row, i64 e, bool valid) {
       if (!valid) return;
       T term = times(load_once(a.val + e), x[row]);
-      Sum* sum = sums + (i64)load_once(a.idx + e) * PARTS;
-      UNROLLED(part, PARTS) visit(sum[part], Term(part ? imag_part(term) : real_part(term)));
+      i64 first = (i64)load_once(a.idx + e) * PARTS;
+      UNROLLED(part, PARTS) visit(first + part, Term(part ? imag_part(term) : real_part(term)));
     });
   }, a.ptr);
 }
 
-KERNEL find_exponents(Sum* sums, Rows<S> a, const T* x) {
-  for_each_part(sums, a, x, [](Sum& sum, Term t) { sum.make_room(t); });
+KERNEL find_exponents(Sums sums, Rows<S> a, const T* x) {
+  for_each_part(a, x, [&](i64 s, Term t) { sums.make_room(s, t); });
 }
 
-KERNEL add_terms(Sum* sums, Rows<S> a, const T* x) {
-  for_each_part(sums, a, x, [](Sum& sum, Term t) { sum.add(t); });
+KERNEL add_terms(Sums sums, Rows<S> a, const T* x) {
+  for_each_part(a, x, [&](i64 s, Term t) { sums.add(s, t); });
 }
 
-KERNEL round_sums(T* y, Scalar alpha, const Sum* sums, Scalar beta, i64 n) {
-  map_each(y, n, [&](i64 j) {
-    Sum re = sums[j * PARTS], im = sums[j * PARTS + PARTS - 1];
-    return scale_add(alpha, Number<T>::of(re.value(), im.value()), beta, y + j);
-  });
+KERNEL round_sums(T* y, Scalar alpha, Sums sums, Scalar beta, i64 n) {
+  map_each(y, n, [&](i64 j) { return scale_add(alpha, Number<T>::of(sums[j * PARTS], sums[j * PARTS + PARTS - 1]), beta, y + j); });
 }
