@@ -77,7 +77,7 @@ func sweptJobs(shape, kind string, onGPU bool) []string {
 // outliers prints the swept rows that are furthest from their floor. The time
 // of the same row at the smallest size counts as overhead.
 func (t table) outliers(results []*result) {
-	const shown, noticeable = 60, 100e-6
+	const shown, noticeable, leastOverhead = 60, 100e-6, 20e-6
 	type outlier struct {
 		*result
 		floors float64
@@ -91,7 +91,7 @@ func (t table) outliers(results []*result) {
 		if r.size == 2 {
 			overhead[r.series] = r.Ours.Seconds
 		} else if extra := r.Ours.Seconds - overhead[r.series]; extra > noticeable {
-			worst = append(worst, outlier{r, extra / (r.Floor + overhead[r.series])})
+			worst = append(worst, outlier{r, extra / (r.Floor + max(overhead[r.series], leastOverhead))})
 		}
 	}
 	slices.SortFunc(worst, func(a, b outlier) int { return cmp.Compare(b.floors, a.floors) })

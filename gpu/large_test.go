@@ -155,7 +155,7 @@ func TestResultsRepeatBitForBit(t *testing.T) {
 			all = append(all, v...)
 		}
 		if s.host == nil { // large enough for the vendor's transposition
-			all = append(all, times(t, dev, spargo.Transpose(must(dev.Eval(kron.Product(fill.Identity(40), a)))), random(40*n))...)
+			all = append(all, times(t, dev, must(dev.ToCSR(spargo.Transpose(must(dev.Eval(kron.Product(fill.Identity(40), a)))))), random(40*n))...)
 		}
 		x := must(gpu.NewVector(dev, random(n)))
 		return slices.Concat(all, times(t, dev, a, random(n)), times(t, dev, spargo.Transpose(a), random(n)), []float64{must(gpu.Dot(x, x))})

@@ -246,6 +246,17 @@ func TestProductWorkspaceFollowsTheResult(t *testing.T) {
 	}
 }
 
+func TestNearlyEmptyProductNeedsOneWordForEachRow(t *testing.T) {
+	const rows = 100_000
+	r := rand.New(rand.NewPCG(17, 17))
+	dev, host := emulate(t, emulator.Config{}, engine.Config{NoSpareBlocks: true})
+	a, b := shape{rows: rows, cols: 9, entries: 20, at: uniform}, shape{rows: 9, cols: 9, entries: 20, at: uniform}
+	agree(t, dev, "product", spargo.Mul(must(spargo.ToCSR[float64](triplets[float64](r, a))), triplets[float64](r, b)))
+	if peak, offsets := host.Stats().PeakBytes, 4*rows; peak > 3*offsets*11/10 { // with the operand's and the result's
+		t.Errorf("the peak was %d bytes, where offsets take %d", peak, offsets)
+	}
+}
+
 func TestBlockProductWorkspaceFollowsItsOperands(t *testing.T) {
 	const rows, inner, k = 8, 2048, 256
 	dev, host := emulate(t, emulator.Config{}, engine.Config{NoSpareBlocks: true})

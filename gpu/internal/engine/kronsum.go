@@ -9,27 +9,11 @@ import (
 	"github.com/spargo-la/spargo/internal/store"
 )
 
-// hasLongRow reports whether a row of these would hold up AssembleKronSum, which
-// gives one thread to each of the result's rows.
-func (c *Call) hasLongRow(rows int, parts ...*store.Matrix) bool {
-	long := 1<<10 + rows>>10
-	var longest store.Array
-	for _, m := range parts {
-		if m.Kind != store.CSR || min(m.Len, m.Cols) <= long {
-			continue
-		}
-		if longest == (store.Array{}) {
-			longest = c.zeroed(8)
-		}
-		c.measureRows(longest, m)
-	}
-	return longest != (store.Array{}) && read[int](c, longest, 1)[0] > long
-}
-
 func (k typed) AssembleKronSum(s step.KronSum, w store.Window, extra *store.Matrix, tol float64) *store.Matrix {
 	rows, cols := w.R1-w.R0, w.C1-w.C0
-	// Only the whole can be formed term by term in no more room.
-	if w == store.Whole(s.Left.Rows*s.RightRows, s.Left.Cols>>s.Shift*s.Right.Cols) && k.hasLongRow(rows, s.Left, s.Right, extra) {
+	// One thread takes each row, so a long one holds up the rest. But only the
+	// whole can be formed term by term in no more room.
+	if w == store.Whole(s.Left.Rows*s.RightRows, s.Left.Cols>>s.Shift*s.Right.Cols) && k.hasRowOver(1<<10+rows>>10, s.Left, s.Right, extra) {
 		return nil
 	}
 	variant := ""

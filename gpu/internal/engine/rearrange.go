@@ -1,6 +1,8 @@
 package engine
 
 import (
+	"slices"
+
 	"github.com/spargo-la/spargo/gpu/internal/kernels"
 	"github.com/spargo-la/spargo/internal/elem"
 	"github.com/spargo-la/spargo/internal/step"
@@ -84,17 +86,16 @@ func (k typed) takeRuns(m *store.Matrix, n int, rows store.Array, w store.Window
 }
 
 func (k typed) PickCols(m *store.Matrix, cols []int32) *store.Matrix {
-	n, list := len(cols), k.upload(store.Host(cols))
-	if m.Cols <= 4*(m.Len+n) {
-		if c := k.renumberCols(m, list, n); c != nil {
+	if m.Cols <= 4*(m.Len+len(cols)) {
+		if c := k.renumberCols(m, cols); c != nil {
 			return c
 		}
-		return k.Transpose(k.takeRuns(k.Transpose(m), n, list, store.Whole(m.Cols, m.Rows), n*min(m.Len, m.Rows)))
+		return k.Transpose(k.PickRows(k.Transpose(m), cols))
 	}
 	// Offsets for all columns would be far larger than the job, so each is searched for.
-	byColumn := k.sortByRow(k.Expand(m).T())
+	n, byColumn := len(cols), k.sortByRow(k.Expand(m).T())
 	firsts, counts := k.newOffsets(n, m.Len), k.newOffsets(n, 0)
-	k.launch(k.kernel(kernels.Rearrange, "search_runs"), blocksFor(n, 1), firsts, counts, n, list, byColumn.Row, m.Len)
+	k.launch(k.kernel(kernels.Rearrange, "search_runs"), blocksFor(n, 1), firsts, counts, n, k.upload(store.Host(cols)), byColumn.Row, m.Len)
 	c := k.fromCounts(n, m.Rows, counts, n*min(m.Len, m.Rows))
 	k.launch(k.kernel(kernels.Rearrange, "copy_runs"), k.entryBlocks(c.Len), c, &store.Matrix{Idx: byColumn.Idx, Val: byColumn.Val}, firsts, 0)
 	return k.Transpose(c)
@@ -102,12 +103,13 @@ func (k typed) PickCols(m *store.Matrix, cols []int32) *store.Matrix {
 
 // renumberCols is PickCols with no transposition. It returns nil if the list has
 // repeats, or a row is too long to be sorted by comparing all of its pairs.
-func (k typed) renumberCols(m *store.Matrix, list store.Array, n int) *store.Matrix {
-	const shortRow = 128
-	mark, places, longest := k.Mark(), k.zeroed(4*m.Cols), k.zeroed(8)
-	k.launch(k.kernel(kernels.Rearrange, "find_places"), blocksFor(n, 1), places, longest, list, n)
-	k.measureRows(longest, m)
-	if read[int](k.Call, longest, 1)[0] > shortRow {
+func (k typed) renumberCols(m *store.Matrix, cols []int32) *store.Matrix {
+	if k.hasRowOver(128, m) {
+		return nil
+	}
+	mark, n, places, repeats := k.Mark(), len(cols), k.zeroed(4*m.Cols), k.zeroed(8)
+	k.launch(k.kernel(kernels.Rearrange, "find_places"), blocksFor(n, 1), places, repeats, k.upload(store.Host(cols)), n)
+	if read[int](k.Call, repeats, 1)[0] != 0 {
 		k.Release(mark, nil)
 		return nil
 	}
@@ -122,9 +124,17 @@ func (k typed) renumberCols(m *store.Matrix, list store.Array, n int) *store.Mat
 	return c
 }
 
-// measureRows raises a word to the length of m's longest row.
-func (c *Call) measureRows(longest store.Array, m *store.Matrix) {
-	c.launch(untyped(kernels.Pattern, "longest_row"), min(blocksFor(m.Rows, 1), c.residentBlocks()), longest, m)
+// hasRowOver reports whether any of these is CSR with a row longer than length.
+func (c *Call) hasRowOver(length int, ms ...*store.Matrix) bool {
+	ms = slices.DeleteFunc(ms, func(m *store.Matrix) bool { return m.Kind != store.CSR || min(m.Len, m.Cols) <= length })
+	if len(ms) == 0 {
+		return false
+	}
+	longest := c.zeroed(8)
+	for _, m := range ms {
+		c.launch(untyped(kernels.Pattern, "longest_row"), min(blocksFor(m.Rows, 1), c.residentBlocks()), longest, m)
+	}
+	return read[int](c, longest, 1)[0] > length
 }
 
 func (k typed) PickCells(m *store.Matrix, rows, cols []int32) *store.Matrix {

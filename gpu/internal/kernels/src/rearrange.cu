@@ -72,9 +72,9 @@ KERNEL copy_runs(Rows<T> c, Rows<T> m, Offsets firsts, i64 left) {
   });
 }
 
-// places[j] is one more than the position of j in the list. A repeat sets *repeats to the largest int.
+// places[j] is one more than the position of j in the list. A repeat sets *repeats.
 KERNEL find_places(int* places, u64* repeats, const int* list, i64 n) {
-  FOR_EACH(q, n) if (atomicMax(places + list[q], (int)q + 1)) *repeats = 0x7fffffff;
+  FOR_EACH(q, n) if (atomicMax(places + list[q], (int)q + 1)) *repeats = 1;
 }
 
 KERNEL mark_placed(Marks marks, const int* places, i64 n) {
