@@ -25,6 +25,9 @@ func (k kernels[T]) Apply(y *store.Matrix, alpha complex128, a, x *store.Matrix,
 		k.applyColumns(y, alpha, a, x, beta)
 		return
 	}
+	if a.ForBlocks != nil && y.Cols > 2 {
+		a = a.ForBlocks
+	}
 	o := operands{y: y, a: a, x: x, alpha: alpha, beta: k.realBeta(y, beta)}
 	work := (a.Len + a.Rows) * (1 + y.Cols/4)
 	switch a.Kind {

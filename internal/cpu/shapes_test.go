@@ -76,3 +76,26 @@ func TestLargestComplexMagnitude(t *testing.T) {
 		}
 	}
 }
+
+func TestThinlyFilledSlicesTakeVectorsAndBlocks(t *testing.T) {
+	const n = 320
+	cell := func(i, j int) float64 { return float64(oneIf(j >= i && j < i+24 && j/2%3 == 0) * (1 + j%5)) }
+	a := Device{}.Slice(whereNotZero(n, n, cell), true)
+	if a.Kind != store.Sliced || a.ForBlocks == nil {
+		t.Fatalf("a %v has %v for blocks", a, a.ForBlocks)
+	}
+	for _, width := range []int{1, 2, 3, 16} {
+		x, y, want := make([]float64, n*width), make([]float64, n*width), make([]float64, n*width)
+		for e := range x {
+			x[e] = float64(e % 11)
+		}
+		for e := range want {
+			for j := range n {
+				want[e] += cell(e/width, j) * x[j*width+e%width]
+			}
+		}
+		if (kernels[float64]{}).Apply(store.Block(n, width, y), 1, a, store.Block(n, width, x), 0); !slices.Equal(y, want) {
+			t.Errorf("the product with %d vectors is wrong", width)
+		}
+	}
+}

@@ -6,6 +6,10 @@ import (
 	"github.com/spargo-la/spargo/internal/store"
 )
 
+// leastBlockFill is the fill of slots below which CSR is worth keeping too, since a
+// product with a block tests each row of each slot.
+const leastBlockFill = 0.4
+
 // Slice packs m if its entries lie on few enough diagonals for that to be
 // quicker. Repeated values are always stored once, since Reslice starts afresh.
 func (d Device) Slice(m *store.Matrix, _ bool) *store.Matrix {
@@ -15,6 +19,9 @@ func (d Device) Slice(m *store.Matrix, _ bool) *store.Matrix {
 		return m
 	}
 	if s := simd.Pack(m, (m.Len+rowCost*m.Rows)/slotCost); s != nil {
+		if simd.Fill(s) < leastBlockFill {
+			s.ForBlocks = m
+		}
 		return s
 	}
 	return m

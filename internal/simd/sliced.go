@@ -29,6 +29,15 @@ type slot struct {
 // valueOf returns the position of a row's value, from the slice's first.
 func (s slot) valueOf(row int) int { return int(s.value) + bits.OnesCount32(s.owners&(1<<row-1)) }
 
+// Fill returns the share of a Sliced matrix's slots' rows that have an entry.
+func Fill(m *store.Matrix) float64 {
+	slots := 0
+	for _, h := range store.View[head](m.Ptr) {
+		slots += int(h.end - h.first)
+	}
+	return float64(m.Len) / float64(slots*SliceRows)
+}
+
 // UnevenSlots counts the slots with holes and unequal values, which are the slowest
 // to apply to one vector, in the slice that has the given row.
 func UnevenSlots(m *store.Matrix, row int) (n int) {

@@ -53,6 +53,9 @@ type Matrix struct {
 	Ptr        Array // []int on the host
 	Row, Idx   Array // []int32
 	Val        Array
+	// ForBlocks is the CSR form of a Sliced host matrix, where that is the quicker
+	// with many vectors.
+	ForBlocks *Matrix
 	// Owner is set on a user's device matrix until a step has loaded it.
 	Owner Owner
 }
