@@ -3,7 +3,7 @@ package cpu
 import (
 	"math"
 
-	"github.com/spargo-la/spargo/internal/elem"
+	"github.com/spargo-la/spargo/internal/bulk"
 	"github.com/spargo-la/spargo/internal/fault"
 	"github.com/spargo-la/spargo/internal/par"
 	"github.com/spargo-la/spargo/internal/simd"
@@ -25,14 +25,19 @@ func (kernels[T]) applyColumns(y *store.Matrix, alpha complex128, a, x *store.Ma
 	k, rows := y.Cols, a.T()
 	bands := make([]band, countBands(rows))
 	scratches, workers := make([]scratch, len(bands)), min(par.Workers(a.Len*k), len(bands))
+	banded := len(bands) > 1 && isBanded(rows, len(bands))
+	inPlace := beta == 0 && !banded // the first band's sums are y
 	par.Each(workers, func(w int) {
 		for i := w; i < len(bands); i += workers {
 			b := &bands[i]
 			b.first, b.end = shareRows(rows, len(bands), i)
-			if b.top, b.bottom, b.ok = 0, a.Rows, true; len(bands) > 1 && isBanded(rows, len(bands)) {
+			if b.top, b.bottom, b.ok = 0, a.Rows, true; banded {
 				b.top, b.bottom = reach(rows, b.first, b.end)
 			}
-			sums := borrow[T](&scratches[i], (b.bottom-b.top)*k)
+			sums := store.View[T](y.Val)[:a.Rows*k]
+			if i > 0 || !inPlace {
+				sums = borrow[T](&scratches[i], (b.bottom-b.top)*k)
+			}
 			clear(sums)
 			p := simd.Product{Type: y.Type, Y: store.View[byte](store.Host(sums)), X: store.View[byte](x.Val), Width: k, Stride: k}
 			b.sums, b.ok = values{store.Host(sums), y.Type}, p.AddColumns(a, b.first, b.end, b.top)
@@ -46,24 +51,27 @@ func (kernels[T]) applyColumns(y *store.Matrix, alpha complex128, a, x *store.Ma
 	par.For(a.Rows, k*len(bands), func(lo, hi int) {
 		var buffer [1024]T
 		for lo, hi = lo*k, hi*k; lo < hi; lo += len(buffer) {
-			total := buffer[:min(len(buffer), hi-lo)]
-			clear(total)
-			for _, b := range bands {
+			out := store.View[T](y.Val)[lo:min(lo+len(buffer), hi)]
+			total := out
+			if beta != 0 {
+				total = buffer[:len(out)]
+			}
+			if !inPlace {
+				clear(total)
+			}
+			for _, b := range bands[oneIf(inPlace):] {
 				if from, to := max(lo, b.top*k), min(lo+len(total), b.bottom*k); from < to {
-					addTo(total[from-lo:to-lo], store.View[T](b.sums.Array)[from-b.top*k:])
+					part := total[from-lo : to-lo]
+					bulk.Combine(part, 1, part, 1, store.View[T](b.sums.Array)[from-b.top*k:])
 				}
 			}
-			axpby(store.View[T](y.Val)[lo:][:len(total)], alpha, total, beta)
+			if alpha != 1 || beta != 0 {
+				axpby(out, alpha, total, beta)
+			}
 		}
 	})
 	for i := range scratches {
 		scratches[i].release()
-	}
-}
-
-func addTo[T elem.Number](sums, x []T) {
-	for i, v := range x[:len(sums)] {
-		sums[i] += v
 	}
 }
 
