@@ -29,6 +29,9 @@ func (p *product[T]) write(idx []int32, val []T, lengths []int, lo, hi int) {
 	w := p.take()
 	defer p.put(w)
 	for i, out, n := lo, 0, 0; i < hi; i, out = i+1, out+n {
+		if p.misses {
+			p.touch(i, hi, &w.sums)
+		}
 		switch shift := p.shifts[i]; {
 		case p.multiplications(i) == 0:
 			n = 0

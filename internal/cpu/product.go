@@ -17,6 +17,7 @@ type product[T elem.Number] struct {
 	cols   int
 	masks  *masks // of b, if they pay
 	work   []int  // the rows and multiplications before each row
+	misses bool   // rows are short, and those of a large b are read in no order
 	shifts []int8 // as rowShifts gives for a stored matrix
 
 	sync.Mutex // guards the rest
@@ -79,10 +80,33 @@ func newProduct[T elem.Number](c, a, b *store.Matrix) *product[T] {
 	c.CheckSize(Device{}.Limit())
 	p.work[0] = 0
 	accumulate(p.work)
-	if int(reached.Load()) > 6*b.Len {
+	const shortRow = 16
+	p.misses = !isSmall(b.Len) && a.Len < shortRow*a.Rows && b.Len < shortRow*b.Rows && isScattered(p.aIdx)
+	if int(reached.Load()) > 6*b.Len && !p.misses {
 		p.masks = newMasks(&p.scratch, b)
 	}
 	return p
+}
+
+// touch reads, at every few rows, the start of each row of b that the next ones need,
+// so that the cache misses overlap. sums is nil where values are not needed.
+//
+//go:noinline
+func (p *product[T]) touch(i, hi int, sums *raw[T]) (unused int) {
+	const rowsAtOnce = 16
+	if i%rowsAtOnce != 0 {
+		return 0
+	}
+	ptr, idx, val := p.b.ptr, p.b.idx, p.b.val
+	for _, r := range p.aIdx[*p.a.ptr.at(i):*p.a.ptr.at(min(i+rowsAtOnce, hi))] {
+		if q := *ptr.at(int(r)); q < *ptr.at(int(r) + 1) {
+			j := int(*idx.at(q))
+			if unused += j; sums != nil {
+				unused += oneIf(*val.at(q) == *sums.at(j))
+			}
+		}
+	}
+	return unused
 }
 
 // reach adds the columns of row i to a set.
@@ -126,6 +150,9 @@ func (p *product[T]) count(c *store.Matrix) {
 		set := newColumnSet(c.Cols)
 		return func(lo, hi int) {
 			for i, unreported := lo, 0; i < hi; i++ {
+				if p.misses {
+					p.touch(i, hi, nil)
+				}
 				switch {
 				case p.multiplications(i) == 0:
 					lengths[i] = 0

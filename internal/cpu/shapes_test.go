@@ -99,3 +99,28 @@ func TestThinlyFilledSlicesTakeVectorsAndBlocks(t *testing.T) {
 		}
 	}
 }
+
+func TestProductOfScatteredShortRows(t *testing.T) {
+	defer func(entries int) { CacheEntries = entries }(CacheEntries)
+	CacheEntries = 2
+	const n, inner, cols = 101, 4000, 50
+	r := rand.New(rand.NewPCG(1, 2))
+	cells := make([]float64, n*inner)
+	for e := range cells {
+		cells[e] = float64(oneIf(r.IntN(inner) < 3))
+	}
+	right := func(k, j int) float64 { return float64(oneIf(j < k%cols && j+k%3 >= k%cols) * k) }
+	a, b := whereNotZero(n, inner, func(i, k int) float64 { return cells[i*inner+k] }), whereNotZero(inner, cols, right)
+	want := whereNotZero(n, cols, func(i, j int) (sum float64) {
+		for k, v := range cells[i*inner:][:inner] {
+			sum += v * right(k, j)
+		}
+		return sum
+	})
+	if !newProduct[float64](newCSR(n, cols, a.Type), a, b).misses {
+		t.Error("the rows do not count as scattered")
+	}
+	if got := (kernels[float64]{}).Mul(a, b); !(Device{}).SamePattern(got, want) || !sameBytes(got.Val, want.Val) {
+		t.Errorf("the product is a wrong %v", got)
+	}
+}
