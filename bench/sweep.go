@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/spargo-la/spargo/promote"
 )
@@ -49,7 +50,8 @@ func sweep(largest int, onGPU bool) (groups []group) {
 					rows = append(rows, row{j, target{Alone: true}})
 				}
 				for _, size := range []int{2, 5, largest} {
-					groups = append(groups, group{workload{kind: name, size: size, storedAs: kind, elem: t}, slices.Clone(rows)})
+					overflows := func(r row) bool { return t == promote.Float16 && size == largest && strings.HasPrefix(r.job, "gram") }
+					groups = append(groups, group{workload{kind: name, size: size, storedAs: kind, elem: t}, slices.DeleteFunc(slices.Clone(rows), overflows)})
 				}
 			}
 		}
