@@ -38,9 +38,9 @@ type Strategy = plan.Strategy
 
 // The strategies.
 const (
-	Automatic  = plan.Automatic  // whichever a cost model says is faster within the memory limit
-	MatrixFree = plan.MatrixFree // form only the factors of Kronecker products
-	Assembled  = plan.Assembled  // form the whole matrix, and again at every Update
+	Automatic  Strategy = plan.Automatic  // whichever a cost model says is faster within the memory limit
+	MatrixFree Strategy = plan.MatrixFree // form only the factors of Kronecker products
+	Assembled  Strategy = plan.Assembled  // form the whole matrix, and again at every Update
 )
 
 // Prepare sets m up for many products. A stored matrix narrower than T stays

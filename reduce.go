@@ -38,10 +38,10 @@ type NormKind = plan.NormKind
 
 // The matrix norms.
 const (
-	NormOne       = plan.NormOne       // the largest sum of magnitudes in a column
-	NormInf       = plan.NormInf       // the largest sum of magnitudes in a row
-	NormFrobenius = plan.NormFrobenius // the root of the sum of squared magnitudes
-	NormMax       = plan.NormMax       // the largest magnitude
+	NormOne       NormKind = plan.NormOne       // the largest sum of magnitudes in a column
+	NormInf       NormKind = plan.NormInf       // the largest sum of magnitudes in a row
+	NormFrobenius NormKind = plan.NormFrobenius // the root of the sum of squared magnitudes
+	NormMax       NormKind = plan.NormMax       // the largest magnitude
 )
 
 // Norm returns a norm of m, summed in double precision. It is 0 for a matrix

@@ -16,11 +16,11 @@ import (
 
 // CPU returns the Device of slices. Its arithmetic uses all cores, and gives the
 // same bits whatever their number.
-func CPU[T Number]() Device[T, []T] { return host[T]{} }
+func CPU[T promote.Number]() Device[T, []T] { return host[T]{} }
 
-type host[T Number] struct{ cpu cpu.Device }
+type host[T promote.Number] struct{ cpu cpu.Device }
 
-func vector[T Number](v []T) *store.Matrix { return store.Block(len(v), 1, v) }
+func vector[T promote.Number](v []T) *store.Matrix { return store.Block(len(v), 1, v) }
 
 func (h host[T]) Memory() int { return h.cpu.Limit() }
 func (host[T]) Sync() error   { return nil }

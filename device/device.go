@@ -12,19 +12,15 @@ import (
 	"io"
 
 	"github.com/spargo-la/spargo"
+	"github.com/spargo-la/spargo/promote"
 )
-
-// Number is the set of types that a Device's vectors can hold.
-type Number interface {
-	float32 | float64 | complex64 | complex128
-}
 
 // Device is the CPU or a GPU, with vectors of type V that hold values of type T.
 // It is safe for many goroutines. More methods may be added.
 //
 // Unequal lengths are spargo.ErrShape. In vector arithmetic y may be an input, and
 // any other overlap is spargo.ErrAlias. Sums are taken in double precision.
-type Device[T Number, V any] interface {
+type Device[T promote.Number, V any] interface {
 	// NewVector returns a copy of host on the device.
 	NewVector(host []T) (V, error)
 	// MakeVector returns a vector of n zeros.
@@ -74,7 +70,7 @@ type Device[T Number, V any] interface {
 }
 
 // Operator is a *spargo.Operator or a *gpu.Operator.
-type Operator[T Number, V any] interface {
+type Operator[T promote.Number, V any] interface {
 	Dims() (rows, cols int)
 	MulVec(y, x V) error
 	MulVecAdd(y V, alpha T, x V, beta T) error

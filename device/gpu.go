@@ -4,13 +4,14 @@ import (
 	"github.com/spargo-la/spargo"
 	"github.com/spargo-la/spargo/gpu"
 	"github.com/spargo-la/spargo/internal/fault"
+	"github.com/spargo-la/spargo/promote"
 )
 
 // GPU returns the Device of dev's vectors. Closing dev frees all that it has made.
 // AMD GPUs have never run on hardware.
-func GPU[T Number](dev *gpu.Device) Device[T, *gpu.Vector[T]] { return card[T]{dev} }
+func GPU[T promote.Number](dev *gpu.Device) Device[T, *gpu.Vector[T]] { return card[T]{dev} }
 
-type card[T Number] struct{ dev *gpu.Device }
+type card[T promote.Number] struct{ dev *gpu.Device }
 
 func (c card[T]) Memory() int { return c.dev.Info().Memory }
 func (c card[T]) Sync() error { return c.dev.Sync() }

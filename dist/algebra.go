@@ -5,6 +5,7 @@ import (
 	"github.com/spargo-la/spargo/internal/elem"
 	"github.com/spargo-la/spargo/internal/fault"
 	"github.com/spargo-la/spargo/internal/space"
+	"github.com/spargo-la/spargo/promote"
 )
 
 // group is a Comm as package space sees it.
@@ -18,26 +19,26 @@ func (g *group) Sum(values []complex128, failure error) error {
 }
 
 // Dot returns the sum of conj(x[i])·y[i], the same on every rank. It is collective.
-func Dot[T Number](x, y *Vector[T]) (dot T, err error) {
+func Dot[T promote.Number](x, y *Vector[T]) (dot T, err error) {
 	err = inSpace("Dot", x, y, func(s *space.Space, x, y *space.Vector) { dot = elem.Narrow[T](s.Value(s.Dot(x, y))) })
 	return dot, err
 }
 
 // Norm returns the Euclidean norm of x, the same on every rank, without overflow
 // or underflow on the way. It is collective.
-func Norm[T Number](x *Vector[T]) (norm float64, err error) {
+func Norm[T promote.Number](x *Vector[T]) (norm float64, err error) {
 	err = inSpace("Norm", x, x, func(s *space.Space, x, _ *space.Vector) { norm = s.Norm(x) })
 	return norm, err
 }
 
 // Axpy adds alpha·x to y. It is collective.
-func Axpy[T Number](y *Vector[T], alpha T, x *Vector[T]) error {
+func Axpy[T promote.Number](y *Vector[T], alpha T, x *Vector[T]) error {
 	return inSpace("Axpy", y, x, func(s *space.Space, y, x *space.Vector) {
 		s.Alone(func() { s.Add(y, x.Times(s.Const(elem.Widen(alpha)))) })
 	})
 }
 
-func inSpace[T Number](name string, a, b *Vector[T], steps func(s *space.Space, a, b *space.Vector)) error {
+func inSpace[T promote.Number](name string, a, b *Vector[T], steps func(s *space.Space, a, b *space.Vector)) error {
 	c := commOf(a, b)
 	return c.do(func() {
 		s, first := space.Open(a)

@@ -32,7 +32,7 @@ type outerTriplets struct {
 // Prepare spreads m over the ranks, for products with vectors of type T. It is
 // collective. Every rank gives the same expression, and assembles only its own
 // rows of it. A T that would narrow m's type is spargo.ErrType.
-func Prepare[T Number](c *Comm, m spargo.Matrix, options ...Option) (*Operator[T], error) {
+func Prepare[T promote.Number](c *Comm, m spargo.Matrix, options ...Option) (*Operator[T], error) {
 	p, n := place(options), expr.Of(m)
 	return newOperator(c, p, func(op *Operator[T]) strip {
 		t := promote.Of[T]()
@@ -71,7 +71,7 @@ type triplet[T any] struct {
 // v[e]) of all ranks. Indices are global, and a triplet in another rank's rows is
 // sent there. Duplicates are summed, by rank and then in their order. The slices
 // are not kept.
-func FromTriplets[T Number](c *Comm, rows, cols int, i, j []int, v []T, options ...Option) (*Operator[T], error) {
+func FromTriplets[T promote.Number](c *Comm, rows, cols int, i, j []int, v []T, options ...Option) (*Operator[T], error) {
 	p := place(options)
 	return newOperator(c, p, func(op *Operator[T]) strip {
 		if len(i) != len(v) || len(j) != len(v) {

@@ -9,11 +9,12 @@ import (
 	"github.com/spargo-la/spargo/internal/expr"
 	"github.com/spargo-la/spargo/internal/fault"
 	"github.com/spargo-la/spargo/internal/space"
+	"github.com/spargo-la/spargo/promote"
 )
 
 // Operator is a matrix whose rows are spread over the ranks, ready for products
 // with vectors of type T.
-type Operator[T Number] struct {
+type Operator[T promote.Number] struct {
 	comm       *Comm
 	rows, cols layout
 	gpu        *gpu.Device
@@ -24,7 +25,7 @@ type Operator[T Number] struct {
 	halo   *halo
 }
 
-func newOperator[T Number](c *Comm, p placement, assemble func(*Operator[T]) strip) (*Operator[T], error) {
+func newOperator[T promote.Number](c *Comm, p placement, assemble func(*Operator[T]) strip) (*Operator[T], error) {
 	op := &Operator[T]{comm: c, gpu: p.gpu}
 	err := c.agree(func() {
 		s := assemble(op)

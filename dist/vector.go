@@ -11,13 +11,11 @@ import (
 	"github.com/spargo-la/spargo/promote"
 )
 
-// Number is the types of a Vector's values. A float16 matrix acts on float32 vectors.
-type Number = elem.Number
-
 type handle = space.Handle
 
-// Vector is a mutable vector of which each rank holds a contiguous part.
-type Vector[T Number] struct {
+// Vector is a mutable vector of which each rank holds a contiguous part. A
+// float16 matrix acts on vectors of float32.
+type Vector[T promote.Number] struct {
 	handle
 	comm   *Comm
 	layout layout
@@ -27,14 +25,14 @@ type Vector[T Number] struct {
 }
 
 // MakeVector returns a vector of n zeros. It is collective.
-func MakeVector[T Number](c *Comm, n int, options ...Option) (*Vector[T], error) {
+func MakeVector[T promote.Number](c *Comm, n int, options ...Option) (*Vector[T], error) {
 	p := place(options)
 	return newVector(c, p.gpu, func() layout { return c.spread("rows", promote.Of[T](), n, p.rows) }, func(*Vector[T]) {})
 }
 
 // NewVector returns the vector that has a copy of each rank's local values, one
 // after another. It is collective.
-func NewVector[T Number](c *Comm, local []T, options ...Option) (*Vector[T], error) {
+func NewVector[T promote.Number](c *Comm, local []T, options ...Option) (*Vector[T], error) {
 	return newVector(c, place(options).gpu, func() layout {
 		owned := len(local)
 		total := []float64{float64(owned)}
@@ -45,7 +43,7 @@ func NewVector[T Number](c *Comm, local []T, options ...Option) (*Vector[T], err
 
 // Scatter returns a copy of the root's vector, spread over the ranks. It is
 // collective, and ignores whole on the other ranks.
-func Scatter[T Number](c *Comm, root int, whole []T, options ...Option) (*Vector[T], error) {
+func Scatter[T promote.Number](c *Comm, root int, whole []T, options ...Option) (*Vector[T], error) {
 	p := place(options)
 	return newVector(c, p.gpu, func() layout {
 		c.needRoot(root)
@@ -105,7 +103,7 @@ func (c *Comm) needRoot(root int) {
 	needSame(c, "the root", root)
 }
 
-func newVector[T Number](c *Comm, dev *gpu.Device, spread func() layout, fill func(*Vector[T])) (v *Vector[T], err error) {
+func newVector[T promote.Number](c *Comm, dev *gpu.Device, spread func() layout, fill func(*Vector[T])) (v *Vector[T], err error) {
 	err = c.agree(func() {
 		l := spread()
 		v = wrap[T](c, l, dev, makeLocal[T](dev, l.of(c.Rank()).Len()))
@@ -118,21 +116,21 @@ func newVector[T Number](c *Comm, dev *gpu.Device, spread func() layout, fill fu
 	return v, nil
 }
 
-func makeLocal[T Number](dev *gpu.Device, n int) any {
+func makeLocal[T promote.Number](dev *gpu.Device, n int) any {
 	if dev != nil {
 		return fault.Must(gpu.MakeVector[T](dev, n))
 	}
 	return makeSlice[T](n)
 }
 
-func makeSlice[T Number](n int) []T {
+func makeSlice[T promote.Number](n int) []T {
 	if size, limit := elem.Size(promote.Of[T]()), (cpu.Device{}).Limit(); n > limit/size {
 		fault.Raise(fault.ErrTooLarge, "%d values of %d bytes are more than the limit of %d bytes", n, size, limit)
 	}
 	return store.Make[T](n)
 }
 
-func wrap[T Number](c *Comm, l layout, dev *gpu.Device, local any) *Vector[T] {
+func wrap[T promote.Number](c *Comm, l layout, dev *gpu.Device, local any) *Vector[T] {
 	part := space.Part{Group: (*group)(c), First: l[c.Rank()], Total: l.length(), Wrap: func(local any) any {
 		work := wrap[T](c, l, dev, local)
 		work.isWork = true
@@ -142,7 +140,7 @@ func wrap[T Number](c *Comm, l layout, dev *gpu.Device, local any) *Vector[T] {
 }
 
 // commOf returns the Comm of the first vector that has one.
-func commOf[T Number](vectors ...*Vector[T]) *Comm {
+func commOf[T promote.Number](vectors ...*Vector[T]) *Comm {
 	for _, v := range vectors {
 		if v != nil && v.comm != nil {
 			return v.comm

@@ -12,7 +12,9 @@ import (
 // Matrix is a read-only view of a real matrix, safe for many goroutines. It is a
 // mat.Matrix, a mat.NonZeroDoer, a mat.RowNonZeroDoer, a mat.ColNonZeroDoer and
 // a sparse.Sparser. Like gonum's own types, it panics on a bad index or shape.
-type Matrix struct{ view[float64] }
+type Matrix struct {
+	view[float64]
+}
 
 // ToGonum computes m and returns a view of the result. A float64 matrix that is
 // dense, CSR or CSC is not copied. A complex m is spargo.ErrType.
@@ -23,6 +25,20 @@ func ToGonum(m spargo.Matrix) (*Matrix, error) {
 	}
 	return &Matrix{v}, nil
 }
+
+// At returns the value at (i, j). It panics if (i, j) is out of range.
+func (m *Matrix) At(i, j int) float64 { return m.view.At(i, j) }
+
+// DoNonZero calls fn for each value that is not zero, in the order of storage.
+func (m *Matrix) DoNonZero(fn func(i, j int, v float64)) { m.view.DoNonZero(fn) }
+
+// DoRowNonZero calls fn for each value in row i that is not zero, by rising
+// column. For CSC, the first call makes a copy as CSR.
+func (m *Matrix) DoRowNonZero(i int, fn func(i, j int, v float64)) { m.view.DoRowNonZero(i, fn) }
+
+// DoColNonZero calls fn for each value in column j that is not zero, by rising
+// row. For CSR, the first call makes a copy as CSC.
+func (m *Matrix) DoColNonZero(j int, fn func(i, j int, v float64)) { m.view.DoColNonZero(j, fn) }
 
 // T returns the transpose, which is a *Matrix over the same arrays.
 func (m *Matrix) T() mat.Matrix { return &Matrix{m.transpose()} }
@@ -64,7 +80,9 @@ func (m *Matrix) MulVecTo(dst *mat.VecDense, trans bool, x mat.Vector) {
 
 // CMatrix is [Matrix] for complex values. It is a mat.CMatrix, and has the same
 // iterators, although gonum names no interfaces for complex ones.
-type CMatrix struct{ view[complex128] }
+type CMatrix struct {
+	view[complex128]
+}
 
 // ToGonumComplex is [ToGonum] for complex128. It widens a real m.
 func ToGonumComplex(m spargo.Matrix) (*CMatrix, error) {
@@ -74,6 +92,18 @@ func ToGonumComplex(m spargo.Matrix) (*CMatrix, error) {
 	}
 	return &CMatrix{v}, nil
 }
+
+// At is like [Matrix.At].
+func (m *CMatrix) At(i, j int) complex128 { return m.view.At(i, j) }
+
+// DoNonZero is like [Matrix.DoNonZero].
+func (m *CMatrix) DoNonZero(fn func(i, j int, v complex128)) { m.view.DoNonZero(fn) }
+
+// DoRowNonZero is like [Matrix.DoRowNonZero].
+func (m *CMatrix) DoRowNonZero(i int, fn func(i, j int, v complex128)) { m.view.DoRowNonZero(i, fn) }
+
+// DoColNonZero is like [Matrix.DoColNonZero].
+func (m *CMatrix) DoColNonZero(j int, fn func(i, j int, v complex128)) { m.view.DoColNonZero(j, fn) }
 
 // T returns the transpose, which is a *CMatrix over the same arrays.
 func (m *CMatrix) T() mat.CMatrix { return &CMatrix{m.transpose()} }

@@ -14,7 +14,8 @@ import (
 	"github.com/spargo-la/spargo/internal/store"
 )
 
-// view is what Matrix and CMatrix share.
+// view is what Matrix and CMatrix share. They declare its methods that name T
+// again, so that their documentation shows the type itself.
 type view[T float64 | complex128] struct {
 	source   spargo.Matrix
 	at       func(i, j int) T
@@ -87,7 +88,6 @@ func (v view[T]) transpose() view[T] {
 // Dims returns the number of rows and columns.
 func (v *view[T]) Dims() (rows, cols int) { return v.source.Dims() }
 
-// At returns the value at (i, j). It panics if (i, j) is out of range.
 func (v *view[T]) At(i, j int) T {
 	rows, cols := v.Dims()
 	needIndex(i, rows, mat.ErrRowAccess)
@@ -98,7 +98,6 @@ func (v *view[T]) At(i, j int) T {
 // NNZ returns the number of values that DoNonZero yields.
 func (v *view[T]) NNZ() int { return v.nonZeros() }
 
-// DoNonZero calls fn for each value that is not zero, in the order of storage.
 func (v *view[T]) DoNonZero(fn func(i, j int, v T)) {
 	rows, cols := v.Dims()
 	var k int
@@ -113,16 +112,12 @@ func (v *view[T]) DoNonZero(fn func(i, j int, v T)) {
 	}
 }
 
-// DoRowNonZero calls fn for each value in row i that is not zero, by rising
-// column. For CSC, the first call makes a copy as CSR.
 func (v *view[T]) DoRowNonZero(i int, fn func(i, j int, v T)) {
 	rows, _ := v.Dims()
 	needIndex(i, rows, mat.ErrRowAccess)
 	v.row(i, func(j int, x T) { fn(i, j, x) })
 }
 
-// DoColNonZero calls fn for each value in column j that is not zero, by rising
-// row. For CSR, the first call makes a copy as CSC.
 func (v *view[T]) DoColNonZero(j int, fn func(i, j int, v T)) {
 	_, cols := v.Dims()
 	needIndex(j, cols, mat.ErrColAccess)

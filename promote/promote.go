@@ -17,6 +17,11 @@ type Element interface {
 	float16.Float16 | float32 | float64 | complex64 | complex128
 }
 
+// Number is the set of types that Go computes in: all of Element but float16.
+type Number interface {
+	float32 | float64 | complex64 | complex128
+}
+
 // Type identifies an element type at run time.
 type Type uint8
 

@@ -16,10 +16,11 @@ import (
 	"github.com/spargo-la/spargo/fill"
 	"github.com/spargo-la/spargo/internal/elem"
 	"github.com/spargo-la/spargo/internal/fault"
+	"github.com/spargo-la/spargo/promote"
 )
 
 // Run tests dev, and closes all that it makes there.
-func Run[T device.Number, V any](t *testing.T, dev device.Device[T, V]) {
+func Run[T promote.Number, V any](t *testing.T, dev device.Device[T, V]) {
 	for _, n := range []int{0, 1, 257, 4099} {
 		arithmetic(t, dev, n)
 	}
@@ -32,7 +33,7 @@ func Run[T device.Number, V any](t *testing.T, dev device.Device[T, V]) {
 }
 
 // integers returns values whose sums and products are exact.
-func integers[T device.Number](r *rand.Rand, n int) []T {
+func integers[T promote.Number](r *rand.Rand, n int) []T {
 	v := make([]T, n)
 	for i := range v {
 		v[i] = elem.Narrow[T](complex(float64(r.IntN(9)-4), float64(r.IntN(9)-4)))
@@ -40,7 +41,7 @@ func integers[T device.Number](r *rand.Rand, n int) []T {
 	return v
 }
 
-func arithmetic[T device.Number, V any](t *testing.T, dev device.Device[T, V], n int) {
+func arithmetic[T promote.Number, V any](t *testing.T, dev device.Device[T, V], n int) {
 	r := rand.New(rand.NewPCG(1, uint64(n)))
 	x, z, got := integers[T](r, n), integers[T](r, n), make([]T, n)
 	alpha, beta := elem.Narrow[T](2-1i), elem.Narrow[T](-3+2i)
@@ -83,11 +84,11 @@ func arithmetic[T device.Number, V any](t *testing.T, dev device.Device[T, V], n
 	}
 }
 
-func norms[T device.Number, V any](dev device.Device[T, V]) []func(V) (float64, error) {
+func norms[T promote.Number, V any](dev device.Device[T, V]) []func(V) (float64, error) {
 	return []func(V) (float64, error){dev.Norm, dev.Norm1, dev.NormInf}
 }
 
-func notFinite[T device.Number, V any](t *testing.T, dev device.Device[T, V]) {
+func notFinite[T promote.Number, V any](t *testing.T, dev device.Device[T, V]) {
 	x, got := []T{1, elem.Narrow[T](cmplx.NaN()), 2}, make([]T, 3)
 	y := fault.Must(dev.NewVector(x))
 	x[1] = 3 // y is a copy
@@ -103,7 +104,7 @@ func notFinite[T device.Number, V any](t *testing.T, dev device.Device[T, V]) {
 	}
 }
 
-func matrices[T device.Number, V any](t *testing.T, dev device.Device[T, V]) {
+func matrices[T promote.Number, V any](t *testing.T, dev device.Device[T, V]) {
 	pattern := fault.Must(dev.Eval(fault.Must(coo.New(2, 2, []int32{1, 0, 1}, []int32{0, 1, 0}, make([]float32, 3)))))
 	assembler, op := fault.Must(dev.NewAssembler()), fault.Must(dev.Prepare(fill.Identity(2)))
 	values, x, y := fault.Must(dev.NewVector([]T{1, 2, 3})), fault.Must(dev.NewVector([]T{1, 10})), fault.Must(dev.MakeVector(2))
@@ -123,7 +124,7 @@ func matrices[T device.Number, V any](t *testing.T, dev device.Device[T, V]) {
 	}
 }
 
-func refusals[T device.Number, V any](t *testing.T, dev device.Device[T, V]) {
+func refusals[T promote.Number, V any](t *testing.T, dev device.Device[T, V]) {
 	two, three, m := fault.Must(dev.MakeVector(2)), fault.Must(dev.MakeVector(3)), fault.Must(dev.ToCSR(fill.Identity(2)))
 	defer device.Close(two, three, m)
 	bad := spargo.Add(m, fill.Identity(3))

@@ -18,6 +18,7 @@ import (
 	"github.com/spargo-la/spargo/internal/elem"
 	"github.com/spargo-la/spargo/internal/fault"
 	"github.com/spargo-la/spargo/kron"
+	"github.com/spargo-la/spargo/promote"
 )
 
 // job is one rank's view of a test.
@@ -58,7 +59,7 @@ func Run(t *testing.T, comm *dist.Comm, dev *gpu.Device, brief bool) {
 	}
 }
 
-func testType[T dist.Number](j job) {
+func testType[T promote.Number](j job) {
 	testVectors[T](j)
 	testProducts[T](j)
 	testTriplets[T](j)
@@ -103,7 +104,7 @@ func (j job) uneven(n int) int {
 }
 
 // whole returns small whole numbers, whose sums are exact in any order.
-func whole[T dist.Number](j job, n int) []T {
+func whole[T promote.Number](j job, n int) []T {
 	values := make([]T, n)
 	for i := range values {
 		values[i] = elem.Narrow[T](complex(float64(j.random.IntN(7)-3), float64(j.random.IntN(7)-3)))
@@ -112,13 +113,13 @@ func whole[T dist.Number](j job, n int) []T {
 }
 
 // fill sets a spread vector from values that every rank has.
-func fill[T dist.Number](j job, v *dist.Vector[T], values []T) {
+func fill[T promote.Number](j job, v *dist.Vector[T], values []T) {
 	lo, hi := v.Range()
 	j.check(v.Write(values[lo:hi]))
 }
 
 // expect compares this rank's part of v with its part of want.
-func expect[T dist.Number](j job, what string, v *dist.Vector[T], want []T, tolerance float64) {
+func expect[T promote.Number](j job, what string, v *dist.Vector[T], want []T, tolerance float64) {
 	j.Helper()
 	lo, hi := v.Range()
 	got := make([]T, hi-lo)

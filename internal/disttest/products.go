@@ -17,7 +17,7 @@ import (
 	"github.com/spargo-la/spargo/promote"
 )
 
-func testVectors[T dist.Number](j job) {
+func testVectors[T promote.Number](j job) {
 	for _, n := range []int{0, 1, 1000} {
 		a, b, root := whole[T](j, n), whole[T](j, n), j.comm.Size()-1
 		x := fault.Must(dist.Scatter(j.comm, root, lastHas(j, a, nil), j.on, dist.WithRows(j.uneven(n))))
@@ -45,19 +45,19 @@ func testVectors[T dist.Number](j job) {
 }
 
 // triplets returns random ones, with duplicates.
-func triplets[T dist.Number](j job, rows, cols, n int) (i, k []int32, v []T) {
+func triplets[T promote.Number](j job, rows, cols, n int) (i, k []int32, v []T) {
 	for range n {
 		i, k = append(i, int32(j.random.IntN(rows))), append(k, int32(j.random.IntN(cols)))
 	}
 	return i, k, whole[T](j, n)
 }
 
-func scattered[T dist.Number](j job, rows, cols, n int) spargo.Matrix {
+func scattered[T promote.Number](j job, rows, cols, n int) spargo.Matrix {
 	i, k, v := triplets[T](j, rows, cols, n)
 	return fault.Must(coo.New(rows, cols, i, k, v))
 }
 
-func testProducts[T dist.Number](j job) {
+func testProducts[T promote.Number](j job) {
 	grid := laplacian(9)
 	for _, test := range []struct {
 		name string
@@ -81,7 +81,7 @@ func testProducts[T dist.Number](j job) {
 }
 
 // checkProducts compares an operator with m on one process, and closes it.
-func checkProducts[T dist.Number](j job, name string, op *dist.Operator[T], m spargo.Matrix) {
+func checkProducts[T promote.Number](j job, name string, op *dist.Operator[T], m spargo.Matrix) {
 	rows, cols := op.Dims()
 	y, x, err := op.MakeVectors()
 	j.check(err)
@@ -102,7 +102,7 @@ func checkProducts[T dist.Number](j job, name string, op *dist.Operator[T], m sp
 	j.check(errors.Join(y.Close(), x.Close(), op.Close(), op.Close()))
 }
 
-func testTriplets[T dist.Number](j job) {
+func testTriplets[T promote.Number](j job) {
 	for _, shape := range [][3]int{{40, 40, 900}, {7, 5000, 30}, {2, 1, 0}} {
 		rows, cols := shape[0], shape[1]
 		i, k, v := triplets[T](j, rows, cols, shape[2])

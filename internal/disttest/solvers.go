@@ -20,7 +20,7 @@ import (
 const side, order = 8, 64
 
 // problem is m·x = b for a known x.
-type problem[T dist.Number] struct {
+type problem[T promote.Number] struct {
 	job
 	op       *dist.Operator[T]
 	x, b     *dist.Vector[T]
@@ -30,7 +30,7 @@ type problem[T dist.Number] struct {
 	accuracy float64
 }
 
-func newProblem[T dist.Number](j job, m spargo.Matrix) *problem[T] {
+func newProblem[T promote.Number](j job, m spargo.Matrix) *problem[T] {
 	rows, cols := m.Dims()
 	p := &problem[T]{job: j, solution: whole[T](j, cols), accuracy: 1e-5}
 	if promote.Of[T]().Real() == promote.Float32 {
@@ -53,7 +53,7 @@ func (j job) closeLater(objects ...io.Closer) {
 	}
 }
 
-type method[T dist.Number] func(context.Context, solve.Operator[*dist.Vector[T]], *dist.Vector[T], *dist.Vector[T], *solve.Settings[*dist.Vector[T]]) (solve.Result, error)
+type method[T promote.Number] func(context.Context, solve.Operator[*dist.Vector[T]], *dist.Vector[T], *dist.Vector[T], *solve.Settings[*dist.Vector[T]]) (solve.Result, error)
 
 // solve runs a method from zero, checks its x, and returns its iterations.
 func (p *problem[T]) solve(name string, run method[T], m solve.Operator[*dist.Vector[T]]) int {
@@ -83,7 +83,7 @@ func definite() spargo.Matrix {
 	return spargo.Add(laplacian(side), diag.New(shifts))
 }
 
-func testLinear[T dist.Number](j job) {
+func testLinear[T promote.Number](j job) {
 	p := newProblem[T](j, definite())
 	jacobi := p.keep(solve.Jacobi(p.op.DiagonalBlock(), p.x))
 	chebyshev := p.keep(solve.Chebyshev(p.op, jacobi, p.x, nil))
@@ -118,7 +118,7 @@ func testLinear[T dist.Number](j job) {
 }
 
 // testSpectral uses the grid's eigenvectors, which are products of sines.
-func testSpectral[T dist.Number](j job) {
+func testSpectral[T promote.Number](j job) {
 	mode := func(a, b int) (value float64, vector []float64) {
 		angle := math.Pi / (side + 1)
 		for i := range order {

@@ -12,9 +12,7 @@ import (
 
 // Number is the set of types that arithmetic is done in. It leaves out
 // float16.Float16, a uint16 on which Go's operators compile and are wrong.
-type Number interface {
-	float32 | float64 | complex64 | complex128
-}
+type Number = promote.Number
 
 // Size returns the bytes that one value of a stored type takes.
 func Size(t promote.Type) int {

@@ -17,6 +17,7 @@ import (
 	"github.com/spargo-la/spargo/device"
 	"github.com/spargo-la/spargo/gpu"
 	"github.com/spargo-la/spargo/internal/progress"
+	"github.com/spargo-la/spargo/promote"
 	"github.com/spargo-la/spargo/solve"
 )
 
@@ -30,11 +31,11 @@ const (
 type Options interface{ Validate() error }
 
 // Run is an example for vectors of type V, which hold values of type T.
-type Run[T device.Number, V any, O Options] func(ctx context.Context, out io.Writer, dev device.Device[T, V], options O) error
+type Run[T promote.Number, V any, O Options] func(ctx context.Context, out io.Writer, dev device.Device[T, V], options O) error
 
 // Main parses the flags, runs an example on the GPU if there is one and otherwise on
 // the CPU, and exits if it fails. Ctrl-C cancels the example's context.
-func Main[T device.Number, O Options](options O, onCPU Run[T, []T, O], onGPU Run[T, *gpu.Vector[T], O]) {
+func Main[T promote.Number, O Options](options O, onCPU Run[T, []T, O], onGPU Run[T, *gpu.Vector[T], O]) {
 	forceCPU := flag.Bool("cpu", false, "use the CPU even if there is a GPU")
 	if flag.Parse(); flag.NArg() > 0 {
 		exit(exitUsage, fmt.Errorf("%q is not a flag; -help lists them", flag.Arg(0)))
