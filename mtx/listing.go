@@ -1,10 +1,9 @@
 package mtx
 
 import (
-	"math"
-
 	"github.com/spargo-la/spargo"
 	"github.com/spargo-la/spargo/internal/cpu"
+	"github.com/spargo-la/spargo/internal/elem"
 	"github.com/spargo-la/spargo/internal/expr"
 	"github.com/spargo-la/spargo/internal/fault"
 	"github.com/spargo-la/spargo/internal/files"
@@ -138,15 +137,9 @@ func (l *listing) verifyEntry(i, j int, v complex128) error {
 	case l.symmetry == general:
 	case i == j && !l.symmetry.allowsOnDiagonal(v):
 		return fault.New(fault.ErrData, "the matrix is not %s: (%d, %d) is %v", symmetryNames[l.symmetry], i, j, shown(v))
-	case i != j && !same(l.at(j, i), l.symmetry.mirror(v)):
+	case i != j && !elem.Same(l.at(j, i), l.symmetry.mirror(v)):
 		return fault.New(fault.ErrData, "the matrix is not %s: (%d, %d) is %v, but (%d, %d) is %v",
 			symmetryNames[l.symmetry], i, j, shown(v), j, i, shown(l.at(j, i)))
 	}
 	return nil
-}
-
-// same is equality in which a NaN equals a NaN.
-func same(a, b complex128) bool {
-	samePart := func(x, y float64) bool { return x == y || math.IsNaN(x) && math.IsNaN(y) }
-	return samePart(real(a), real(b)) && samePart(imag(a), imag(b))
 }

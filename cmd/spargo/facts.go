@@ -117,12 +117,8 @@ func symmetryOf[T float64 | complex128](a *csr.Matrix[T]) (symmetry string, ofPa
 	if !slices.Equal(ptr, mirrorPtr) || !slices.Equal(idx, mirrorIdx) {
 		return general, false
 	}
-	same := func(x, y float64) bool { return x == y || math.IsNaN(x) && math.IsNaN(y) }
 	mirrors := func(f func(complex128) complex128) bool {
-		return slices.EqualFunc(val, mirrorVal, func(v, mirror T) bool {
-			x, y := elem.Widen(v), f(elem.Widen(mirror))
-			return same(real(x), real(y)) && same(imag(x), imag(y))
-		})
+		return slices.EqualFunc(val, mirrorVal, func(v, mirror T) bool { return elem.Same(elem.Widen(v), f(elem.Widen(mirror))) })
 	}
 	switch isComplex := a.Type().IsComplex(); {
 	case isComplex && mirrors(cmplx.Conj):

@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 
 	"github.com/spargo-la/spargo"
+	"github.com/spargo-la/spargo/internal/files"
 	"github.com/spargo-la/spargo/internal/progress"
 	"github.com/spargo-la/spargo/mtx"
 	"github.com/spargo-la/spargo/npz"
@@ -31,20 +32,18 @@ func (a *app) read(path string) (spargo.Matrix, error) {
 	var m spargo.Matrix
 	err := a.step("reading "+filepath.Base(name), int(size), func(bar *progress.Bar) (err error) {
 		if path == stream {
-			m, err = readStream(a.stdin)
-			return naming(name, err)
+			if m, err = readStream(a.stdin); err != nil {
+				return fmt.Errorf("%s: %w", name, err)
+			}
+			return nil
 		}
-		f, err := os.Open(path) // waits, if it is a named pipe
-		if err != nil {
-			return err
-		}
-		defer f.Close()
-		if size == 0 {
-			m, err = readStream(f)
-		} else {
-			m, err = readSized(io.NewSectionReader(&meteredFile{file: f, bar: bar}, 0, size))
-		}
-		return naming(path, err)
+		m, err = files.Read(path, func(f *os.File, _ int64) (spargo.Matrix, error) { // waits, if it is a named pipe
+			if size == 0 {
+				return readStream(f)
+			}
+			return readSized(io.NewSectionReader(&meteredFile{file: f, bar: bar}, 0, size))
+		})
+		return err
 	})
 	if err != nil {
 		return nil, err
@@ -82,11 +81,4 @@ func (m *meteredFile) ReadAt(p []byte, offset int64) (int, error) {
 	n, err := m.file.ReadAt(p, offset)
 	m.bar.Set(int(m.bytes.Add(int64(n))))
 	return n, err
-}
-
-func naming(name string, err error) error {
-	if err == nil {
-		return nil
-	}
-	return fmt.Errorf("%s: %w", name, err)
 }

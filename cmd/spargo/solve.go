@@ -3,9 +3,7 @@ package main
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"io"
-	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -49,14 +47,14 @@ next is tried. A solution is written only if its true residual is small enough.`
 	guess := flags.String("guess", "", "start from the x in this `FILE` (default zeros)")
 	method := newChoice(command, "method", "m", orAuto(methodNames), "%s")
 	preconditioner := newChoice(command, "preconditioner", "p", orAuto(preconditionerNames), "%s")
-	device := flags.String("device", "cpu", "the `NAME` cpu, gpu, or gpu:N for GPU N of 'spargo devices'")
+	place := flags.String("device", "cpu", "the `NAME` cpu, gpu, or gpu:N for GPU N of 'spargo devices'")
 	flags.Float64VarP(&r.tolerance, "tolerance", "t", 1e-8, "stop once ‖b − A·x‖ ≤ `T`·‖b‖")
 	flags.IntVar(&r.maxIterations, "max-iterations", 0, "give up after `N` iterations in all for one b")
 	flags.IntVar(&r.restart, "restart", 0, "restart gmres every `N` iterations")
 
 	command.RunE = func(_ *cobra.Command, args []string) (err error) {
 		r.method, r.preconditioner = method.value(), preconditioner.value()
-		if r.gpu, err = parseDevice(*device); err != nil {
+		if r.gpu, err = parseDevice(*place); err != nil {
 			return err
 		}
 		inputs := [3]string{2: *guess} // A, b and x
@@ -149,47 +147,4 @@ func (a *app) solve(r request, matrix, b, guess spargo.Matrix) (*solution, error
 		return nil, err
 	}
 	return s, nil
-}
-
-// solution is what solve reports.
-type solution struct {
-	Converged  bool      `json:"converged"`
-	Error      string    `json:"error,omitempty"`
-	Device     string    `json:"device"`
-	Iterations int       `json:"iterations"`
-	Residual   number    `json:"relative_residual"` // the largest of the columns'
-	Seconds    float64   `json:"seconds"`
-	Attempts   []attempt `json:"attempts"`
-
-	x spargo.Matrix
-}
-
-// attempt is the work of one method on one column.
-type attempt struct {
-	Column         int    `json:"column"`
-	Method         string `json:"method"`
-	Preconditioner string `json:"preconditioner"`
-	Stop           string `json:"stop"`
-	Iterations     int    `json:"iterations"`
-	Residual       number `json:"relative_residual"`
-}
-
-func (s *solution) String() string {
-	var t table
-	t.row("device", "%s", s.Device)
-	several := slices.ContainsFunc(s.Attempts, func(a attempt) bool { return a.Column > 0 })
-	for _, a := range s.Attempts {
-		text := fmt.Sprintf("%v: %s", recipe{a.Method, a.Preconditioner}, a.Stop)
-		if !math.IsNaN(float64(a.Residual)) {
-			text += fmt.Sprintf(" at iteration %d, residual %.2g", a.Iterations, a.Residual)
-		}
-		if several {
-			t.row(fmt.Sprint("column ", a.Column), "%s", text)
-		} else {
-			t.row("method", "%s", text)
-		}
-	}
-	t.row("‖b − A·x‖/‖b‖", "%.3g", s.Residual)
-	t.row("time", "%.3f s", s.Seconds)
-	return t.String()
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/spargo-la/spargo"
 	"github.com/spargo-la/spargo/dense"
+	"github.com/spargo-la/spargo/device"
 	"github.com/spargo-la/spargo/gpu"
 	"github.com/spargo-la/spargo/internal/fault"
 	"github.com/spargo-la/spargo/internal/progress"
@@ -25,11 +26,11 @@ func solveIn[T float64 | complex128](ctx context.Context, bar *progress.Bar, r r
 	bar.Note("preparing")
 	p := newProblem[T](a, b, guess)
 	if r.gpu == onCPU {
-		return solveAt(ctx, bar, r, p, host[T]()), nil
+		return solveAt(ctx, bar, r, p, "CPU", device.CPU[T]()), nil
 	}
 	dev := fault.Must(gpu.Open(gpu.WithIndex(r.gpu)))
 	defer dev.Close() // frees all that is on it
-	return solveAt(ctx, bar, r, p, device[T](dev)), nil
+	return solveAt(ctx, bar, r, p, dev.Info().Name, device.GPU[T](dev)), nil
 }
 
 // solver tries recipes on one column after another.
@@ -47,7 +48,7 @@ type solver[V any] struct {
 	show          func(recipe, solve.Progress)
 }
 
-func solveAt[T float64 | complex128, V any](ctx context.Context, bar *progress.Bar, r request, p problem[T], at place[T, V]) *solution {
+func solveAt[T float64 | complex128, V any](ctx context.Context, bar *progress.Bar, r request, p problem[T], name string, dev device.Device[T, V]) *solution {
 	start := time.Now()
 	rows, cols := p.a.Dims()
 	t := traitsOf(p.a)
@@ -57,19 +58,19 @@ func solveAt[T float64 | complex128, V any](ctx context.Context, bar *progress.B
 	// A long cycle converges better, and costs little where vectors are short.
 	r.restart = cmp.Or(r.restart, max(30, min(rows, 1_000_000/(rows+1))))
 	s := solver[V]{request: r, traits: t, ctx: ctx, matrix: p.a, recipes: t.recipes(r), defaultBudget: max(10*cols, 1000),
-		a: fault.Must(at.prepare(p.a)), x: fault.Must(at.vector(cols)), b: fault.Must(at.vector(rows))}
-	s.adjoint = sync.OnceValue(func() solve.Operator[V] { return fault.Must(at.prepare(spargo.Adjoint(p.a))) })
+		a: fault.Must(dev.Prepare(p.a)), x: fault.Must(dev.MakeVector(cols)), b: fault.Must(dev.MakeVector(rows))}
+	s.adjoint = sync.OnceValue(func() solve.Operator[V] { return fault.Must(dev.Prepare(spargo.Adjoint(p.a))) })
 
-	result := &solution{Converged: true, Device: at.name, Attempts: []attempt{}}
+	result := &solution{Converged: true, Device: name, Attempts: []attempt{}}
 	for k := 0; k < p.columns && result.Converged; k++ {
 		s.show = func(c recipe, now solve.Progress) {
 			bar.Set(int(barSteps * (float64(k) + now.Fraction) / float64(p.columns)))
 			bar.Note(fmt.Sprintf("%v, iteration %d", c, now.Iteration))
 		}
 		x := p.x[k*cols:][:cols]
-		fault.Check(errors.Join(at.write(s.x, x), at.write(s.b, p.b[k*rows:][:rows])))
+		fault.Check(errors.Join(dev.Write(s.x, x), dev.Write(s.b, p.b[k*rows:][:rows])))
 		s.column(k, result)
-		fault.Check(at.read(s.x, x))
+		fault.Check(dev.Read(x, s.x))
 	}
 	result.x = spargo.Transpose(fault.Must(dense.New(p.columns, cols, p.x)))
 	result.Seconds = time.Since(start).Seconds()

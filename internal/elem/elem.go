@@ -116,3 +116,9 @@ func Mul(a, b complex128) complex128 {
 		return a * b
 	}
 }
+
+// Same is equality in which a NaN equals a NaN.
+func Same(a, b complex128) bool {
+	samePart := func(x, y float64) bool { return x == y || math.IsNaN(x) && math.IsNaN(y) }
+	return samePart(real(a), real(b)) && samePart(imag(a), imag(b))
+}
