@@ -3,6 +3,7 @@ package dist_test
 import (
 	"errors"
 	"runtime"
+	"strings"
 	"testing"
 
 	"github.com/spargo-la/spargo"
@@ -76,6 +77,23 @@ func TestCard(t *testing.T) {
 		}
 		defer dev.Close()
 		disttest.Run(t, comm, dev, true)
+	})
+}
+
+func TestJoinTakesTheGivenRanks(t *testing.T) {
+	mpitest.OnRanks(t, []int{2}, func(t *testing.T) {
+		self := 0x44000001 // MPI_COMM_SELF in MPICH
+		if strings.Contains(open(t).Library(), "Open MPI") {
+			self = 1
+		}
+		alone, err := dist.Join(self)
+		if err != nil {
+			t.Fatal(err)
+		}
+		ranks := []float64{1}
+		if err := errors.Join(alone.Sum(ranks), alone.Close()); err != nil || ranks[0] != 1 {
+			t.Errorf("counted %v ranks, with error %v", ranks[0], err)
+		}
 	})
 }
 
