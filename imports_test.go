@@ -13,7 +13,7 @@ const module = "github.com/spargo-la/spargo/"
 // purego makes a program depend on the system's dynamic loader, even with no cgo.
 func TestOnlyGPUAndMPIProgramsCarryPurego(t *testing.T) {
 	const gpu, purego = module + "gpu", "github.com/ebitengine/purego"
-	loaders := []string{"gpu", "device", "dist", "examples/internal", "internal/dl", "internal/abitest", "internal/toolchain", "internal/mpitest", "internal/disttest", "internal/devicetest"}
+	loaders := []string{"gpu", "device", "dist", "examples/internal", "internal/dl", "internal/abitest", "internal/toolchain", "internal/mpitest", "internal/disttest", "internal/devicetest", "internal/solvetest"}
 	for _, system := range []string{"linux", "windows"} {
 		list := exec.Command("go", "list", "-f", `{{.ImportPath}} {{.Name}} {{join .Deps " "}}`, "./...")
 		list.Env = append(list.Environ(), "GOOS="+system, "GOARCH=amd64", "CGO_ENABLED=0")

@@ -9,6 +9,7 @@ import (
 
 	"github.com/spargo-la/spargo"
 	"github.com/spargo-la/spargo/csr"
+	"github.com/spargo-la/spargo/device"
 	"github.com/spargo-la/spargo/diag"
 	"github.com/spargo-la/spargo/gpu"
 	"github.com/spargo-la/spargo/gpu/internal/emulator"
@@ -19,16 +20,7 @@ import (
 )
 
 func place[T elem.Number](dev *gpu.Device) solvetest.Place[T, *gpu.Vector[T]] {
-	return solvetest.Place[T, *gpu.Vector[T]]{
-		Vector: func(values []T) *gpu.Vector[T] { return must(gpu.NewVector(dev, values)) },
-		Read: func(v *gpu.Vector[T]) []T {
-			values := make([]T, v.Len())
-			return must(values, v.Read(values))
-		},
-		Prepare: func(m spargo.Matrix, strategy ...spargo.Strategy) solve.Operator[*gpu.Vector[T]] {
-			return must(gpu.Prepare[T](dev, m, strategy...))
-		},
-	}
+	return solvetest.On(device.GPU[T](dev))
 }
 
 func TestSolvers(t *testing.T) {

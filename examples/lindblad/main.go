@@ -66,7 +66,7 @@ func (o *options) Validate() error {
 
 // run serves both devices: V is []complex128 or *gpu.Vector[complex128].
 func run[V any](ctx context.Context, out io.Writer, dev device.Device[complex128, V], o *options) error {
-	if err := demo.Holds(dev, 40, math.Pow(float64(o.levels), 2)); err != nil { // ExpMV's basis, and some to spare
+	if err := demo.Holds(dev, 48, math.Pow(float64(o.levels), 2)); err != nil { // ExpMV's basis, and some to spare
 		return err
 	}
 	start := time.Now()

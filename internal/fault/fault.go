@@ -28,6 +28,9 @@ func New(kind error, format string, args ...any) error {
 
 type raised struct{ err error }
 
+// String lets the runtime print the cause where nothing catches it, as in a test.
+func (r raised) String() string { return r.err.Error() }
+
 // Raise abandons the work in hand with an error of the given kind.
 func Raise(kind error, format string, args ...any) {
 	Check(New(kind, format, args...))

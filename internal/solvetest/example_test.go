@@ -4,15 +4,16 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/spargo-la/spargo/device"
 	"github.com/spargo-la/spargo/diag"
 	"github.com/spargo-la/spargo/internal/solvetest"
 	"github.com/spargo-la/spargo/solve"
 )
 
 // A test reaches its device only through a Place, so it runs on any. A device's own
-// test fills one in, and calls Run and RunHard.
+// test makes one, and calls Run and RunHard.
 func ExamplePlace() {
-	p := solvetest.Host[float64]()
+	p := solvetest.On(device.CPU[float64]())
 	x, b := p.Vector([]float64{0, 0}), p.Vector([]float64{2, 12})
 	_, err := solve.CG(context.Background(), p.Prepare(diag.New([]float64{2, 4})), x, b, nil)
 	fmt.Printf("%.1f %v\n", p.Read(x), err)

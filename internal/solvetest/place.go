@@ -13,28 +13,34 @@ import (
 	"github.com/spargo-la/spargo"
 	"github.com/spargo-la/spargo/csr"
 	"github.com/spargo-la/spargo/dense"
+	"github.com/spargo-la/spargo/device"
 	"github.com/spargo-la/spargo/internal/elem"
 	"github.com/spargo-la/spargo/kron"
 	"github.com/spargo-la/spargo/promote"
 	"github.com/spargo-la/spargo/solve"
 )
 
-// Place is a device with vectors of type V, which hold values of type T.
-type Place[T elem.Number, V any] struct {
-	Vector  func(values []T) V
-	Read    func(v V) []T
-	Prepare func(m spargo.Matrix, strategy ...spargo.Strategy) solve.Operator[V]
+// Place is a device under test. Its methods panic on an error.
+type Place[T elem.Number, V any] struct{ dev device.Device[T, V] }
+
+// On returns the Place of dev.
+func On[T elem.Number, V any](dev device.Device[T, V]) Place[T, V] { return Place[T, V]{dev} }
+
+// Vector returns a copy of values on the device.
+func (p Place[T, V]) Vector(values []T) V { return must(p.dev.NewVector(values)) }
+
+// Prepare returns m as an operator on the device.
+func (p Place[T, V]) Prepare(m spargo.Matrix, strategy ...spargo.Strategy) solve.Operator[V] {
+	return must(p.dev.Prepare(m, strategy...))
 }
 
-// Host returns the Place of slices.
-func Host[T elem.Number]() Place[T, []T] {
-	return Place[T, []T]{
-		Vector: func(values []T) []T { return values },
-		Read:   func(v []T) []T { return v },
-		Prepare: func(m spargo.Matrix, strategy ...spargo.Strategy) solve.Operator[[]T] {
-			return must(spargo.Prepare[T](m, strategy...))
-		},
+// Read returns v's values.
+func (p Place[T, V]) Read(v V) []T {
+	if onHost, ok := any(v).([]T); ok {
+		return onHost
 	}
+	values := make([]T, any(v).(interface{ Len() int }).Len())
+	return must(values, p.dev.Read(values, v))
 }
 
 // Run runs the tests that hold for every type.
