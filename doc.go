@@ -11,7 +11,10 @@
 //   - [MulVec] applies it to a vector once, and [Prepare] sets up for many products.
 //
 // Stored matrices come from packages coo, csr, csc, dense, diag and fill, or
-// from files through package mtx. Any kinds and element types can be mixed.
+// from files through packages mtx and npz. Any kinds and element types can be mixed.
+//
+// Package solve has iterative methods, device runs one function on the CPU or a
+// GPU, and dist spreads the work over MPI ranks.
 //
 // # Rules
 //

@@ -19,9 +19,10 @@ var (
 	// ErrTooLarge means that a size overflows, or that a result would pass the
 	// memory limit. The result was not allocated.
 	ErrTooLarge = fault.ErrTooLarge
-	// ErrSingular means that a triangular matrix has a zero or absent pivot.
+	// ErrSingular means that a triangular matrix, or a preconditioner's, has a zero
+	// or absent pivot.
 	ErrSingular = fault.ErrSingular
-	// ErrClosed means that a device or something on it was used after Close.
+	// ErrClosed means that something was used after its Close.
 	ErrClosed = fault.ErrClosed
 )
 

@@ -14,6 +14,8 @@
 //	Lanczos   the lowest or highest eigenpairs of a Hermitian operator
 //	ExpMV     time evolution
 //
+// [Jacobi], [Chebyshev], [ILU0], [IC0] and [Multigrid] make preconditioners.
+//
 // Nil settings, and zero fields in them, are defaults. A nil error means that the
 // answer was checked against the true residual, or for ExpMV against its error
 // bound. A method that falls short returns an ErrNotConverged, a result that says
