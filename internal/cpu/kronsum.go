@@ -132,6 +132,13 @@ func (f *tileFilter[T]) prune(first, end int) (n int) {
 		return end - first
 	}
 	idx, val := f.idx[first:end], f.val[first:end]
+	if f.tol == 0 { // the usual case, in one pass
+		for e, v := range val {
+			idx[n], val[n] = idx[e], v
+			n += oneIf(v != 0)
+		}
+		return n
+	}
 	f.marks = resized(f.marks, len(idx))
 	markExceeding(f.marks, val, f.tol)
 	for e, mark := range f.marks {
