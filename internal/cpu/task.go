@@ -1,6 +1,7 @@
 package cpu
 
 import (
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -26,9 +27,15 @@ type task struct {
 	operands
 	do     func(o *operands, piece, pieces int) (ok bool)
 	pieces int
-	taken  atomic.Int64
+	shares []share // one for each worker
 	broken atomic.Bool
 	worker func(int)
+}
+
+// share counts the pieces that are taken of one worker's, on a cache line of its own.
+type share struct {
+	taken atomic.Int64
+	_     [56]byte
 }
 
 var tasks = sync.Pool{New: func() any {
@@ -46,7 +53,8 @@ func (o operands) run(work, most int, do func(o *operands, piece, pieces int) bo
 	if workers > 1 {
 		t.pieces = min(workers*piecesPerWorker, most)
 	}
-	t.taken.Store(0)
+	t.shares = slices.Grow(t.shares[:0], workers)[:workers]
+	clear(t.shares)
 	par.Each(workers, t.worker)
 	broken := t.broken.Swap(false)
 	t.operands = operands{}
@@ -56,10 +64,17 @@ func (o operands) run(work, most int, do func(o *operands, piece, pieces int) bo
 	}
 }
 
-func (t *task) takePieces(int) {
-	for piece := int(t.taken.Add(1)); piece <= t.pieces; piece = int(t.taken.Add(1)) {
-		if !t.do(&t.operands, piece-1, t.pieces) {
-			t.broken.Store(true)
+// takePieces does a worker's own share before it helps with the others. From one
+// step to the next, a core then finds its part of each vector still in its cache.
+func (t *task) takePieces(worker int) {
+	for i := range t.shares {
+		owner := (worker + i) % len(t.shares)
+		first, end := par.Share(t.pieces, len(t.shares), owner)
+		next := func() int { return first + int(t.shares[owner].taken.Add(1)) - 1 }
+		for piece := next(); piece < end; piece = next() {
+			if !t.do(&t.operands, piece, t.pieces) {
+				t.broken.Store(true)
+			}
 		}
 	}
 }
