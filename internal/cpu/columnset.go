@@ -65,25 +65,6 @@ func (s *columnSet) addRows(rows []int32, ptr raw[int], idx raw[int32]) {
 	}
 }
 
-// addRepeating is addRows for an empty set, and rows that meet the same columns
-// again and again. It stores only what is new, and stops once it has all columns.
-//
-//go:noinline
-func (s *columnSet) addRepeating(rows []int32, ptr raw[int], idx raw[int32], missing int) {
-	words := s.words
-	for _, r := range rows {
-		for q, end := *ptr.at(int(r)), *ptr.at(int(r) + 1); q < end; q++ {
-			if j := int(*idx.at(q)); *words.at(j >> 6)&(1<<(j&63)) == 0 {
-				*words.at(j >> 6) |= 1 << (j & 63)
-				s.note(s.groups.at(j>>12), j>>6)
-				if missing--; missing == 0 {
-					return
-				}
-			}
-		}
-	}
-}
-
 // addMasks is addRows for masks.
 //
 //go:noinline

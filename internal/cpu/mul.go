@@ -7,7 +7,7 @@ import (
 )
 
 // Mul is Gustavson's product: one pass counts each row, and a second sums it in
-// an accumulator as wide as b. A row with the columns of the one before, in
+// an accumulator that suits its length. A row with the columns of the one before, in
 // place or moved by one, is neither counted nor sorted.
 func (k kernels[T]) Mul(a, b *store.Matrix) *store.Matrix {
 	if isWide(b) {
@@ -30,18 +30,25 @@ func (p *product[T]) write(idx []int32, val []T, lengths []int, lo, hi int) {
 	defer p.put(w)
 	for i, out, n := lo, 0, 0; i < hi; i, out = i+1, out+n {
 		if p.misses {
-			p.touch(i, hi, &w.sums)
+			p.touch(i, hi, true)
 		}
-		switch shift := p.shifts[i]; {
-		case p.multiplications(i) == 0:
+		switch cols, sums := rawOf(idx[out:]), rawOf(val[out:]); p.methodFor(i, lo) {
+		case emptyRow:
 			n = 0
-		case shift != unlike && i > lo:
-			sumRow(w.sums, p.a, p.b, i)
-			takeSums(idx[out:], rawOf(val[out:]), w.sums, idx[out-n:out], int32(shift))
-		default:
-			sumRow(w.sums, p.a, p.b, i)
-			p.reach(w.set, i)
-			n = drainSums(rawOf(idx[out:]), rawOf(val[out:]), w.sums, w.set)
+		case repeatedRow:
+			sumRow(w.allSums(), p.a, p.b, i)
+			takeSums(idx[out:], sums, w.allSums(), idx[out-n:out], int32(p.shifts[i]))
+		case narrowRow:
+			n = w.short.drain(cols, sums, w.short.sumNarrow(p.a, p.b, i))
+		case rankedRow:
+			n = w.short.drain(cols, sums, w.short.sumRanked(p.a, p.b, i))
+		case crowdedRow:
+			sumAndMark(w.allSums(), w.allMarks(), p.a, p.b, i)
+			n = drainMarked(cols, sums, w.allSums(), w.marks)
+		case sparseRow:
+			sumRow(w.allSums(), p.a, p.b, i)
+			p.reach(w.columns(), i)
+			n = drainSums(cols, sums, w.allSums(), w.set)
 		}
 		if lengths != nil {
 			lengths[i] = n
@@ -80,7 +87,12 @@ func sumRow[T elem.Number](sums raw[T], a, b *compressed[T], i int) {
 	aIdx, aVal, ptr, idx, val := a.idx, a.val, b.ptr, b.idx, b.val
 	for p, pEnd := a.row(i); p < pEnd; p++ {
 		r, scale := int(*aIdx.at(p)), *aVal.at(p)
-		for q, end := *ptr.at(r), *ptr.at(r + 1); q < end; q++ {
+		q, end := *ptr.at(r), *ptr.at(r + 1)
+		for ; q+2 < end; q += 3 { // a row's columns differ, so their sums do too
+			s0, s1, s2 := sums.at(int(*idx.at(q))), sums.at(int(*idx.at(q + 1))), sums.at(int(*idx.at(q + 2)))
+			*s0, *s1, *s2 = *s0+times(scale, *val.at(q)), *s1+times(scale, *val.at(q + 1)), *s2+times(scale, *val.at(q + 2))
+		}
+		for ; q < end; q++ {
 			*sums.at(int(*idx.at(q))) += times(scale, *val.at(q))
 		}
 	}

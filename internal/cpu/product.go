@@ -17,35 +17,35 @@ type product[T elem.Number] struct {
 	cols   int
 	masks  *masks // of b, if they pay
 	work   []int  // the rows and multiplications before each row
+	ranked int    // the most multiplications of a row that is summed by rank
 	misses bool   // rows are short, and those of a large b are read in no order
 	shifts []int8 // as rowShifts gives for a stored matrix
 
-	sync.Mutex // guards the rest
 	scratch
-	idle []accumulator[T]
-}
 
-// accumulator holds one row of a product, and is empty between rows.
-type accumulator[T any] struct {
-	sums raw[T]
-	set  *columnSet
+	sync.Mutex // guards idle
+	idle       []*accumulator[T]
 }
 
 // take returns an accumulator that no other worker has.
-func (p *product[T]) take() (w accumulator[T]) {
+func (p *product[T]) take() (w *accumulator[T]) {
 	p.Lock()
+	defer p.Unlock()
 	if last := len(p.idle) - 1; last >= 0 {
 		w, p.idle = p.idle[last], p.idle[:last]
-		p.Unlock()
 		return w
 	}
-	sums := borrow[T](&p.scratch, p.cols)
-	p.Unlock()
-	clear(sums)
-	return accumulator[T]{rawOf(sums), newColumnSet(p.cols)}
+	return newAccumulator[T](p.cols)
 }
 
-func (p *product[T]) put(w accumulator[T]) {
+func (p *product[T]) release() {
+	for _, w := range p.idle {
+		w.release()
+	}
+	p.scratch.release()
+}
+
+func (p *product[T]) put(w *accumulator[T]) {
 	p.Lock()
 	defer p.Unlock()
 	p.idle = append(p.idle, w)
@@ -55,11 +55,40 @@ func (p *product[T]) workBefore(row int) int { return p.work[row] }
 
 func (p *product[T]) multiplications(row int) int { return p.work[row+1] - p.work[row] - 1 }
 
+// method is how the columns of a row are found. All add its terms in the same order.
+type method uint8
+
+const (
+	emptyRow    method = iota
+	repeatedRow        // from the row before
+	narrowRow          // in a shortRow, by number
+	rankedRow          // in a shortRow, by rank
+	crowdedRow         // as marks
+	sparseRow          // as a columnSet
+)
+
+// methodFor chooses for row i, in a run that starts at row first.
+func (p *product[T]) methodFor(i, first int) method {
+	switch n := p.multiplications(i); {
+	case n == 0:
+		return emptyRow
+	case p.cols <= places:
+		return narrowRow
+	case p.shifts[i] != unlike && i > first:
+		return repeatedRow
+	case n <= p.ranked:
+		return rankedRow
+	case n >= p.cols/4 && p.masks == nil:
+		return crowdedRow
+	}
+	return sparseRow
+}
+
 // newProduct surveys c = a·b. It refuses a product that is too large even if
 // all overlaps are perfect.
 func newProduct[T elem.Number](c, a, b *store.Matrix) *product[T] {
 	p := &product[T]{a: compressedOf[T](a), b: compressedOf[T](b), aIdx: store.View[int32](a.Idx),
-		cols: b.Cols, shifts: rowShifts(a)}
+		cols: b.Cols, shifts: rowShifts(a), ranked: mostRanked()}
 	p.work = borrow[int](&p.scratch, a.Rows+1)
 	var bShifts []int8
 	switch {
@@ -80,19 +109,19 @@ func newProduct[T elem.Number](c, a, b *store.Matrix) *product[T] {
 	c.CheckSize(Device{}.Limit())
 	p.work[0] = 0
 	accumulate(p.work)
-	const shortRow = 16
-	p.misses = !isSmall(b.Len) && a.Len < shortRow*a.Rows && b.Len < shortRow*b.Rows && isScattered(p.aIdx)
-	if int(reached.Load()) > 6*b.Len && !p.misses {
+	const fewEntries = 16
+	p.misses = !isSmall(b.Len) && a.Len < fewEntries*a.Rows && b.Len < fewEntries*b.Rows && isScattered(p.aIdx)
+	if int(reached.Load()) > 6*b.Len && !p.misses && p.cols > places {
 		p.masks = newMasks(&p.scratch, b)
 	}
 	return p
 }
 
 // touch reads, at every few rows, the start of each row of b that the next ones need,
-// so that the cache misses overlap. sums is nil where values are not needed.
+// so that the cache misses overlap.
 //
 //go:noinline
-func (p *product[T]) touch(i, hi int, sums *raw[T]) (unused int) {
+func (p *product[T]) touch(i, hi int, withValues bool) (unused int) {
 	const rowsAtOnce = 16
 	if i%rowsAtOnce != 0 {
 		return 0
@@ -100,9 +129,8 @@ func (p *product[T]) touch(i, hi int, sums *raw[T]) (unused int) {
 	ptr, idx, val := p.b.ptr, p.b.idx, p.b.val
 	for _, r := range p.aIdx[*p.a.ptr.at(i):*p.a.ptr.at(min(i+rowsAtOnce, hi))] {
 		if q := *ptr.at(int(r)); q < *ptr.at(int(r) + 1) {
-			j := int(*idx.at(q))
-			if unused += j; sums != nil {
-				unused += oneIf(*val.at(q) == *sums.at(j))
+			if unused += int(*idx.at(q)); withValues {
+				unused += oneIf(*val.at(q) == 0)
 			}
 		}
 	}
@@ -111,15 +139,14 @@ func (p *product[T]) touch(i, hi int, sums *raw[T]) (unused int) {
 
 // reach adds the columns of row i to a set.
 func (p *product[T]) reach(set *columnSet, i int) {
-	switch first, end := p.a.row(i); {
-	case p.masks != nil:
-		set.addMasks(p.aIdx[first:end], p.masks)
-	case p.multiplications(i) > 32*p.cols:
-		set.addRepeating(p.aIdx[first:end], p.b.ptr, p.b.idx, p.cols)
-	default:
-		set.addRows(p.aIdx[first:end], p.b.ptr, p.b.idx)
+	if p.masks != nil {
+		set.addMasks(p.rowOfA(i), p.masks)
+	} else {
+		set.addRows(p.rowOfA(i), p.b.ptr, p.b.idx)
 	}
 }
+
+func (p *product[T]) rowOfA(i int) []int32 { return p.aIdx[*p.a.ptr.at(i):*p.a.ptr.at(i + 1)] }
 
 // survey finds the work and shift of some rows, and the fewest entries that
 // they can have. reached is the work of those that repeat no row.
@@ -136,7 +163,7 @@ func (p *product[T]) survey(bShifts raw[int8], lo, hi int) (fewest, reached int)
 			p.shifts[i] = unlike
 		}
 		p.work[i+1], fewest = total, fewest+longest
-		reached += (total - 1) * oneIf(p.shifts[i] == unlike)
+		reached += (total - 1) * (oneIf(p.shifts[i] == unlike) & oneIf(total > p.ranked+1))
 	}
 	return fewest, reached
 }
@@ -146,28 +173,33 @@ func (p *product[T]) survey(bShifts raw[int8], lo, hi int) (fewest, reached int)
 func (p *product[T]) count(c *store.Matrix) {
 	lengths, room := store.View[int](c.Ptr)[1:], Device{}.Limit()/(4+elem.Size(c.Type))
 	var counted atomic.Int64
-	par.WithState(c.Rows, p.workBefore, func() func(lo, hi int) {
-		set := newColumnSet(c.Cols)
-		return func(lo, hi int) {
-			for i, unreported := lo, 0; i < hi; i++ {
-				if p.misses {
-					p.touch(i, hi, nil)
+	par.Weighted(c.Rows, p.workBefore, func(lo, hi int) {
+		w := p.take()
+		defer p.put(w)
+		for i, unreported := lo, 0; i < hi; i++ {
+			if p.misses {
+				p.touch(i, hi, false)
+			}
+			switch p.methodFor(i, lo) {
+			case emptyRow:
+				lengths[i] = 0
+			case repeatedRow:
+				lengths[i] = lengths[i-1]
+			case narrowRow:
+				lengths[i] = countNarrow(p.rowOfA(i), p.b.ptr, p.b.idx, p.cols)
+			case rankedRow:
+				lengths[i] = w.short.countRanked(p.rowOfA(i), p.b.ptr, p.b.idx)
+			case crowdedRow:
+				lengths[i] = w.allMarks().count(p.rowOfA(i), p.b.ptr, p.b.idx, p.multiplications(i), p.cols)
+			case sparseRow:
+				p.reach(w.columns(), i)
+				lengths[i] = w.set.drainCount()
+			}
+			if unreported += lengths[i]; unreported > 1<<20 {
+				if int(counted.Add(int64(unreported))) > room {
+					return
 				}
-				switch {
-				case p.multiplications(i) == 0:
-					lengths[i] = 0
-				case p.shifts[i] != unlike && i > lo:
-					lengths[i] = lengths[i-1]
-				default:
-					p.reach(set, i)
-					lengths[i] = set.drainCount()
-				}
-				if unreported += lengths[i]; unreported > 1<<20 {
-					if int(counted.Add(int64(unreported))) > room {
-						return
-					}
-					unreported = 0
-				}
+				unreported = 0
 			}
 		}
 	})

@@ -130,4 +130,6 @@ func isScattered(a *store.Matrix, lo, hi, stride int) bool {
 	return far >= samples/4
 }
 
+func (r *Ranking) inAssembly(n int) uint64 { return rankAVX2(&r.Keys[0], &r.Ranks[0], n) }
+
 func address(a store.Array) *byte { return unsafe.SliceData(store.View[byte](a)) }

@@ -123,3 +123,6 @@ func slicedVectorFloat64Complex128AVX512(a args) bool
 func csrBlockComplex128Complex128AVX512(a args) bool
 func slicedVectorComplex128Complex128AVX512(a args) bool
 func slicedBlockComplex128Complex128AVX512(a args) bool
+
+//go:noescape
+func rankAVX2(keys, ranks *int32, n int) uint64

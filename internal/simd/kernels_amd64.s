@@ -43861,6 +43861,80 @@ skip88:
 	VZEROUPPER
 	RET
 
+// func rankAVX2(keys *int32, ranks *int32, n int) uint64
+// Requires: AVX, AVX2, BMI2
+TEXT ·rankAVX2(SB), NOSPLIT, $0-32
+	MOVQ    keys+0(FP), AX
+	MOVQ    ranks+8(FP), CX
+	MOVQ    n+16(FP), DX
+	MOVQ    $0x00000000, BX
+	VMOVDQU padding<>+0(SB), Y0
+	VMOVDQU ones<>+0(SB), Y1
+	VMOVDQU Y0, (AX)(DX*4)
+	VPXOR   Y0, Y0, Y0
+	CMPQ    BX, DX
+	JGE     skip1
+
+loop2:
+	MOVQ    $0x00000000, SI
+	VMOVDQU (AX)(BX*4), Y2
+	VPXOR   Y3, Y3, Y3
+	CMPQ    SI, DX
+	JGE     skip3
+
+loop4:
+	VPBROADCASTD (AX)(SI*4), Y4
+	VPCMPGTD     Y4, Y2, Y4
+	VPBROADCASTD 4(AX)(SI*4), Y5
+	VPCMPGTD     Y5, Y2, Y5
+	VPBROADCASTD 8(AX)(SI*4), Y6
+	VPCMPGTD     Y6, Y2, Y6
+	VPBROADCASTD 12(AX)(SI*4), Y7
+	VPCMPGTD     Y7, Y2, Y7
+	VPBROADCASTD 16(AX)(SI*4), Y8
+	VPCMPGTD     Y8, Y2, Y8
+	VPBROADCASTD 20(AX)(SI*4), Y9
+	VPCMPGTD     Y9, Y2, Y9
+	VPBROADCASTD 24(AX)(SI*4), Y10
+	VPCMPGTD     Y10, Y2, Y10
+	VPBROADCASTD 28(AX)(SI*4), Y11
+	VPCMPGTD     Y11, Y2, Y11
+	VPADDD       Y8, Y4, Y4
+	VPADDD       Y9, Y5, Y5
+	VPADDD       Y10, Y6, Y6
+	VPADDD       Y11, Y7, Y7
+	VPADDD       Y6, Y4, Y4
+	VPADDD       Y7, Y5, Y5
+	VPADDD       Y5, Y4, Y4
+	VPSUBD       Y4, Y3, Y3
+	ADDQ         $0x08, SI
+	CMPQ         SI, DX
+	JLT          loop4
+
+skip3:
+	VMOVDQU      Y3, (CX)(BX*4)
+	VPMOVZXDQ    X3, Y2
+	VPSLLVQ      Y2, Y1, Y2
+	VPOR         Y2, Y0, Y0
+	VEXTRACTI128 $0x01, Y3, X3
+	VPMOVZXDQ    X3, Y2
+	VPSLLVQ      Y2, Y1, Y2
+	VPOR         Y2, Y0, Y0
+	ADDQ         $0x08, BX
+	CMPQ         BX, DX
+	JLT          loop2
+
+skip1:
+	VEXTRACTI128 $0x01, Y0, X1
+	VPOR         X1, X0, X0
+	VPSRLDQ      $0x08, X0, X1
+	VPOR         X1, X0, X1
+	VMOVQ        X1, AX
+	BZHIQ        DX, AX, AX
+	MOVQ         AX, ret+24(FP)
+	VZEROUPPER
+	RET
+
 DATA doubling32<>+0(SB)/8, $0x0000000000000000
 DATA doubling32<>+8(SB)/8, $0x0000000100000001
 DATA doubling32<>+16(SB)/8, $0x0000000200000002
@@ -44990,6 +45064,18 @@ DATA lanes8<>+8168(SB)/8, $0x8000000380000002
 DATA lanes8<>+8176(SB)/8, $0x8000000580000004
 DATA lanes8<>+8184(SB)/8, $0x8000000780000006
 GLOBL lanes8<>(SB), RODATA|NOPTR, $8192
+
+DATA ones<>+0(SB)/8, $0x0000000000000001
+DATA ones<>+8(SB)/8, $0x0000000000000001
+DATA ones<>+16(SB)/8, $0x0000000000000001
+DATA ones<>+24(SB)/8, $0x0000000000000001
+GLOBL ones<>(SB), RODATA|NOPTR, $32
+
+DATA padding<>+0(SB)/8, $0x7fffffff7fffffff
+DATA padding<>+8(SB)/8, $0x7fffffff7fffffff
+DATA padding<>+16(SB)/8, $0x7fffffff7fffffff
+DATA padding<>+24(SB)/8, $0x7fffffff7fffffff
+GLOBL padding<>(SB), RODATA|NOPTR, $32
 
 DATA tail<>+0(SB)/8, $0xffffffffffffffff
 DATA tail<>+8(SB)/8, $0xffffffffffffffff

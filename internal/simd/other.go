@@ -11,3 +11,5 @@ func (p *Product) inAssembly(a *store.Matrix, lo, hi int) bool { return p.inGo(a
 func (p *Product) columnsInAssembly(t *store.Matrix, lo, hi, top int) bool {
 	return p.inGo(t.T(), lo, hi, top)
 }
+
+func (r *Ranking) inAssembly(n int) uint64 { return r.inGo(r.Keys[:n]) }

@@ -1,5 +1,5 @@
 // Package simd has the inner loops of the CPU's products with vectors, and the
-// packed layout that the quickest of them read.
+// packed layout that the quickest of them read. A Ranking serves its sparse products.
 //
 // Each loop exists as AVX2 and AVX-512 assembly, which gen writes from one
 // description, and as a twin in Go, for other processors and the purego build

@@ -287,3 +287,25 @@ func TestPackTellsZerosApart(t *testing.T) {
 		t.Errorf("the values are %v", got)
 	}
 }
+
+func TestRanksCountSmallerKeys(t *testing.T) {
+	onEachLevel(t, func(t *testing.T) {
+		s, r := source{rand.New(rand.NewPCG(1, 2))}, new(Ranking)
+		for round := range 20 * MostKeys {
+			keys, want := r.Keys[:round%(MostKeys+1)], uint64(0)
+			for i := range keys {
+				keys[i] = math.MaxInt32 - 1 - s.Int32N([]int32{3, 100, math.MaxInt32}[round%3])
+			}
+			sorted, got := slices.Sorted(slices.Values(keys)), r.Rank(len(keys))
+			for i, key := range keys {
+				rank := slices.Index(sorted, key)
+				if want |= 1 << rank; int(r.Ranks[i]) != rank {
+					t.Fatalf("%v have the ranks %v", keys, r.Ranks[:len(keys)])
+				}
+			}
+			if got != want {
+				t.Fatalf("%v take the ranks %b, not %b", keys, got, want)
+			}
+		}
+	})
+}

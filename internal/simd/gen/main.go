@@ -100,6 +100,7 @@ func main() {
 		}
 		table.WriteString("},\n")
 	}
+	rank()
 	writeTables()
 	Generate()
 
