@@ -18,6 +18,16 @@ type projection struct {
 	columns   [][]complex128 // of H, each with its entry below the diagonal
 	t         complex128
 	tolerance float64
+	// A wary basis grows until its bound is down to epsilon. It would otherwise stop
+	// short of a mode that is faint in a smooth vector, but grows fast.
+	wary    bool
+	epsilon float64
+}
+
+// add appends a column, and turns wary if its vector grows.
+func (p *projection) add(column []complex128) {
+	growth := real(p.t * column[len(p.columns)])
+	p.columns, p.wary = append(p.columns, column), p.wary || growth > cmplx.Abs(p.t)*cmplxs.Norm(column, 2)/16
 }
 
 // norm returns a lower bound on ‖t·A‖.
@@ -28,11 +38,46 @@ func (p *projection) norm() (norm float64) {
 	return norm * cmplx.Abs(p.t)
 }
 
-// logBound returns the logarithm of a cheap bound on that integral over the allowance,
-// for a step of length 1 and the first m vectors: |t|ᵐ·Πh/m!. Further vectors are
+// growthRate estimates the highest rate at which exp(s·t·A) lengthens a vector: the
+// top eigenvalue of the Hermitian part of t·H. Magnitudes in place of its entries off
+// the diagonal change nothing if H is tridiagonal, and otherwise err on the high side.
+func (p *projection) growthRate() float64 {
+	m, norm := len(p.columns), p.norm()
+	if norm == 0 {
+		return 0
+	}
+	hermitian := mat.NewSymDense(m, nil)
+	for j, column := range p.columns {
+		hermitian.SetSym(j, j, real(p.t*column[j])/norm)
+		for i, v := range column[:j] {
+			if v *= p.t; i == j-1 {
+				v += cmplx.Conj(p.t * p.columns[i][j])
+			}
+			hermitian.SetSym(i, j, cmplx.Abs(v)/norm/2)
+		}
+	}
+	if bound := hermitian.Norm(1) * norm; bound < 1.0/16 { // too little to be worth finding exactly
+		return bound
+	}
+	var eigen mat.EigenSym
+	if !eigen.Factorize(hermitian, true) { // without vectors, gonum panics on tiny values
+		return 2 * norm
+	}
+	return eigen.RawValues()[m-1] * norm
+}
+
+// startsWithRounding reports whether the first vector is an eigenvector but for its
+// last bits. The others may then be copies of it, which show nothing of A.
+func (p *projection) startsWithRounding() bool {
+	rest := cmplx.Abs(p.t * p.columns[0][1])
+	return 0 < rest && rest < 8*p.epsilon*p.norm()
+}
+
+// logBound returns the logarithm of a cheap bound on that integral, for a step of
+// length 1 and the first m vectors: |t|ᵐ·Πh/m!. Further vectors are
 // taken to be like the last.
 func (p *projection) logBound(m int) float64 {
-	bound := -math.Log(p.tolerance)
+	bound := 0.0
 	for j := range m {
 		last := p.columns[min(j, len(p.columns)-1)]
 		bound += math.Log(cmplx.Abs(p.t) * real(last[len(last)-1]) / float64(j+1))
@@ -40,22 +85,30 @@ func (p *projection) logBound(m int) float64 {
 	return bound
 }
 
-func (p *projection) covers(m int, length float64) bool {
+func (p *projection) covers(m int, length, tolerance float64) bool {
 	const margin = 2 // for the sampling in step
-	return p.logBound(m)+float64(m-1)*math.Log(length) <= -math.Log(margin)
+	return p.logBound(m)+float64(m-1)*math.Log(length) <= math.Log(tolerance/margin)
+}
+
+// aim is the tolerance that the size of the basis goes by.
+func (p *projection) aim() float64 {
+	if p.wary {
+		return min(p.tolerance, p.epsilon)
+	}
+	return p.tolerance
 }
 
 // suffices reports whether more vectors are needless. The first few are always taken,
 // since they show a mode that is faint but grows fast.
 func (p *projection) suffices(length float64) bool {
 	m := len(p.columns)
-	return m > 0 && p.columns[m-1][m] == 0 || m >= 3 && p.covers(m, length)
+	return m > 0 && p.columns[m-1][m] == 0 || m >= 3 && p.covers(m, length, p.aim())
 }
 
 // missing estimates how many more vectors will suffice.
 func (p *projection) missing(length float64, most int) int {
 	m := len(p.columns) + 1
-	for m < 3 || len(p.columns) > 0 && m < most && !p.covers(m, length) {
+	for m < 3 || len(p.columns) > 0 && m < most && !p.covers(m, length, p.aim()) {
 		m++
 	}
 	return m - len(p.columns)
@@ -72,7 +125,7 @@ type timeStep struct {
 func (p *projection) step(length float64) timeStep {
 	const samples = 32
 	m, stride := len(p.columns), length/samples
-	for stride > 0 && !p.covers(m, stride*samples/2) {
+	for stride > 0 && !p.covers(m, stride*samples/2, p.tolerance) {
 		stride /= 2
 	}
 	for ; stride > length*0x1p-60; stride /= samples {

@@ -40,7 +40,7 @@ var (
 	ErrNotFinite = fmt.Errorf("%w: NaN or Inf", ErrNotConverged)
 	// ErrStagnated means that the true residual no longer falls, as when the
 	// tolerance is below what the precision allows. From ExpMV it means that
-	// |t|·‖A‖ is too large for the precision.
+	// rounding keeps y from the tolerance.
 	ErrStagnated = fmt.Errorf("%w: stagnated", ErrNotConverged)
 )
 

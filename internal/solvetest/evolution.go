@@ -95,7 +95,19 @@ func (p Place[T, V]) hardEvolution(t *testing.T) {
 	stiff := p.needEvolution(t, diagonal(-1e6, -1, 0), 1, p.noise(3, 10), 1e-8) // and small
 	needAtMost(t, "the products for a small stiff operator", float64(stiff.Iterations), 6)
 
+	// Differences of the pulse cancel, but those of the errors do not.
+	pulse := make([]complex128, 49)
+	for i := range pulse {
+		pulse[i] = re(math.Exp(-math.Pow(float64(i-24)/6, 2)))
+	}
+	jordan := p.own(bands(49, 0, 0, 1))
+	p.needEvolution(t, jordan, -12, pulse, 1e-6)
 	y := p.zeros(49)
+	lost, err := solve.ExpMV(ctx, p.Prepare(jordan), y, -17, p.vector(pulse...), &solve.ExpSettings{Tolerance: 1e-13})
+	if !errors.Is(err, solve.ErrStagnated) || lost.Reached != 1 || !(1e-13 < lost.Error && lost.Error < 1e-6) {
+		t.Errorf("magnified rounding gives %+v, %v", lost, err)
+	}
+
 	short, err := solve.ExpMV(ctx, p.Prepare(waves), y, 10, p.vector(x...), &solve.ExpSettings{MaxIterations: 45})
 	if !errors.Is(err, solve.ErrIterationLimit) || !(0 < short.Reached && short.Reached < 1) {
 		t.Fatalf("%+v, %v", short, err)
