@@ -122,6 +122,9 @@ func (p *peers) ask(q request) (all []measurement, last reply, err error) {
 		if err = p.replies.Decode(&r); err != nil {
 			break
 		}
+		if r.Done && r.Error != "" {
+			return all, r, errors.Join(fmt.Errorf("%s %s; -python names another", p.python, r.Error), p.stop())
+		}
 		if r.Done {
 			return all, r, nil
 		}

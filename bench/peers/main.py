@@ -6,7 +6,7 @@ and the job's operands, and returns a Trial or Variants.
 """
 
 import cmath
-import importlib
+import importlib.util
 import json
 import math
 import os
@@ -15,6 +15,15 @@ import sys
 import traceback
 from collections.abc import Callable, Iterator
 from typing import Any
+
+if absent := [
+    module
+    for module in ["numpy", "scipy", *(["cupy"] if "gpu" in sys.argv[1:2] else [])]
+    if not importlib.util.find_spec(module)
+]:
+    sys.stdin.readline()
+    print(json.dumps({"done": True, "error": f"lacks {', '.join(absent)}"}))
+    sys.exit()
 
 import numpy as np
 
