@@ -86,8 +86,13 @@ func TestMultigridStaysOnTheDeviceAndRepeats(t *testing.T) {
 		if bytes := built.DownloadBytes + built.UploadBytes - before.DownloadBytes - before.UploadBytes; bytes > 4*n || built.VendorCalls > 0 {
 			t.Errorf("the set-up moved %d bytes and made %d vendor calls", bytes, built.VendorCalls)
 		}
+		check(t, m.Update(a))
+		updated := host.Stats()
+		if bytes := updated.DownloadBytes + updated.UploadBytes - built.DownloadBytes - built.UploadBytes; bytes > 4*n {
+			t.Errorf("an update moved %d bytes", bytes)
+		}
 		check(t, errors.Join(a.Close(), m.MulVec(y, x)))
-		if after := host.Stats(); after.Downloads != built.Downloads || after.Uploads != built.Uploads {
+		if after := host.Stats(); after.Downloads != updated.Downloads || after.Uploads != updated.Uploads {
 			t.Error("a cycle waited for the host")
 		}
 		cycles[i] = make([]float32, n)
@@ -95,6 +100,38 @@ func TestMultigridStaysOnTheDeviceAndRepeats(t *testing.T) {
 	}
 	if !slices.Equal(cycles[0], cycles[1]) {
 		t.Error("the order of threads changes the cycle")
+	}
+}
+
+// An update to 4·a, which rounds nothing, divides the result by 4.
+func TestPreconditionersTakeNewValues(t *testing.T) {
+	type vector = *gpu.Vector[float64]
+	const n = 9 * 9 * 9
+	a := spargo.Add(insulatedCube(9), fill.Identity(n))
+	multigrid := func(a spargo.Matrix, like vector) (*solve.Preconditioner[vector], error) {
+		ones := must(dense.New(n, 1, slices.Repeat([]float64{1}, n)))
+		return solve.Multigrid(a, like, &solve.MultigridSettings{NullSpace: ones})
+	}
+	for _, s := range []setup{cardSetups[0], emulatedSetups[0]} {
+		t.Run(s.name, func(t *testing.T) {
+			dev := s.open(t)
+			for i, build := range []func(spargo.Matrix, vector) (*solve.Preconditioner[vector], error){multigrid, solve.Jacobi[vector], solve.ILU0[vector]} {
+				stored, like := must(dev.Eval(a)), must(gpu.MakeVector[float64](dev, n))
+				m := must(build(stored, like))
+				x, y := must(gpu.NewVector(dev, waves[float64](n))), must(gpu.MakeVector[float64](dev, n))
+				before, after := make([]float64, n), make([]float64, n)
+				check(t, errors.Join(like.Close(), m.MulVec(y, x), y.Read(before), m.Update(spargo.Scale(2, stored))))
+				held := dev.MemoryInUse()
+				check(t, m.Update(spargo.Scale(4, stored)))
+				if err := m.Update(spargo.Scale(math.NaN(), stored)); !errors.Is(err, spargo.ErrData) || dev.MemoryInUse() != held {
+					t.Errorf("%d: NaN gives %v, and %d bytes in use after %d", i, err, dev.MemoryInUse(), held)
+				}
+				check(t, errors.Join(stored.Close(), m.MulVec(y, x), y.Read(after), m.Close(), x.Close(), y.Close()))
+				if !slices.EqualFunc(before, after, func(u, v float64) bool { return u == 4*v }) || dev.MemoryInUse() != 0 {
+					t.Errorf("%d: %v became %v, and %d bytes are still in use", i, before[:3], after[:3], dev.MemoryInUse())
+				}
+			}
+		})
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/spargo-la/spargo"
 	"github.com/spargo-la/spargo/internal/fault"
 	"github.com/spargo-la/spargo/internal/space"
 )
@@ -27,7 +28,7 @@ type ChebyshevSettings struct {
 // or sums are slow, as across many ranks.
 func Chebyshev[V any](a, inner Operator[V], like V, settings *ChebyshevSettings) (*Preconditioner[V], error) {
 	set := *cmp.Or(settings, &ChebyshevSettings{})
-	return newPreconditioner(like, func(s *space.Space, like *space.Vector) space.Operator {
+	return newPreconditioner(nil, like, func(s, _ *space.Space, like *space.Vector, _ spargo.Matrix) space.Operator {
 		p := polynomial{degree: cmp.Or(set.Degree, 4), m: space.Operator{Apply: (*space.Space).Copy}}
 		s.Alone(func() {
 			if p.a = operatorOf("Chebyshev", "operator", a, like); !isNil(inner) {

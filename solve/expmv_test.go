@@ -127,7 +127,8 @@ func TestEvolutionMeetsItsToleranceOrSaysSo(t *testing.T) {
 			result, distance, err := evolve(t, p, set)
 			met := err == nil && distance <= set.Tolerance && result.Error <= set.Tolerance
 			refused := errors.Is(err, solve.ErrStagnated) && result.Error > set.Tolerance
-			if mayRefuse := c.refused == always || c.refused == inSingle && epsilon > 1e-8; result.Reached != 1 || !met && !(refused && mayRefuse) {
+			mayRefuse := c.refused == always || c.refused == inSingle && epsilon > 1e-8
+			if honest := met || refused && mayRefuse; !honest || result.Reached != 1 {
 				t.Errorf("%s from %s, with ε = %g and %+v: off by %.2g with %+v, %v", c.name, c.start, epsilon, set, distance, result, err)
 			}
 		}

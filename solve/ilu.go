@@ -22,7 +22,7 @@ import (
 // A zero or absent pivot is spargo.ErrSingular, and a row that is not finite is
 // spargo.ErrData. Across MPI ranks, a is each rank's diagonal block.
 func ILU0[V any](a spargo.Matrix, like V) (*Preconditioner[V], error) {
-	return fromMatrix("ILU0", a, like, func(s *space.Space) space.Operator {
+	return fromMatrix("ILU0", a, like, func(s, _ *space.Space, a spargo.Matrix) space.Operator {
 		lu, breakdown := cpu.FactorIncomplete(onHost("ILU0", s, a), 0, 0)
 		if breakdown != nil {
 			fault.Check(pivotError("ILU0", breakdown))
@@ -38,7 +38,7 @@ func ILU0[V any](a spargo.Matrix, like V) (*Preconditioner[V], error) {
 // α that doubles from 0.001 until all are positive. A diagonal that is not positive,
 // or a pivot that no α up to the number of rows mends, is an error that names the row.
 func IC0[V any](a spargo.Matrix, like V) (*Preconditioner[V], error) {
-	return fromMatrix("IC0", a, like, func(s *space.Space) space.Operator {
+	return fromMatrix("IC0", a, like, func(s, _ *space.Space, a spargo.Matrix) space.Operator {
 		below := spargo.Tril(expr.Stored(onHost("IC0", s, a)), 0)
 		lu := factorPositive(onHost("IC0", s, spargo.Add(below, spargo.Adjoint(spargo.Tril(below, -1)))), s.Epsilon())
 		roots := make([]float64, lu.Rows)

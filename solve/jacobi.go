@@ -13,7 +13,7 @@ import (
 //
 // Across MPI ranks, a is each rank's diagonal block.
 func Jacobi[V any](a spargo.Matrix, like V) (*Preconditioner[V], error) {
-	return fromMatrix("Jacobi", a, like, func(s *space.Space) space.Operator {
+	return fromMatrix("Jacobi", a, like, func(s, _ *space.Space, a spargo.Matrix) space.Operator {
 		inverse := s.Diagonal(a)
 		size := s.Norm(inverse)
 		if s.Invert(inverse, inverse); !isFinite(size + s.Norm(inverse)) {

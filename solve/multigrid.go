@@ -33,8 +33,8 @@ type MultigridSettings struct {
 // A row with nonzeros but none on the diagonal is spargo.ErrSingular, and one that is
 // not finite is spargo.ErrData. Across MPI ranks, a is each rank's diagonal block.
 func Multigrid[V any](a spargo.Matrix, like V, settings *MultigridSettings) (*Preconditioner[V], error) {
-	return fromMatrix("Multigrid", a, like, func(s *space.Space) space.Operator {
-		set := *cmp.Or(settings, &MultigridSettings{})
-		return multigrid.Cycle(s, expr.Of(a), multigrid.Settings(set))
+	h := multigrid.Hierarchy{Settings: multigrid.Settings(*cmp.Or(settings, &MultigridSettings{}))}
+	return fromMatrix("Multigrid", a, like, func(s, lasting *space.Space, a spargo.Matrix) space.Operator {
+		return h.Cycle(s, lasting, expr.Of(a))
 	})
 }

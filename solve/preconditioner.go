@@ -1,6 +1,8 @@
 package solve
 
 import (
+	"errors"
+
 	"github.com/spargo-la/spargo"
 	"github.com/spargo-la/spargo/internal/fault"
 	"github.com/spargo-la/spargo/internal/space"
@@ -9,40 +11,64 @@ import (
 // Preconditioner is an approximate inverse, on the device of the vector that it was
 // made for. It serves one goroutine at a time.
 type Preconditioner[V any] struct {
-	space    *space.Space
-	shape    space.Shape
+	space    *space.Space // has what outlasts an Update
+	values   *space.Space // has the rest
+	like     *space.Vector
+	build    builder
 	operator space.Operator
 	closed   bool
 }
 
-// newPreconditioner calls build in the space of like, which then keeps all that build made.
-func newPreconditioner[V any](like V, build func(s *space.Space, like *space.Vector) space.Operator) (m *Preconditioner[V], err error) {
+// builder makes a preconditioner's operator for a. s keeps what it makes until the
+// next Update, and lasting until Close.
+type builder func(s, lasting *space.Space, like *space.Vector, a spargo.Matrix) space.Operator
+
+func newPreconditioner[V any](a spargo.Matrix, like V, build builder) (_ *Preconditioner[V], err error) {
 	defer fault.Catch(&err)
-	s, v := space.Open(like)
-	defer func() {
-		if m == nil {
-			_ = s.Close() // the first error says it all
-		}
-	}()
-	operator := build(s, v)
-	s.Records()
-	return &Preconditioner[V]{space: s, shape: v.Shape(), operator: operator}, nil
+	m := &Preconditioner[V]{build: build}
+	m.space, m.like = space.Open(like)
+	m.values = m.space.Another()
+	if err := m.Update(a); err != nil {
+		_ = m.Close() // the first error says it all
+		return nil, err
+	}
+	return m, nil
 }
 
 // fromMatrix is newPreconditioner for one that is built from a, which across ranks
 // is each rank's diagonal block, and acts on each rank's own values.
-func fromMatrix[V any](name string, a spargo.Matrix, like V, build func(s *space.Space) space.Operator) (*Preconditioner[V], error) {
-	return newPreconditioner(like, func(s *space.Space, like *space.Vector) (operator space.Operator) {
+func fromMatrix[V any](name string, a spargo.Matrix, like V, build func(s, lasting *space.Space, a spargo.Matrix) space.Operator) (*Preconditioner[V], error) {
+	return newPreconditioner(a, like, func(s, lasting *space.Space, like *space.Vector, a spargo.Matrix) (operator space.Operator) {
 		s.Alone(func() {
 			fault.Check(spargo.Check(a))
 			if rows, cols := a.Dims(); rows != like.Len || cols != like.Len {
 				fault.Raise(fault.ErrShape, "%s: the matrix is %d×%d, but the vector has %v", name, rows, cols, like)
 			}
-			operator = build(s)
+			operator = build(s, lasting, a)
 			operator.Kind = name
 		})
 		return operator
 	})
+}
+
+// Update makes m serve a, which is its matrix with new values. Multigrid keeps its
+// groups and the matrices that lead between its levels, which saves much of the
+// set-up; the others are built again. Chebyshev does not read a, but estimates its
+// range anew, so update its operators first.
+//
+// The errors are those of m's constructor. After one, m is as it was.
+func (m *Preconditioner[V]) Update(a spargo.Matrix) (err error) {
+	defer fault.Catch(&err)
+	if m == nil || m.space == nil {
+		return errUnmade
+	}
+	m.space.Alone(func() { m.check("Update", m.like) })
+	spare := m.space.Another()
+	defer func() { err = errors.Join(err, spare.Close()) }()
+	operator := m.build(spare, m.space, m.like, a)
+	spare.Records()
+	m.operator, m.values, spare = operator, spare, m.values
+	return nil
 }
 
 // check raises an error unless m can act on v.
@@ -52,8 +78,8 @@ func (m *Preconditioner[V]) check(name string, v *space.Vector) {
 		fault.Check(errUnmade)
 	case m.closed:
 		fault.Raise(fault.ErrClosed, "%s: the preconditioner is closed", name)
-	case v.Shape() != m.shape:
-		fault.Raise(fault.ErrShape, "%s: the preconditioner is for %v, but the vector has %v", name, m.shape, v)
+	case v.Shape() != m.like.Shape():
+		fault.Raise(fault.ErrShape, "%s: the preconditioner is for %v, but the vector has %v", name, m.like, v)
 	}
 }
 
@@ -93,6 +119,6 @@ func (m *Preconditioner[V]) Close() error {
 	if m == nil || m.space == nil {
 		return nil
 	}
-	m.closed, m.operator = true, space.Operator{}
-	return m.space.Close()
+	m.closed, m.operator, m.build = true, space.Operator{}, nil
+	return errors.Join(m.values.Close(), m.space.Close())
 }

@@ -1,15 +1,10 @@
 package multigrid
 
 import (
-	"io"
 	"math"
 	"slices"
 
-	"github.com/spargo-la/spargo/internal/expr"
-	"github.com/spargo-la/spargo/internal/fault"
 	"github.com/spargo-la/spargo/internal/space"
-	"github.com/spargo-la/spargo/internal/step"
-	"github.com/spargo-la/spargo/internal/store"
 )
 
 // stage is a Level made ready for cycles.
@@ -21,53 +16,6 @@ type stage struct {
 	next             *stage
 	coarseX, coarseB *space.Vector
 	visits           int
-}
-
-// Cycle returns the operator that runs one cycle from zero, on local values. It
-// only queues work, and reads nothing back.
-func Cycle(s *space.Space, n *expr.Node, settings Settings) space.Operator {
-	settings = settings.checked(n, s.Type())
-	var levels []Level
-	results := s.Compute(func(dev step.Device) (all []*store.Matrix) {
-		levels = Build(dev.(step.Coarsener), n, s.Type(), settings)
-		for _, l := range levels {
-			all = append(all, l.matrices()...)
-		}
-		return all
-	})
-	// Each result is closed once it is packed, so that few are held twice.
-	take := func(use func(m expr.Matrix)) {
-		use(results[0])
-		if held, ok := results[0].(io.Closer); ok {
-			fault.Check(held.Close())
-		}
-		results = results[1:]
-	}
-	prepare := func() (p space.Product) {
-		take(func(m expr.Matrix) { p = s.Prepare(m) })
-		return p
-	}
-	stages := make([]stage, len(levels))
-	for depth, l := range levels {
-		st := &stages[depth]
-		if l.Inverse != nil {
-			st.inverse = prepare()
-			break
-		}
-		st.a, st.residual, st.damping = prepare(), s.NewLocal(l.A.Rows), damping(settings.Sweeps, l.Skewed)
-		take(func(m expr.Matrix) { st.weights = s.Diagonal(m) })
-		if l.Prolong == nil {
-			break
-		}
-		st.prolong, st.restrict, st.next, st.visits = prepare(), prepare(), &stages[depth+1], 1
-		st.coarseX, st.coarseB = s.NewLocal(l.Prolong.Cols), s.NewLocal(l.Prolong.Cols)
-		// Second visits keep the iteration count from growing with the levels. Nearer
-		// the top they would cost too much work, and further down too many launches.
-		if (depth == 1 || depth == 2) && levels[depth+1].Inverse == nil {
-			st.visits = 2
-		}
-	}
-	return space.Operator{Apply: func(s *space.Space, y, x *space.Vector) { stages[0].cycle(s, y, x, true) }}
 }
 
 // mostSweeps keeps the sweeps stable in any order.

@@ -52,8 +52,12 @@ func (b builder) noise() float64 {
 	return 0x1p-48
 }
 
+// coarsening gives g's level its transfers, and returns the next grid without its
+// matrix and bulk, or nil if there is none.
+type coarsening func(l *Level, g *grid) *grid
+
 // level returns g's level, and the next grid if there is one.
-func (b builder) level(g *grid) (l Level, next *grid) {
+func (b builder) level(g *grid, coarsen coarsening) (l Level, next *grid) {
 	sizes, unfit := b.RowSizes(g.a)
 	if g.bulk == nil { // the user's own matrix
 		if unfit < g.a.Rows {
@@ -65,21 +69,29 @@ func (b builder) level(g *grid) (l Level, next *grid) {
 		return Level{A: g.a, Inverse: b.dev.Load(pseudoInverse(b.OnHost(g.a), b.OnHost(g.bulk), b.noise()))}, nil
 	}
 	l = Level{A: g.a, Weights: b.Reciprocals(sizes, false, b.noise(), g.bulk), Skewed: b.isSkewed(g.a)}
+	if next = coarsen(&l, g); next != nil {
+		next.bulk = b.times(l.gather, g.bulk)
+		next.a = b.scoped(func() *store.Matrix { return b.Galerkin(l.Restrict, g.a, l.Prolong) })
+	}
+	return l, next
+}
+
+// coarsen is the coarsening that groups g's nodes.
+func (b builder) coarsen(l *Level, g *grid) *grid {
 	groups, smoother := b.group(g, l.Weights)
 	if rows := groups.Cols * max(len(g.vectors), g.block); rows == 0 || rows > g.a.Rows/10*9 {
-		return l, nil
+		return nil
 	}
 	tentative, next := b.tentative(g, groups)
-	next.bulk = b.scoped(func() *store.Matrix { return b.times(b.Transpose(b.squares(tentative)), g.bulk) })
+	l.gather = b.scoped(func() *store.Matrix { return b.Transpose(b.squares(tentative)) })
 	if !l.Skewed {
 		l.Prolong = b.scoped(func() *store.Matrix { return b.Smooth(tentative, interpolationDamping, l.Weights, smoother) })
 		l.Restrict = b.adjoint(l.Prolong)
 	}
-	if l.Skewed || b.fillsIn(l) {
+	if l.Skewed || b.fillsIn(*l) {
 		l.Prolong, l.Restrict = tentative, b.adjoint(tentative)
 	}
-	next.a = b.scoped(func() *store.Matrix { return b.Galerkin(l.Restrict, g.a, l.Prolong) })
-	return l, next
+	return next
 }
 
 // reject raises the error for a row that RowSizes found unfit.

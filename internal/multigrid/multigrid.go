@@ -29,6 +29,8 @@ type Level struct {
 	Weights *store.Matrix
 	// Prolong and Restrict are CSR, from and to the next level. The last has neither.
 	Prolong, Restrict *store.Matrix
+	// gather goes with them, and gives the next level's bulk from this one's.
+	gather *store.Matrix
 	// Inverse is Dense. A last level that is small has it in place of Weights.
 	Inverse *store.Matrix
 	// Skewed says that A is far from Hermitian, as with strong convection. Polynomials
@@ -36,33 +38,59 @@ type Level struct {
 	Skewed bool
 }
 
-// matrices returns those that a cycle needs.
-func (l Level) matrices() []*store.Matrix {
-	switch {
-	case l.Inverse != nil:
+// values returns the matrices that a cycle needs, and that change with A's values.
+func (l Level) values() []*store.Matrix {
+	if l.Inverse != nil {
 		return []*store.Matrix{l.Inverse}
-	case l.Prolong == nil:
-		return []*store.Matrix{l.A, l.Weights}
 	}
-	return []*store.Matrix{l.A, l.Weights, l.Prolong, l.Restrict}
+	return []*store.Matrix{l.A, l.Weights}
+}
+
+// transfers returns those that lead to the next level, and serve other values too.
+func (l Level) transfers() []*store.Matrix {
+	if l.Prolong == nil {
+		return nil
+	}
+	return []*store.Matrix{l.Prolong, l.Restrict, l.gather}
 }
 
 // Build returns the levels of n for vectors of type t, finest first. Their arrays are pinned.
-func Build(dev step.Coarsener, n *expr.Node, t promote.Type, s Settings) (levels []Level) {
+func Build(dev step.Coarsener, n *expr.Node, t promote.Type, s Settings) []Level {
 	s = s.checked(n, t)
 	if !n.Elem.IsComplex() && (s.NullSpace == nil || !s.NullSpace.Type().IsComplex()) {
 		t = t.Real() // a real matrix stays real under complex vectors
 	}
-	b, mark := builder{dev, dev.Coarsening(t), t, s}, dev.Mark()
-	for g := b.finest(n); g != nil; dev.Release(mark, nil) {
+	b := builder{dev, dev.Coarsening(t), t, s}
+	return b.levels(n, b.coarsen)
+}
+
+// rebuild is Build with the transfers of an earlier call.
+func rebuild(dev step.Coarsener, n *expr.Node, t promote.Type, kept []transfer) []Level {
+	if !n.Elem.IsComplex() && (len(kept) == 0 || !kept[0].prolong.Type().IsComplex()) {
+		t = t.Real()
+	}
+	load := func(m expr.Matrix) *store.Matrix { return plan.To(dev, expr.Of(m), store.CSR, t) }
+	return builder{dev: dev, Coarsening: dev.Coarsening(t), t: t}.levels(n, func(l *Level, _ *grid) *grid {
+		if len(kept) == 0 {
+			return nil
+		}
+		l.Prolong, l.Restrict, l.gather = load(kept[0].prolong), load(kept[0].restrict), load(kept[0].gather)
+		kept = kept[1:]
+		return new(grid)
+	})
+}
+
+func (b builder) levels(n *expr.Node, coarsen coarsening) (levels []Level) {
+	mark := b.dev.Mark()
+	for g := b.finest(n); g != nil; b.dev.Release(mark, nil) {
 		var l Level
-		l, g = b.level(g)
-		kept := l.matrices()
+		l, g = b.level(g, coarsen)
+		kept := append(l.values(), l.transfers()...)
 		if levels = append(levels, l); g != nil {
 			kept = append(append(kept, g.a, g.bulk), g.vectors...)
 		}
 		for _, m := range kept {
-			dev.Pin(m)
+			b.dev.Pin(m)
 		}
 	}
 	return levels

@@ -23,6 +23,7 @@ import (
 
 // Space computes with vectors of one type on one device. It serves one goroutine.
 type Space struct {
+	open   func() (Device, error)
 	device Device
 	group  Group // nil in a single process
 	owned  []io.Closer
@@ -43,9 +44,17 @@ type Space struct {
 // Open returns the space of a user's vector, and the vector in it.
 func Open(like any) (*Space, *Vector) {
 	h := handleOf(like)
-	s := &Space{device: fault.Must(h.open()), group: h.part.Group}
-	s.pass.Type = s.device.Type()
+	s := open(h.open, h.part.Group)
 	return s, s.Adopt(like)
+}
+
+// Another returns a space of the same vectors, which is closed on its own.
+func (s *Space) Another() *Space { return open(s.open, s.group) }
+
+func open(device func() (Device, error), group Group) *Space {
+	s := &Space{open: device, device: fault.Must(device()), group: group}
+	s.pass.Type = s.device.Type()
+	return s
 }
 
 // Type returns the type of the vectors' values.
