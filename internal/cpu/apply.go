@@ -14,10 +14,14 @@ import (
 const streamBytes = 12 << 20
 
 func (kernels[T]) Explain(a *store.Matrix) string {
-	if a.Kind == store.Sliced {
-		return fmt.Sprintf("slices of diagonals in %v, %.1f bytes an entry", simd.Active, float64(simd.Bytes(a))/float64(a.Len))
+	if a.Kind != store.Sliced {
+		return fmt.Sprintf("%v rows in %v", a.Kind, simd.Active)
 	}
-	return fmt.Sprintf("%v rows in %v", a.Kind, simd.Active)
+	text := fmt.Sprintf("slices of diagonals in %v, %.1f bytes an entry", simd.Active, float64(simd.Bytes(a))/float64(a.Len))
+	if n := len(simd.LongRows(a)); n > 0 {
+		text += fmt.Sprintf(", and long rows as CSR: %d", n)
+	}
+	return text
 }
 
 func (k kernels[T]) Apply(y *store.Matrix, alpha complex128, a, x *store.Matrix, beta complex128) {
@@ -25,15 +29,21 @@ func (k kernels[T]) Apply(y *store.Matrix, alpha complex128, a, x *store.Matrix,
 		k.applyColumns(y, alpha, a, x, beta)
 		return
 	}
-	if a.ForBlocks != nil && y.Cols > 2 {
+	if a.ForBlocks != nil && y.Cols > 2 && simd.Fill(a) < leastBlockFill {
 		a = a.ForBlocks
 	}
 	o := operands{y: y, a: a, x: x, alpha: alpha, beta: k.realBeta(y, beta)}
 	work := (a.Len + a.Rows) * (1 + y.Cols/4)
-	switch a.Kind {
-	case store.Sliced:
+	switch {
+	case a.Kind == store.Sliced:
 		o.run(work/2, (a.Rows+simd.SliceRows-1)/simd.SliceRows, (*operands).applySlices)
-	case store.CSR:
+		if long := simd.LongRows(a); len(long) > 0 {
+			o.a, o.beta = a.ForBlocks, 1
+			k.applyLong(o, len(long), func(r int) int { return int(long[r]) })
+		}
+	case a.Kind == store.CSR && a.Len > 2*partEntries*a.Rows:
+		k.applyLong(o, a.Rows, func(r int) int { return r })
+	case a.Kind == store.CSR:
 		o.run(work, a.Rows, (*operands).applyRows)
 	default:
 		o.run(work, a.Rows, (*operands).applyUnindexed)

@@ -13,6 +13,9 @@ import (
 // left factors. A left entry then adds a multiple of a row of x, after the right
 // factor has acted on it, to a row of y.
 func (k kernels[T]) ApplyKronSum(y *store.Matrix, alpha complex128, s step.KronSum, x *store.Matrix, beta complex128) {
+	if len(simd.LongRows(s.Right)) > 0 {
+		s.Right = s.Right.ForBlocks
+	}
 	o := operands{y: y, sum: s, x: x, alpha: alpha, beta: k.realBeta(y, beta)}
 	leftRows, _, strips := o.strips()
 	work := y.Len * (s.Left.Len/leftRows + s.Right.Len/s.RightRows + 1) / 2

@@ -1041,7 +1041,7 @@ broken:
 
 // func slicedVectorFloat16Float32AVX2(a struct{y *byte; x *byte; starts *byte; index *byte; val *byte; first int; rows int; width int; stride int; cols int; entries int; ahead int; stream int; turns int; adds int; alpha64 float64; alphaImag64 float64; beta64 float64; alpha32 float32; alphaImag32 float32; beta32 float32}) bool
 // Requires: AVX, AVX2, BMI2, F16C, FMA3, MMX+, POPCNT
-TEXT ·slicedVectorFloat16Float32AVX2(SB), NOSPLIT, $0-161
+TEXT ·slicedVectorFloat16Float32AVX2(SB), NOSPLIT, $64-161
 	MOVQ   a_y+0(FP), AX
 	MOVQ   a_first+40(FP), CX
 	IMULQ  a_stride+64(FP), CX
@@ -1072,13 +1072,15 @@ slices1:
 loop4:
 	MOVL        4(R9), SI
 	MOVLQSX     (R9), R11
-	LEAQ        (CX)(R11*4), R11
 	MOVL        12(R9), R12
+	TESTL       R12, R12
+	JS          rare6
+	LEAQ        (CX)(R11*4), R11
 	LEAQ        (R8)(R12*2), R12
 	CMPL        SI, $0xffffffff
-	JEQ         skip7
+	JEQ         skip8
 	CMPL        8(R9), $0x00
-	JEQ         skip9
+	JEQ         skip10
 	RORXL       $0x1b, SI, R13
 	ANDL        $0x00001fe0, R13
 	VMOVUPS     (DI)(R13*1), Y12
@@ -1123,9 +1125,9 @@ loop4:
 	VFMADD231PS Y10, Y8, Y3
 	POPCNTL     SI, SI
 	LEAQ        (R12)(SI*2), R12
-	JMP         join8
+	JMP         join9
 
-skip9:
+skip10:
 	MOVWLZX      (R12), R12
 	VMOVD        R12, X8
 	VCVTPH2PS    X8, X8
@@ -1156,12 +1158,12 @@ skip9:
 	VMASKMOVPS   96(R11), Y12, Y10
 	VFMADD231PS  Y10, Y8, Y3
 
-join8:
-	JMP join6
+join9:
+	JMP join7
 
-skip7:
+skip8:
 	CMPL        8(R9), $0x00
-	JEQ         skip11
+	JEQ         skip12
 	VMOVUPS     (R12), X8
 	VCVTPH2PS   X8, Y8
 	VFMADD231PS (R11), Y8, Y0
@@ -1174,9 +1176,9 @@ skip7:
 	VMOVUPS     48(R12), X8
 	VCVTPH2PS   X8, Y8
 	VFMADD231PS 96(R11), Y8, Y3
-	JMP         join10
+	JMP         join11
 
-skip11:
+skip12:
 	MOVWLZX      (R12), SI
 	VMOVD        SI, X8
 	VCVTPH2PS    X8, X8
@@ -1186,8 +1188,9 @@ skip11:
 	VFMADD231PS  64(R11), Y8, Y2
 	VFMADD231PS  96(R11), Y8, Y3
 
-join10:
-join6:
+join11:
+join7:
+slot5:
 	ADDQ $0x10, R9
 	CMPQ R9, R10
 	JLT  loop4
@@ -1195,7 +1198,7 @@ join6:
 skip3:
 	VBROADCASTSS   a_alpha32+144(FP), Y8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip13
+	JEQ            skip14
 	VBROADCASTSS   a_alphaImag32+148(FP), Y9
 	VSHUFPS        $0xb1, Y0, Y0, Y11
 	VMULPS         Y9, Y11, Y11
@@ -1209,28 +1212,28 @@ skip3:
 	VSHUFPS        $0xb1, Y3, Y3, Y11
 	VMULPS         Y9, Y11, Y11
 	VFMADDSUB213PS Y11, Y8, Y3
-	JMP            join12
+	JMP            join13
 
-skip13:
+skip14:
 	VMULPS Y8, Y0, Y0
 	VMULPS Y8, Y1, Y1
 	VMULPS Y8, Y2, Y2
 	VMULPS Y8, Y3, Y3
 
-join12:
+join13:
 	CMPQ     BX, $0x00000080
 	JLT      short2
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip15
+	JEQ      skip16
 	VMOVNTPS Y0, (AX)
 	VMOVNTPS Y1, 32(AX)
 	VMOVNTPS Y2, 64(AX)
 	VMOVNTPS Y3, 96(AX)
-	JMP      join14
+	JMP      join15
 
-skip15:
+skip16:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip16
+	JEQ          skip17
 	VBROADCASTSS a_beta32+152(FP), Y8
 	VMOVUPS      (AX), Y10
 	VFMADD231PS  Y10, Y8, Y0
@@ -1241,13 +1244,13 @@ skip15:
 	VMOVUPS      96(AX), Y10
 	VFMADD231PS  Y10, Y8, Y3
 
-skip16:
+skip17:
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 	VMOVUPS Y2, 64(AX)
 	VMOVUPS Y3, 96(AX)
 
-join14:
+join15:
 	ADDQ $0x00000080, CX
 	ADDQ $0x00000080, AX
 	SUBQ $0x00000080, BX
@@ -1262,100 +1265,190 @@ short2:
 	SUBQ         CX, DX
 	VMOVUPS      32(DX), Y13
 	SUBQ         $0x20, BX
-	JGE          skip17
+	JGE          skip18
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip18
+	JEQ          skip19
 	VBROADCASTSS a_beta32+152(FP), Y8
 	VMASKMOVPS   (AX), Y13, Y10
 	VFMADD231PS  Y10, Y8, Y0
 
-skip18:
+skip19:
 	VMASKMOVPS Y0, Y13, (AX)
 	JMP        fence
 
-skip17:
+skip18:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip19
+	JEQ          skip20
 	VBROADCASTSS a_beta32+152(FP), Y8
 	VMOVUPS      (AX), Y10
 	VFMADD231PS  Y10, Y8, Y0
 
-skip19:
+skip20:
 	VMOVUPS      Y0, (AX)
 	SUBQ         $0x20, BX
-	JGE          skip20
+	JGE          skip21
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip21
+	JEQ          skip22
 	VBROADCASTSS a_beta32+152(FP), Y8
 	VMASKMOVPS   32(AX), Y13, Y10
 	VFMADD231PS  Y10, Y8, Y1
 
-skip21:
+skip22:
 	VMASKMOVPS Y1, Y13, 32(AX)
 	JMP        fence
 
-skip20:
+skip21:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip22
+	JEQ          skip23
 	VBROADCASTSS a_beta32+152(FP), Y8
 	VMOVUPS      32(AX), Y10
 	VFMADD231PS  Y10, Y8, Y1
 
-skip22:
+skip23:
 	VMOVUPS      Y1, 32(AX)
 	SUBQ         $0x20, BX
-	JGE          skip23
+	JGE          skip24
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip24
+	JEQ          skip25
 	VBROADCASTSS a_beta32+152(FP), Y8
 	VMASKMOVPS   64(AX), Y13, Y10
 	VFMADD231PS  Y10, Y8, Y2
 
-skip24:
+skip25:
 	VMASKMOVPS Y2, Y13, 64(AX)
 	JMP        fence
 
-skip23:
+skip24:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip25
+	JEQ          skip26
 	VBROADCASTSS a_beta32+152(FP), Y8
 	VMOVUPS      64(AX), Y10
 	VFMADD231PS  Y10, Y8, Y2
 
-skip25:
+skip26:
 	VMOVUPS      Y2, 64(AX)
 	SUBQ         $0x20, BX
-	JGE          skip26
+	JGE          skip27
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip27
+	JEQ          skip28
 	VBROADCASTSS a_beta32+152(FP), Y8
 	VMASKMOVPS   96(AX), Y13, Y10
 	VFMADD231PS  Y10, Y8, Y3
 
-skip27:
+skip28:
 	VMASKMOVPS Y3, Y13, 96(AX)
 	JMP        fence
 
-skip26:
+skip27:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip28
+	JEQ          skip29
 	VBROADCASTSS a_beta32+152(FP), Y8
 	VMOVUPS      96(AX), Y10
 	VFMADD231PS  Y10, Y8, Y3
 
-skip28:
+skip29:
 	VMOVUPS Y3, 96(AX)
 
 fence:
 	CMPQ a_stream+96(FP), $0x00
-	JEQ  skip29
+	JEQ  skip30
 	SFENCE
 
-skip29:
+skip30:
 	MOVB $0x01, AL
 	MOVB AL, ret+160(FP)
 	VZEROUPPER
 	RET
+
+rare6:
+	BTRL         $0x1f, R12
+	LEAQ         (R8)(R12*2), R12
+	MOVQ         a_x+8(FP), R13
+	VBROADCASTSS (R13)(R11*4), Y10
+	LEAQ         32(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      Y10, (R11)
+	CMPL         8(R9), $0x00
+	JEQ          skip32
+	RORXL        $0x1b, SI, R13
+	ANDL         $0x00001fe0, R13
+	VMOVUPS      (DI)(R13*1), Y12
+	VMOVUPS      (R12), X8
+	VCVTPH2PS    X8, Y8
+	VPERMPS      Y8, Y12, Y8
+	VBLENDVPS    Y12, Y8, Y14, Y8
+	VMASKMOVPS   (R11), Y12, Y10
+	VFMADD231PS  Y10, Y8, Y0
+	POPCNTL      R13, R13
+	LEAQ         (R12)(R13*2), R12
+	RORXL        $0x03, SI, R13
+	ANDL         $0x00001fe0, R13
+	VMOVUPS      (DI)(R13*1), Y12
+	VMOVUPS      (R12), X8
+	VCVTPH2PS    X8, Y8
+	VPERMPS      Y8, Y12, Y8
+	VBLENDVPS    Y12, Y8, Y14, Y8
+	VMASKMOVPS   (R11), Y12, Y10
+	VFMADD231PS  Y10, Y8, Y1
+	POPCNTL      R13, R13
+	LEAQ         (R12)(R13*2), R12
+	RORXL        $0x0b, SI, R13
+	ANDL         $0x00001fe0, R13
+	VMOVUPS      (DI)(R13*1), Y12
+	VMOVUPS      (R12), X8
+	VCVTPH2PS    X8, Y8
+	VPERMPS      Y8, Y12, Y8
+	VBLENDVPS    Y12, Y8, Y14, Y8
+	VMASKMOVPS   (R11), Y12, Y10
+	VFMADD231PS  Y10, Y8, Y2
+	POPCNTL      R13, R13
+	LEAQ         (R12)(R13*2), R12
+	RORXL        $0x13, SI, SI
+	ANDL         $0x00001fe0, SI
+	VMOVUPS      (DI)(SI*1), Y12
+	VMOVUPS      (R12), X8
+	VCVTPH2PS    X8, Y8
+	VPERMPS      Y8, Y12, Y8
+	VBLENDVPS    Y12, Y8, Y14, Y8
+	VMASKMOVPS   (R11), Y12, Y10
+	VFMADD231PS  Y10, Y8, Y3
+	POPCNTL      SI, SI
+	LEAQ         (R12)(SI*2), R12
+	JMP          join31
+
+skip32:
+	MOVWLZX      (R12), R12
+	VMOVD        R12, X8
+	VCVTPH2PS    X8, X8
+	VBROADCASTSS X8, Y8
+	VUNPCKLPS    Y8, Y8, Y13
+	RORXL        $0x1b, SI, R12
+	ANDL         $0x00001fe0, R12
+	VMOVUPS      (DI)(R12*1), Y12
+	VBLENDVPS    Y12, Y13, Y14, Y8
+	VMASKMOVPS   (R11), Y12, Y10
+	VFMADD231PS  Y10, Y8, Y0
+	RORXL        $0x03, SI, R12
+	ANDL         $0x00001fe0, R12
+	VMOVUPS      (DI)(R12*1), Y12
+	VBLENDVPS    Y12, Y13, Y14, Y8
+	VMASKMOVPS   (R11), Y12, Y10
+	VFMADD231PS  Y10, Y8, Y1
+	RORXL        $0x0b, SI, R12
+	ANDL         $0x00001fe0, R12
+	VMOVUPS      (DI)(R12*1), Y12
+	VBLENDVPS    Y12, Y13, Y14, Y8
+	VMASKMOVPS   (R11), Y12, Y10
+	VFMADD231PS  Y10, Y8, Y2
+	RORXL        $0x13, SI, SI
+	ANDL         $0x00001fe0, SI
+	VMOVUPS      (DI)(SI*1), Y12
+	VBLENDVPS    Y12, Y13, Y14, Y8
+	VMASKMOVPS   (R11), Y12, Y10
+	VFMADD231PS  Y10, Y8, Y3
+
+join31:
+	JMP slot5
 
 // func slicedBlockFloat16Float32AVX2(a struct{y *byte; x *byte; starts *byte; index *byte; val *byte; first int; rows int; width int; stride int; cols int; entries int; ahead int; stream int; turns int; adds int; alpha64 float64; alphaImag64 float64; beta64 float64; alpha32 float32; alphaImag32 float32; beta32 float32}) bool
 // Requires: AVX, AVX2, F16C, FMA3, MMX+, POPCNT
@@ -1402,18 +1495,22 @@ tile2:
 	JGE    skip5
 
 loop6:
-	MOVL         8(R9), R13
-	ANDL         DX, R13
-	POPCNTL      R13, R13
-	ADDL         12(R9), R13
-	MOVLQSX      (R9), R12
-	IMULQ        a_stride+64(FP), R12
-	ADDQ         BX, R12
-	PREFETCHT1   32768(R8)(R13*2)
+	MOVLQSX (R9), R12
+	IMULQ   a_stride+64(FP), R12
+	ADDQ    BX, R12
+	MOVQ    a_stride+64(FP), R13
+	MOVL    8(R9), R14
+	ANDL    DX, R14
+	POPCNTL R14, R14
+	ADDL    12(R9), R14
+	JS      rare8
+
+placed7:
+	PREFETCHT1   32768(R8)(R14*2)
 	TESTL        R10, 4(R9)
-	JEQ          skip7
-	MOVWLZX      (R8)(R13*2), R14
-	VMOVD        R14, X8
+	JEQ          skip9
+	MOVWLZX      (R8)(R14*2), R15
+	VMOVD        R15, X8
 	VCVTPH2PS    X8, X8
 	VBROADCASTSS X8, Y8
 	VFMADD231PS  (R12), Y8, Y0
@@ -1421,13 +1518,13 @@ loop6:
 	VFMADD231PS  64(R12), Y8, Y2
 	VFMADD231PS  96(R12), Y8, Y3
 	CMPL         8(R9), $0x01
-	SBBQ         $-1, R13
+	SBBQ         $-1, R14
 
-skip7:
+skip9:
 	TESTL        R11, 4(R9)
-	JEQ          skip8
-	ADDQ         a_stride+64(FP), R12
-	MOVWLZX      (R8)(R13*2), R13
+	JEQ          skip10
+	ADDQ         R13, R12
+	MOVWLZX      (R8)(R14*2), R13
 	VMOVD        R13, X8
 	VCVTPH2PS    X8, X8
 	VBROADCASTSS X8, Y8
@@ -1436,7 +1533,7 @@ skip7:
 	VFMADD231PS  64(R12), Y8, Y6
 	VFMADD231PS  96(R12), Y8, Y7
 
-skip8:
+skip10:
 	ADDQ $0x10, R9
 	CMPQ R9, DI
 	JLT  loop6
@@ -1444,7 +1541,7 @@ skip8:
 skip5:
 	VBROADCASTSS   a_alpha32+144(FP), Y8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip10
+	JEQ            skip12
 	VBROADCASTSS   a_alphaImag32+148(FP), Y9
 	VSHUFPS        $0xb1, Y0, Y0, Y11
 	VMULPS         Y9, Y11, Y11
@@ -1470,9 +1567,9 @@ skip5:
 	VSHUFPS        $0xb1, Y7, Y7, Y11
 	VMULPS         Y9, Y11, Y11
 	VFMADDSUB213PS Y11, Y8, Y7
-	JMP            join9
+	JMP            join11
 
-skip10:
+skip12:
 	VMULPS Y8, Y0, Y0
 	VMULPS Y8, Y1, Y1
 	VMULPS Y8, Y2, Y2
@@ -1482,18 +1579,18 @@ skip10:
 	VMULPS Y8, Y6, Y6
 	VMULPS Y8, Y7, Y7
 
-join9:
+join11:
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip12
+	JEQ      skip14
 	VMOVNTPS Y0, (AX)
 	VMOVNTPS Y1, 32(AX)
 	VMOVNTPS Y2, 64(AX)
 	VMOVNTPS Y3, 96(AX)
-	JMP      join11
+	JMP      join13
 
-skip12:
+skip14:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip13
+	JEQ          skip15
 	VBROADCASTSS a_beta32+152(FP), Y8
 	VMOVUPS      (AX), Y10
 	VFMADD231PS  Y10, Y8, Y0
@@ -1504,27 +1601,27 @@ skip12:
 	VMOVUPS      96(AX), Y10
 	VFMADD231PS  Y10, Y8, Y3
 
-skip13:
+skip15:
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 	VMOVUPS Y2, 64(AX)
 	VMOVUPS Y3, 96(AX)
 
-join11:
+join13:
 	CMPQ     a_rows+48(FP), $0x01
-	JEQ      skip14
+	JEQ      skip16
 	MOVQ     a_width+56(FP), DI
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip16
+	JEQ      skip18
 	VMOVNTPS Y4, (AX)(DI*1)
 	VMOVNTPS Y5, 32(AX)(DI*1)
 	VMOVNTPS Y6, 64(AX)(DI*1)
 	VMOVNTPS Y7, 96(AX)(DI*1)
-	JMP      join15
+	JMP      join17
 
-skip16:
+skip18:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip17
+	JEQ          skip19
 	VBROADCASTSS a_beta32+152(FP), Y8
 	VMOVUPS      (AX)(DI*1), Y10
 	VFMADD231PS  Y10, Y8, Y4
@@ -1535,14 +1632,14 @@ skip16:
 	VMOVUPS      96(AX)(DI*1), Y10
 	VFMADD231PS  Y10, Y8, Y7
 
-skip17:
+skip19:
 	VMOVUPS Y4, (AX)(DI*1)
 	VMOVUPS Y5, 32(AX)(DI*1)
 	VMOVUPS Y6, 64(AX)(DI*1)
 	VMOVUPS Y7, 96(AX)(DI*1)
 
-join15:
-skip14:
+join17:
+skip16:
 	ADDQ $0x00000080, BX
 	ADDQ $0x00000080, AX
 	SUBQ $0x00000080, SI
@@ -1551,10 +1648,10 @@ skip14:
 
 skip4:
 	CMPQ   SI, $0x00000040
-	JLT    skip18
+	JLT    skip20
 	LEAQ   -65(SI), DI
 	CMPQ   DI, $0x1f
-	JCC    skip19
+	JCC    skip21
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -1574,21 +1671,25 @@ skip4:
 	LEAL   1(DX), R10
 	LEAL   (R10)(R10*1), R11
 	CMPQ   R9, DI
-	JGE    skip20
+	JGE    skip22
 
-loop21:
-	MOVL         8(R9), R13
-	ANDL         DX, R13
-	POPCNTL      R13, R13
-	ADDL         12(R9), R13
-	MOVLQSX      (R9), R12
-	IMULQ        a_stride+64(FP), R12
-	ADDQ         BX, R12
-	PREFETCHT1   32768(R8)(R13*2)
+loop23:
+	MOVLQSX (R9), R12
+	IMULQ   a_stride+64(FP), R12
+	ADDQ    BX, R12
+	MOVQ    a_stride+64(FP), R13
+	MOVL    8(R9), R14
+	ANDL    DX, R14
+	POPCNTL R14, R14
+	ADDL    12(R9), R14
+	JS      rare25
+
+placed24:
+	PREFETCHT1   32768(R8)(R14*2)
 	TESTL        R10, 4(R9)
-	JEQ          skip22
-	MOVWLZX      (R8)(R13*2), R14
-	VMOVD        R14, X8
+	JEQ          skip26
+	MOVWLZX      (R8)(R14*2), R15
+	VMOVD        R15, X8
 	VCVTPH2PS    X8, X8
 	VBROADCASTSS X8, Y8
 	VFMADD231PS  (R12), Y8, Y0
@@ -1596,13 +1697,13 @@ loop21:
 	VMASKMOVPS   64(R12), Y13, Y10
 	VFMADD231PS  Y10, Y8, Y2
 	CMPL         8(R9), $0x01
-	SBBQ         $-1, R13
+	SBBQ         $-1, R14
 
-skip22:
+skip26:
 	TESTL        R11, 4(R9)
-	JEQ          skip23
-	ADDQ         a_stride+64(FP), R12
-	MOVWLZX      (R8)(R13*2), R13
+	JEQ          skip27
+	ADDQ         R13, R12
+	MOVWLZX      (R8)(R14*2), R13
 	VMOVD        R13, X8
 	VCVTPH2PS    X8, X8
 	VBROADCASTSS X8, Y8
@@ -1611,15 +1712,15 @@ skip22:
 	VMASKMOVPS   64(R12), Y13, Y10
 	VFMADD231PS  Y10, Y8, Y5
 
-skip23:
+skip27:
 	ADDQ $0x10, R9
 	CMPQ R9, DI
-	JLT  loop21
+	JLT  loop23
 
-skip20:
+skip22:
 	VBROADCASTSS   a_alpha32+144(FP), Y8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip25
+	JEQ            skip29
 	VBROADCASTSS   a_alphaImag32+148(FP), Y9
 	VSHUFPS        $0xb1, Y0, Y0, Y11
 	VMULPS         Y9, Y11, Y11
@@ -1639,9 +1740,9 @@ skip20:
 	VSHUFPS        $0xb1, Y5, Y5, Y11
 	VMULPS         Y9, Y11, Y11
 	VFMADDSUB213PS Y11, Y8, Y5
-	JMP            join24
+	JMP            join28
 
-skip25:
+skip29:
 	VMULPS Y8, Y0, Y0
 	VMULPS Y8, Y1, Y1
 	VMULPS Y8, Y2, Y2
@@ -1649,72 +1750,72 @@ skip25:
 	VMULPS Y8, Y4, Y4
 	VMULPS Y8, Y5, Y5
 
-join24:
+join28:
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip27
+	JEQ      skip31
 	VMOVNTPS Y0, (AX)
 	VMOVNTPS Y1, 32(AX)
-	JMP      join26
+	JMP      join30
 
-skip27:
+skip31:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip28
+	JEQ          skip32
 	VBROADCASTSS a_beta32+152(FP), Y8
 	VMOVUPS      (AX), Y10
 	VFMADD231PS  Y10, Y8, Y0
 	VMOVUPS      32(AX), Y10
 	VFMADD231PS  Y10, Y8, Y1
 
-skip28:
+skip32:
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 
-join26:
+join30:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip29
+	JEQ          skip33
 	VBROADCASTSS a_beta32+152(FP), Y8
 	VMASKMOVPS   64(AX), Y13, Y10
 	VFMADD231PS  Y10, Y8, Y2
 
-skip29:
+skip33:
 	VMASKMOVPS Y2, Y13, 64(AX)
 	CMPQ       a_rows+48(FP), $0x01
-	JEQ        skip30
+	JEQ        skip34
 	MOVQ       a_width+56(FP), BX
 	CMPQ       a_stream+96(FP), $0x00
-	JEQ        skip32
+	JEQ        skip36
 	VMOVNTPS   Y3, (AX)(BX*1)
 	VMOVNTPS   Y4, 32(AX)(BX*1)
-	JMP        join31
+	JMP        join35
 
-skip32:
+skip36:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip33
+	JEQ          skip37
 	VBROADCASTSS a_beta32+152(FP), Y8
 	VMOVUPS      (AX)(BX*1), Y10
 	VFMADD231PS  Y10, Y8, Y3
 	VMOVUPS      32(AX)(BX*1), Y10
 	VFMADD231PS  Y10, Y8, Y4
 
-skip33:
+skip37:
 	VMOVUPS Y3, (AX)(BX*1)
 	VMOVUPS Y4, 32(AX)(BX*1)
 
-join31:
+join35:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip34
+	JEQ          skip38
 	VBROADCASTSS a_beta32+152(FP), Y8
 	VMASKMOVPS   64(AX)(BX*1), Y13, Y10
 	VFMADD231PS  Y10, Y8, Y5
 
-skip34:
+skip38:
 	VMASKMOVPS Y5, Y13, 64(AX)(BX*1)
 
-skip30:
+skip34:
 	ADDQ SI, AX
 	JMP  row3
 
-skip19:
+skip21:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -1732,48 +1833,52 @@ skip19:
 	LEAL   1(DX), R10
 	LEAL   (R10)(R10*1), R11
 	CMPQ   R9, DI
-	JGE    skip35
+	JGE    skip39
 
-loop36:
-	MOVL         8(R9), R13
-	ANDL         DX, R13
-	POPCNTL      R13, R13
-	ADDL         12(R9), R13
-	MOVLQSX      (R9), R12
-	IMULQ        a_stride+64(FP), R12
-	ADDQ         BX, R12
-	PREFETCHT1   32768(R8)(R13*2)
+loop40:
+	MOVLQSX (R9), R12
+	IMULQ   a_stride+64(FP), R12
+	ADDQ    BX, R12
+	MOVQ    a_stride+64(FP), R13
+	MOVL    8(R9), R14
+	ANDL    DX, R14
+	POPCNTL R14, R14
+	ADDL    12(R9), R14
+	JS      rare42
+
+placed41:
+	PREFETCHT1   32768(R8)(R14*2)
 	TESTL        R10, 4(R9)
-	JEQ          skip37
-	MOVWLZX      (R8)(R13*2), R14
-	VMOVD        R14, X8
+	JEQ          skip43
+	MOVWLZX      (R8)(R14*2), R15
+	VMOVD        R15, X8
 	VCVTPH2PS    X8, X8
 	VBROADCASTSS X8, Y8
 	VFMADD231PS  (R12), Y8, Y0
 	VFMADD231PS  32(R12), Y8, Y1
 	CMPL         8(R9), $0x01
-	SBBQ         $-1, R13
+	SBBQ         $-1, R14
 
-skip37:
+skip43:
 	TESTL        R11, 4(R9)
-	JEQ          skip38
-	ADDQ         a_stride+64(FP), R12
-	MOVWLZX      (R8)(R13*2), R13
+	JEQ          skip44
+	ADDQ         R13, R12
+	MOVWLZX      (R8)(R14*2), R13
 	VMOVD        R13, X8
 	VCVTPH2PS    X8, X8
 	VBROADCASTSS X8, Y8
 	VFMADD231PS  (R12), Y8, Y2
 	VFMADD231PS  32(R12), Y8, Y3
 
-skip38:
+skip44:
 	ADDQ $0x10, R9
 	CMPQ R9, DI
-	JLT  loop36
+	JLT  loop40
 
-skip35:
+skip39:
 	VBROADCASTSS   a_alpha32+144(FP), Y8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip40
+	JEQ            skip46
 	VBROADCASTSS   a_alphaImag32+148(FP), Y9
 	VSHUFPS        $0xb1, Y0, Y0, Y11
 	VMULPS         Y9, Y11, Y11
@@ -1787,71 +1892,71 @@ skip35:
 	VSHUFPS        $0xb1, Y3, Y3, Y11
 	VMULPS         Y9, Y11, Y11
 	VFMADDSUB213PS Y11, Y8, Y3
-	JMP            join39
+	JMP            join45
 
-skip40:
+skip46:
 	VMULPS Y8, Y0, Y0
 	VMULPS Y8, Y1, Y1
 	VMULPS Y8, Y2, Y2
 	VMULPS Y8, Y3, Y3
 
-join39:
+join45:
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip42
+	JEQ      skip48
 	VMOVNTPS Y0, (AX)
 	VMOVNTPS Y1, 32(AX)
-	JMP      join41
+	JMP      join47
 
-skip42:
+skip48:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip43
+	JEQ          skip49
 	VBROADCASTSS a_beta32+152(FP), Y8
 	VMOVUPS      (AX), Y10
 	VFMADD231PS  Y10, Y8, Y0
 	VMOVUPS      32(AX), Y10
 	VFMADD231PS  Y10, Y8, Y1
 
-skip43:
+skip49:
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 
-join41:
+join47:
 	CMPQ     a_rows+48(FP), $0x01
-	JEQ      skip44
+	JEQ      skip50
 	MOVQ     a_width+56(FP), DI
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip46
+	JEQ      skip52
 	VMOVNTPS Y2, (AX)(DI*1)
 	VMOVNTPS Y3, 32(AX)(DI*1)
-	JMP      join45
+	JMP      join51
 
-skip46:
+skip52:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip47
+	JEQ          skip53
 	VBROADCASTSS a_beta32+152(FP), Y8
 	VMOVUPS      (AX)(DI*1), Y10
 	VFMADD231PS  Y10, Y8, Y2
 	VMOVUPS      32(AX)(DI*1), Y10
 	VFMADD231PS  Y10, Y8, Y3
 
-skip47:
+skip53:
 	VMOVUPS Y2, (AX)(DI*1)
 	VMOVUPS Y3, 32(AX)(DI*1)
 
-join45:
-skip44:
+join51:
+skip50:
 	ADDQ $0x00000040, BX
 	ADDQ $0x00000040, AX
 	SUBQ $0x00000040, SI
 	JNE  tile2
 	JMP  row3
 
-skip18:
+skip20:
 	CMPQ   SI, $0x00000020
-	JLT    skip48
+	JLT    skip54
 	LEAQ   -33(SI), DI
 	CMPQ   DI, $0x1f
-	JCC    skip49
+	JCC    skip55
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -1869,34 +1974,38 @@ skip18:
 	LEAL   1(DX), R10
 	LEAL   (R10)(R10*1), R11
 	CMPQ   R9, DI
-	JGE    skip50
+	JGE    skip56
 
-loop51:
-	MOVL         8(R9), R13
-	ANDL         DX, R13
-	POPCNTL      R13, R13
-	ADDL         12(R9), R13
-	MOVLQSX      (R9), R12
-	IMULQ        a_stride+64(FP), R12
-	ADDQ         BX, R12
-	PREFETCHT1   32768(R8)(R13*2)
+loop57:
+	MOVLQSX (R9), R12
+	IMULQ   a_stride+64(FP), R12
+	ADDQ    BX, R12
+	MOVQ    a_stride+64(FP), R13
+	MOVL    8(R9), R14
+	ANDL    DX, R14
+	POPCNTL R14, R14
+	ADDL    12(R9), R14
+	JS      rare59
+
+placed58:
+	PREFETCHT1   32768(R8)(R14*2)
 	TESTL        R10, 4(R9)
-	JEQ          skip52
-	MOVWLZX      (R8)(R13*2), R14
-	VMOVD        R14, X8
+	JEQ          skip60
+	MOVWLZX      (R8)(R14*2), R15
+	VMOVD        R15, X8
 	VCVTPH2PS    X8, X8
 	VBROADCASTSS X8, Y8
 	VFMADD231PS  (R12), Y8, Y0
 	VMASKMOVPS   32(R12), Y13, Y10
 	VFMADD231PS  Y10, Y8, Y1
 	CMPL         8(R9), $0x01
-	SBBQ         $-1, R13
+	SBBQ         $-1, R14
 
-skip52:
+skip60:
 	TESTL        R11, 4(R9)
-	JEQ          skip53
-	ADDQ         a_stride+64(FP), R12
-	MOVWLZX      (R8)(R13*2), R13
+	JEQ          skip61
+	ADDQ         R13, R12
+	MOVWLZX      (R8)(R14*2), R13
 	VMOVD        R13, X8
 	VCVTPH2PS    X8, X8
 	VBROADCASTSS X8, Y8
@@ -1904,15 +2013,15 @@ skip52:
 	VMASKMOVPS   32(R12), Y13, Y10
 	VFMADD231PS  Y10, Y8, Y3
 
-skip53:
+skip61:
 	ADDQ $0x10, R9
 	CMPQ R9, DI
-	JLT  loop51
+	JLT  loop57
 
-skip50:
+skip56:
 	VBROADCASTSS   a_alpha32+144(FP), Y8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip55
+	JEQ            skip63
 	VBROADCASTSS   a_alphaImag32+148(FP), Y9
 	VSHUFPS        $0xb1, Y0, Y0, Y11
 	VMULPS         Y9, Y11, Y11
@@ -1926,72 +2035,72 @@ skip50:
 	VSHUFPS        $0xb1, Y3, Y3, Y11
 	VMULPS         Y9, Y11, Y11
 	VFMADDSUB213PS Y11, Y8, Y3
-	JMP            join54
+	JMP            join62
 
-skip55:
+skip63:
 	VMULPS Y8, Y0, Y0
 	VMULPS Y8, Y1, Y1
 	VMULPS Y8, Y2, Y2
 	VMULPS Y8, Y3, Y3
 
-join54:
+join62:
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip57
+	JEQ      skip65
 	VMOVNTPS Y0, (AX)
-	JMP      join56
+	JMP      join64
 
-skip57:
+skip65:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip58
+	JEQ          skip66
 	VBROADCASTSS a_beta32+152(FP), Y8
 	VMOVUPS      (AX), Y10
 	VFMADD231PS  Y10, Y8, Y0
 
-skip58:
+skip66:
 	VMOVUPS Y0, (AX)
 
-join56:
+join64:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip59
+	JEQ          skip67
 	VBROADCASTSS a_beta32+152(FP), Y8
 	VMASKMOVPS   32(AX), Y13, Y10
 	VFMADD231PS  Y10, Y8, Y1
 
-skip59:
+skip67:
 	VMASKMOVPS Y1, Y13, 32(AX)
 	CMPQ       a_rows+48(FP), $0x01
-	JEQ        skip60
+	JEQ        skip68
 	MOVQ       a_width+56(FP), BX
 	CMPQ       a_stream+96(FP), $0x00
-	JEQ        skip62
+	JEQ        skip70
 	VMOVNTPS   Y2, (AX)(BX*1)
-	JMP        join61
+	JMP        join69
 
-skip62:
+skip70:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip63
+	JEQ          skip71
 	VBROADCASTSS a_beta32+152(FP), Y8
 	VMOVUPS      (AX)(BX*1), Y10
 	VFMADD231PS  Y10, Y8, Y2
 
-skip63:
+skip71:
 	VMOVUPS Y2, (AX)(BX*1)
 
-join61:
+join69:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip64
+	JEQ          skip72
 	VBROADCASTSS a_beta32+152(FP), Y8
 	VMASKMOVPS   32(AX)(BX*1), Y13, Y10
 	VFMADD231PS  Y10, Y8, Y3
 
-skip64:
+skip72:
 	VMASKMOVPS Y3, Y13, 32(AX)(BX*1)
 
-skip60:
+skip68:
 	ADDQ SI, AX
 	JMP  row3
 
-skip49:
+skip55:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	MOVQ   a_starts+16(FP), DI
@@ -2007,46 +2116,50 @@ skip49:
 	LEAL   1(DX), R10
 	LEAL   (R10)(R10*1), R11
 	CMPQ   R9, DI
-	JGE    skip65
+	JGE    skip73
 
-loop66:
-	MOVL         8(R9), R13
-	ANDL         DX, R13
-	POPCNTL      R13, R13
-	ADDL         12(R9), R13
-	MOVLQSX      (R9), R12
-	IMULQ        a_stride+64(FP), R12
-	ADDQ         BX, R12
-	PREFETCHT1   32768(R8)(R13*2)
+loop74:
+	MOVLQSX (R9), R12
+	IMULQ   a_stride+64(FP), R12
+	ADDQ    BX, R12
+	MOVQ    a_stride+64(FP), R13
+	MOVL    8(R9), R14
+	ANDL    DX, R14
+	POPCNTL R14, R14
+	ADDL    12(R9), R14
+	JS      rare76
+
+placed75:
+	PREFETCHT1   32768(R8)(R14*2)
 	TESTL        R10, 4(R9)
-	JEQ          skip67
-	MOVWLZX      (R8)(R13*2), R14
-	VMOVD        R14, X8
+	JEQ          skip77
+	MOVWLZX      (R8)(R14*2), R15
+	VMOVD        R15, X8
 	VCVTPH2PS    X8, X8
 	VBROADCASTSS X8, Y8
 	VFMADD231PS  (R12), Y8, Y0
 	CMPL         8(R9), $0x01
-	SBBQ         $-1, R13
+	SBBQ         $-1, R14
 
-skip67:
+skip77:
 	TESTL        R11, 4(R9)
-	JEQ          skip68
-	ADDQ         a_stride+64(FP), R12
-	MOVWLZX      (R8)(R13*2), R13
+	JEQ          skip78
+	ADDQ         R13, R12
+	MOVWLZX      (R8)(R14*2), R13
 	VMOVD        R13, X8
 	VCVTPH2PS    X8, X8
 	VBROADCASTSS X8, Y8
 	VFMADD231PS  (R12), Y8, Y1
 
-skip68:
+skip78:
 	ADDQ $0x10, R9
 	CMPQ R9, DI
-	JLT  loop66
+	JLT  loop74
 
-skip65:
+skip73:
 	VBROADCASTSS   a_alpha32+144(FP), Y8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip70
+	JEQ            skip80
 	VBROADCASTSS   a_alphaImag32+148(FP), Y9
 	VSHUFPS        $0xb1, Y0, Y0, Y11
 	VMULPS         Y9, Y11, Y11
@@ -2054,56 +2167,56 @@ skip65:
 	VSHUFPS        $0xb1, Y1, Y1, Y11
 	VMULPS         Y9, Y11, Y11
 	VFMADDSUB213PS Y11, Y8, Y1
-	JMP            join69
+	JMP            join79
 
-skip70:
+skip80:
 	VMULPS Y8, Y0, Y0
 	VMULPS Y8, Y1, Y1
 
-join69:
+join79:
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip72
+	JEQ      skip82
 	VMOVNTPS Y0, (AX)
-	JMP      join71
+	JMP      join81
 
-skip72:
+skip82:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip73
+	JEQ          skip83
 	VBROADCASTSS a_beta32+152(FP), Y8
 	VMOVUPS      (AX), Y10
 	VFMADD231PS  Y10, Y8, Y0
 
-skip73:
+skip83:
 	VMOVUPS Y0, (AX)
 
-join71:
+join81:
 	CMPQ     a_rows+48(FP), $0x01
-	JEQ      skip74
+	JEQ      skip84
 	MOVQ     a_width+56(FP), DI
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip76
+	JEQ      skip86
 	VMOVNTPS Y1, (AX)(DI*1)
-	JMP      join75
+	JMP      join85
 
-skip76:
+skip86:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip77
+	JEQ          skip87
 	VBROADCASTSS a_beta32+152(FP), Y8
 	VMOVUPS      (AX)(DI*1), Y10
 	VFMADD231PS  Y10, Y8, Y1
 
-skip77:
+skip87:
 	VMOVUPS Y1, (AX)(DI*1)
 
-join75:
-skip74:
+join85:
+skip84:
 	ADDQ $0x00000020, BX
 	ADDQ $0x00000020, AX
 	SUBQ $0x00000020, SI
 	JNE  tile2
 	JMP  row3
 
-skip48:
+skip54:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	MOVQ   a_starts+16(FP), DI
@@ -2119,48 +2232,52 @@ skip48:
 	LEAL   1(DX), R10
 	LEAL   (R10)(R10*1), R11
 	CMPQ   R9, DI
-	JGE    skip78
+	JGE    skip88
 
-loop79:
-	MOVL         8(R9), R13
-	ANDL         DX, R13
-	POPCNTL      R13, R13
-	ADDL         12(R9), R13
-	MOVLQSX      (R9), R12
-	IMULQ        a_stride+64(FP), R12
-	ADDQ         BX, R12
-	PREFETCHT1   32768(R8)(R13*2)
+loop89:
+	MOVLQSX (R9), R12
+	IMULQ   a_stride+64(FP), R12
+	ADDQ    BX, R12
+	MOVQ    a_stride+64(FP), R13
+	MOVL    8(R9), R14
+	ANDL    DX, R14
+	POPCNTL R14, R14
+	ADDL    12(R9), R14
+	JS      rare91
+
+placed90:
+	PREFETCHT1   32768(R8)(R14*2)
 	TESTL        R10, 4(R9)
-	JEQ          skip80
-	MOVWLZX      (R8)(R13*2), R14
-	VMOVD        R14, X8
+	JEQ          skip92
+	MOVWLZX      (R8)(R14*2), R15
+	VMOVD        R15, X8
 	VCVTPH2PS    X8, X8
 	VBROADCASTSS X8, Y8
 	VMASKMOVPS   (R12), Y13, Y10
 	VFMADD231PS  Y10, Y8, Y0
 	CMPL         8(R9), $0x01
-	SBBQ         $-1, R13
+	SBBQ         $-1, R14
 
-skip80:
+skip92:
 	TESTL        R11, 4(R9)
-	JEQ          skip81
-	ADDQ         a_stride+64(FP), R12
-	MOVWLZX      (R8)(R13*2), R13
+	JEQ          skip93
+	ADDQ         R13, R12
+	MOVWLZX      (R8)(R14*2), R13
 	VMOVD        R13, X8
 	VCVTPH2PS    X8, X8
 	VBROADCASTSS X8, Y8
 	VMASKMOVPS   (R12), Y13, Y10
 	VFMADD231PS  Y10, Y8, Y1
 
-skip81:
+skip93:
 	ADDQ $0x10, R9
 	CMPQ R9, DI
-	JLT  loop79
+	JLT  loop89
 
-skip78:
+skip88:
 	VBROADCASTSS   a_alpha32+144(FP), Y8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip83
+	JEQ            skip95
 	VBROADCASTSS   a_alphaImag32+148(FP), Y9
 	VSHUFPS        $0xb1, Y0, Y0, Y11
 	VMULPS         Y9, Y11, Y11
@@ -2168,34 +2285,34 @@ skip78:
 	VSHUFPS        $0xb1, Y1, Y1, Y11
 	VMULPS         Y9, Y11, Y11
 	VFMADDSUB213PS Y11, Y8, Y1
-	JMP            join82
+	JMP            join94
 
-skip83:
+skip95:
 	VMULPS Y8, Y0, Y0
 	VMULPS Y8, Y1, Y1
 
-join82:
+join94:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip84
+	JEQ          skip96
 	VBROADCASTSS a_beta32+152(FP), Y8
 	VMASKMOVPS   (AX), Y13, Y10
 	VFMADD231PS  Y10, Y8, Y0
 
-skip84:
+skip96:
 	VMASKMOVPS   Y0, Y13, (AX)
 	CMPQ         a_rows+48(FP), $0x01
-	JEQ          skip85
+	JEQ          skip97
 	MOVQ         a_width+56(FP), BX
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip86
+	JEQ          skip98
 	VBROADCASTSS a_beta32+152(FP), Y8
 	VMASKMOVPS   (AX)(BX*1), Y13, Y10
 	VFMADD231PS  Y10, Y8, Y1
 
-skip86:
+skip98:
 	VMASKMOVPS Y1, Y13, (AX)(BX*1)
 
-skip85:
+skip97:
 	ADDQ SI, AX
 
 row3:
@@ -2205,22 +2322,64 @@ row3:
 	LEAL 1(DX)(DX*1), DX
 	LEAL 1(DX)(DX*1), DX
 	CMPL DX, $-1
-	JNE  skip87
+	JNE  skip99
 	XORL DX, DX
 	ADDQ $0x10, a_starts+16(FP)
 
-skip87:
+skip99:
 	SUBQ $0x02, a_rows+48(FP)
 	JGT  rows1
 	CMPQ a_stream+96(FP), $0x00
-	JEQ  skip88
+	JEQ  skip100
 	SFENCE
 
-skip88:
+skip100:
 	MOVB $0x01, AL
 	MOVB AL, ret+160(FP)
 	VZEROUPPER
 	RET
+
+rare8:
+	BTRL $0x1f, R14
+	SUBQ CX, R12
+	ADDQ a_x+8(FP), R12
+	XORL R13, R13
+	JMP  placed7
+
+rare25:
+	BTRL $0x1f, R14
+	SUBQ CX, R12
+	ADDQ a_x+8(FP), R12
+	XORL R13, R13
+	JMP  placed24
+
+rare42:
+	BTRL $0x1f, R14
+	SUBQ CX, R12
+	ADDQ a_x+8(FP), R12
+	XORL R13, R13
+	JMP  placed41
+
+rare59:
+	BTRL $0x1f, R14
+	SUBQ CX, R12
+	ADDQ a_x+8(FP), R12
+	XORL R13, R13
+	JMP  placed58
+
+rare76:
+	BTRL $0x1f, R14
+	SUBQ CX, R12
+	ADDQ a_x+8(FP), R12
+	XORL R13, R13
+	JMP  placed75
+
+rare91:
+	BTRL $0x1f, R14
+	SUBQ CX, R12
+	ADDQ a_x+8(FP), R12
+	XORL R13, R13
+	JMP  placed90
 
 // func csrVectorFloat16Complex64AVX2(a struct{y *byte; x *byte; starts *byte; index *byte; val *byte; first int; rows int; width int; stride int; cols int; entries int; ahead int; stream int; turns int; adds int; alpha64 float64; alphaImag64 float64; beta64 float64; alpha32 float32; alphaImag32 float32; beta32 float32}) bool
 // Requires: AVX, AVX2, F16C, FMA3, MMX+
@@ -2607,7 +2766,7 @@ broken:
 
 // func slicedVectorFloat16Complex64AVX2(a struct{y *byte; x *byte; starts *byte; index *byte; val *byte; first int; rows int; width int; stride int; cols int; entries int; ahead int; stream int; turns int; adds int; alpha64 float64; alphaImag64 float64; beta64 float64; alpha32 float32; alphaImag32 float32; beta32 float32}) bool
 // Requires: AVX, AVX2, BMI2, F16C, FMA3, MMX+, POPCNT
-TEXT ·slicedVectorFloat16Complex64AVX2(SB), NOSPLIT, $0-161
+TEXT ·slicedVectorFloat16Complex64AVX2(SB), NOSPLIT, $64-161
 	MOVQ    a_y+0(FP), AX
 	MOVQ    a_first+40(FP), CX
 	IMULQ   a_stride+64(FP), CX
@@ -2643,13 +2802,15 @@ slices1:
 loop4:
 	MOVL        4(R9), SI
 	MOVLQSX     (R9), R11
-	LEAQ        (CX)(R11*8), R11
 	MOVL        12(R9), R12
+	TESTL       R12, R12
+	JS          rare6
+	LEAQ        (CX)(R11*8), R11
 	LEAQ        (R8)(R12*2), R12
 	CMPL        SI, $0xffffffff
-	JEQ         skip7
+	JEQ         skip8
 	CMPL        8(R9), $0x00
-	JEQ         skip9
+	JEQ         skip10
 	RORXL       $0x1b, SI, R13
 	ANDL        $0x000001e0, R13
 	VMOVUPS     (DI)(R13*1), Y12
@@ -2746,9 +2907,9 @@ loop4:
 	VFMADD231PS Y10, Y8, Y7
 	POPCNTL     SI, SI
 	LEAQ        (R12)(SI*2), R12
-	JMP         join8
+	JMP         join9
 
-skip9:
+skip10:
 	MOVWLZX      (R12), R12
 	VMOVD        R12, X8
 	VCVTPH2PS    X8, X8
@@ -2803,12 +2964,12 @@ skip9:
 	VMASKMOVPS   224(R11), Y12, Y10
 	VFMADD231PS  Y10, Y8, Y7
 
-join8:
-	JMP join6
+join9:
+	JMP join7
 
-skip7:
+skip8:
 	CMPL        8(R9), $0x00
-	JEQ         skip11
+	JEQ         skip12
 	VMOVSD      (R12), X8
 	VCVTPH2PS   X8, X8
 	VPERMPS     Y8, Y15, Y8
@@ -2841,9 +3002,9 @@ skip7:
 	VCVTPH2PS   X8, X8
 	VPERMPS     Y8, Y15, Y8
 	VFMADD231PS 224(R11), Y8, Y7
-	JMP         join10
+	JMP         join11
 
-skip11:
+skip12:
 	MOVWLZX      (R12), SI
 	VMOVD        SI, X8
 	VCVTPH2PS    X8, X8
@@ -2857,8 +3018,9 @@ skip11:
 	VFMADD231PS  192(R11), Y8, Y6
 	VFMADD231PS  224(R11), Y8, Y7
 
-join10:
-join6:
+join11:
+join7:
+slot5:
 	ADDQ $0x10, R9
 	CMPQ R9, R10
 	JLT  loop4
@@ -2866,7 +3028,7 @@ join6:
 skip3:
 	VBROADCASTSS   a_alpha32+144(FP), Y8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip13
+	JEQ            skip14
 	VBROADCASTSS   a_alphaImag32+148(FP), Y9
 	VSHUFPS        $0xb1, Y0, Y0, Y11
 	VMULPS         Y9, Y11, Y11
@@ -2892,9 +3054,9 @@ skip3:
 	VSHUFPS        $0xb1, Y7, Y7, Y11
 	VMULPS         Y9, Y11, Y11
 	VFMADDSUB213PS Y11, Y8, Y7
-	JMP            join12
+	JMP            join13
 
-skip13:
+skip14:
 	VMULPS Y8, Y0, Y0
 	VMULPS Y8, Y1, Y1
 	VMULPS Y8, Y2, Y2
@@ -2904,11 +3066,11 @@ skip13:
 	VMULPS Y8, Y6, Y6
 	VMULPS Y8, Y7, Y7
 
-join12:
+join13:
 	CMPQ     BX, $0x00000100
 	JLT      short2
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip15
+	JEQ      skip16
 	VMOVNTPS Y0, (AX)
 	VMOVNTPS Y1, 32(AX)
 	VMOVNTPS Y2, 64(AX)
@@ -2917,11 +3079,11 @@ join12:
 	VMOVNTPS Y5, 160(AX)
 	VMOVNTPS Y6, 192(AX)
 	VMOVNTPS Y7, 224(AX)
-	JMP      join14
+	JMP      join15
 
-skip15:
+skip16:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip16
+	JEQ          skip17
 	VBROADCASTSS a_beta32+152(FP), Y8
 	VMOVUPS      (AX), Y10
 	VFMADD231PS  Y10, Y8, Y0
@@ -2940,7 +3102,7 @@ skip15:
 	VMOVUPS      224(AX), Y10
 	VFMADD231PS  Y10, Y8, Y7
 
-skip16:
+skip17:
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 	VMOVUPS Y2, 64(AX)
@@ -2950,7 +3112,7 @@ skip16:
 	VMOVUPS Y6, 192(AX)
 	VMOVUPS Y7, 224(AX)
 
-join14:
+join15:
 	ADDQ $0x00000100, CX
 	ADDQ $0x00000100, AX
 	SUBQ $0x00000100, BX
@@ -2965,184 +3127,350 @@ short2:
 	SUBQ         CX, DX
 	VMOVUPS      32(DX), Y13
 	SUBQ         $0x20, BX
-	JGE          skip17
+	JGE          skip18
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip18
+	JEQ          skip19
 	VBROADCASTSS a_beta32+152(FP), Y8
 	VMASKMOVPS   (AX), Y13, Y10
 	VFMADD231PS  Y10, Y8, Y0
 
-skip18:
+skip19:
 	VMASKMOVPS Y0, Y13, (AX)
 	JMP        fence
 
-skip17:
+skip18:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip19
+	JEQ          skip20
 	VBROADCASTSS a_beta32+152(FP), Y8
 	VMOVUPS      (AX), Y10
 	VFMADD231PS  Y10, Y8, Y0
 
-skip19:
+skip20:
 	VMOVUPS      Y0, (AX)
 	SUBQ         $0x20, BX
-	JGE          skip20
+	JGE          skip21
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip21
+	JEQ          skip22
 	VBROADCASTSS a_beta32+152(FP), Y8
 	VMASKMOVPS   32(AX), Y13, Y10
 	VFMADD231PS  Y10, Y8, Y1
 
-skip21:
+skip22:
 	VMASKMOVPS Y1, Y13, 32(AX)
 	JMP        fence
 
-skip20:
+skip21:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip22
+	JEQ          skip23
 	VBROADCASTSS a_beta32+152(FP), Y8
 	VMOVUPS      32(AX), Y10
 	VFMADD231PS  Y10, Y8, Y1
 
-skip22:
+skip23:
 	VMOVUPS      Y1, 32(AX)
 	SUBQ         $0x20, BX
-	JGE          skip23
+	JGE          skip24
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip24
+	JEQ          skip25
 	VBROADCASTSS a_beta32+152(FP), Y8
 	VMASKMOVPS   64(AX), Y13, Y10
 	VFMADD231PS  Y10, Y8, Y2
 
-skip24:
+skip25:
 	VMASKMOVPS Y2, Y13, 64(AX)
 	JMP        fence
 
-skip23:
+skip24:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip25
+	JEQ          skip26
 	VBROADCASTSS a_beta32+152(FP), Y8
 	VMOVUPS      64(AX), Y10
 	VFMADD231PS  Y10, Y8, Y2
 
-skip25:
+skip26:
 	VMOVUPS      Y2, 64(AX)
 	SUBQ         $0x20, BX
-	JGE          skip26
+	JGE          skip27
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip27
+	JEQ          skip28
 	VBROADCASTSS a_beta32+152(FP), Y8
 	VMASKMOVPS   96(AX), Y13, Y10
 	VFMADD231PS  Y10, Y8, Y3
 
-skip27:
+skip28:
 	VMASKMOVPS Y3, Y13, 96(AX)
 	JMP        fence
 
-skip26:
+skip27:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip28
+	JEQ          skip29
 	VBROADCASTSS a_beta32+152(FP), Y8
 	VMOVUPS      96(AX), Y10
 	VFMADD231PS  Y10, Y8, Y3
 
-skip28:
+skip29:
 	VMOVUPS      Y3, 96(AX)
 	SUBQ         $0x20, BX
-	JGE          skip29
+	JGE          skip30
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip30
+	JEQ          skip31
 	VBROADCASTSS a_beta32+152(FP), Y8
 	VMASKMOVPS   128(AX), Y13, Y10
 	VFMADD231PS  Y10, Y8, Y4
 
-skip30:
+skip31:
 	VMASKMOVPS Y4, Y13, 128(AX)
 	JMP        fence
 
-skip29:
+skip30:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip31
+	JEQ          skip32
 	VBROADCASTSS a_beta32+152(FP), Y8
 	VMOVUPS      128(AX), Y10
 	VFMADD231PS  Y10, Y8, Y4
 
-skip31:
+skip32:
 	VMOVUPS      Y4, 128(AX)
 	SUBQ         $0x20, BX
-	JGE          skip32
+	JGE          skip33
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip33
+	JEQ          skip34
 	VBROADCASTSS a_beta32+152(FP), Y8
 	VMASKMOVPS   160(AX), Y13, Y10
 	VFMADD231PS  Y10, Y8, Y5
 
-skip33:
+skip34:
 	VMASKMOVPS Y5, Y13, 160(AX)
 	JMP        fence
 
-skip32:
+skip33:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip34
+	JEQ          skip35
 	VBROADCASTSS a_beta32+152(FP), Y8
 	VMOVUPS      160(AX), Y10
 	VFMADD231PS  Y10, Y8, Y5
 
-skip34:
+skip35:
 	VMOVUPS      Y5, 160(AX)
 	SUBQ         $0x20, BX
-	JGE          skip35
+	JGE          skip36
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip36
+	JEQ          skip37
 	VBROADCASTSS a_beta32+152(FP), Y8
 	VMASKMOVPS   192(AX), Y13, Y10
 	VFMADD231PS  Y10, Y8, Y6
 
-skip36:
+skip37:
 	VMASKMOVPS Y6, Y13, 192(AX)
 	JMP        fence
 
-skip35:
+skip36:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip37
+	JEQ          skip38
 	VBROADCASTSS a_beta32+152(FP), Y8
 	VMOVUPS      192(AX), Y10
 	VFMADD231PS  Y10, Y8, Y6
 
-skip37:
+skip38:
 	VMOVUPS      Y6, 192(AX)
 	SUBQ         $0x20, BX
-	JGE          skip38
+	JGE          skip39
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip39
+	JEQ          skip40
 	VBROADCASTSS a_beta32+152(FP), Y8
 	VMASKMOVPS   224(AX), Y13, Y10
 	VFMADD231PS  Y10, Y8, Y7
 
-skip39:
+skip40:
 	VMASKMOVPS Y7, Y13, 224(AX)
 	JMP        fence
 
-skip38:
+skip39:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip40
+	JEQ          skip41
 	VBROADCASTSS a_beta32+152(FP), Y8
 	VMOVUPS      224(AX), Y10
 	VFMADD231PS  Y10, Y8, Y7
 
-skip40:
+skip41:
 	VMOVUPS Y7, 224(AX)
 
 fence:
 	CMPQ a_stream+96(FP), $0x00
-	JEQ  skip41
+	JEQ  skip42
 	SFENCE
 
-skip41:
+skip42:
 	MOVB $0x01, AL
 	MOVB AL, ret+160(FP)
 	VZEROUPPER
 	RET
+
+rare6:
+	BTRL         $0x1f, R12
+	LEAQ         (R8)(R12*2), R12
+	MOVQ         a_x+8(FP), R13
+	VBROADCASTSD (R13)(R11*8), Y10
+	LEAQ         32(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      Y10, (R11)
+	CMPL         8(R9), $0x00
+	JEQ          skip44
+	RORXL        $0x1b, SI, R13
+	ANDL         $0x000001e0, R13
+	VMOVUPS      (DI)(R13*1), Y12
+	VMOVSD       (R12), X8
+	VCVTPH2PS    X8, X8
+	VPERMPS      Y8, Y15, Y8
+	VPERMPS      Y8, Y12, Y8
+	VBLENDVPS    Y12, Y8, Y14, Y8
+	VMASKMOVPS   (R11), Y12, Y10
+	VFMADD231PS  Y10, Y8, Y0
+	POPCNTL      R13, R13
+	LEAQ         (R12)(R13*2), R12
+	RORXL        $0x1f, SI, R13
+	ANDL         $0x000001e0, R13
+	VMOVUPS      (DI)(R13*1), Y12
+	VMOVSD       (R12), X8
+	VCVTPH2PS    X8, X8
+	VPERMPS      Y8, Y15, Y8
+	VPERMPS      Y8, Y12, Y8
+	VBLENDVPS    Y12, Y8, Y14, Y8
+	VMASKMOVPS   (R11), Y12, Y10
+	VFMADD231PS  Y10, Y8, Y1
+	POPCNTL      R13, R13
+	LEAQ         (R12)(R13*2), R12
+	RORXL        $0x03, SI, R13
+	ANDL         $0x000001e0, R13
+	VMOVUPS      (DI)(R13*1), Y12
+	VMOVSD       (R12), X8
+	VCVTPH2PS    X8, X8
+	VPERMPS      Y8, Y15, Y8
+	VPERMPS      Y8, Y12, Y8
+	VBLENDVPS    Y12, Y8, Y14, Y8
+	VMASKMOVPS   (R11), Y12, Y10
+	VFMADD231PS  Y10, Y8, Y2
+	POPCNTL      R13, R13
+	LEAQ         (R12)(R13*2), R12
+	RORXL        $0x07, SI, R13
+	ANDL         $0x000001e0, R13
+	VMOVUPS      (DI)(R13*1), Y12
+	VMOVSD       (R12), X8
+	VCVTPH2PS    X8, X8
+	VPERMPS      Y8, Y15, Y8
+	VPERMPS      Y8, Y12, Y8
+	VBLENDVPS    Y12, Y8, Y14, Y8
+	VMASKMOVPS   (R11), Y12, Y10
+	VFMADD231PS  Y10, Y8, Y3
+	POPCNTL      R13, R13
+	LEAQ         (R12)(R13*2), R12
+	RORXL        $0x0b, SI, R13
+	ANDL         $0x000001e0, R13
+	VMOVUPS      (DI)(R13*1), Y12
+	VMOVSD       (R12), X8
+	VCVTPH2PS    X8, X8
+	VPERMPS      Y8, Y15, Y8
+	VPERMPS      Y8, Y12, Y8
+	VBLENDVPS    Y12, Y8, Y14, Y8
+	VMASKMOVPS   (R11), Y12, Y10
+	VFMADD231PS  Y10, Y8, Y4
+	POPCNTL      R13, R13
+	LEAQ         (R12)(R13*2), R12
+	RORXL        $0x0f, SI, R13
+	ANDL         $0x000001e0, R13
+	VMOVUPS      (DI)(R13*1), Y12
+	VMOVSD       (R12), X8
+	VCVTPH2PS    X8, X8
+	VPERMPS      Y8, Y15, Y8
+	VPERMPS      Y8, Y12, Y8
+	VBLENDVPS    Y12, Y8, Y14, Y8
+	VMASKMOVPS   (R11), Y12, Y10
+	VFMADD231PS  Y10, Y8, Y5
+	POPCNTL      R13, R13
+	LEAQ         (R12)(R13*2), R12
+	RORXL        $0x13, SI, R13
+	ANDL         $0x000001e0, R13
+	VMOVUPS      (DI)(R13*1), Y12
+	VMOVSD       (R12), X8
+	VCVTPH2PS    X8, X8
+	VPERMPS      Y8, Y15, Y8
+	VPERMPS      Y8, Y12, Y8
+	VBLENDVPS    Y12, Y8, Y14, Y8
+	VMASKMOVPS   (R11), Y12, Y10
+	VFMADD231PS  Y10, Y8, Y6
+	POPCNTL      R13, R13
+	LEAQ         (R12)(R13*2), R12
+	RORXL        $0x17, SI, SI
+	ANDL         $0x000001e0, SI
+	VMOVUPS      (DI)(SI*1), Y12
+	VMOVSD       (R12), X8
+	VCVTPH2PS    X8, X8
+	VPERMPS      Y8, Y15, Y8
+	VPERMPS      Y8, Y12, Y8
+	VBLENDVPS    Y12, Y8, Y14, Y8
+	VMASKMOVPS   (R11), Y12, Y10
+	VFMADD231PS  Y10, Y8, Y7
+	POPCNTL      SI, SI
+	LEAQ         (R12)(SI*2), R12
+	JMP          join43
+
+skip44:
+	MOVWLZX      (R12), R12
+	VMOVD        R12, X8
+	VCVTPH2PS    X8, X8
+	VBROADCASTSS X8, Y8
+	VUNPCKLPS    Y8, Y8, Y13
+	RORXL        $0x1b, SI, R12
+	ANDL         $0x000001e0, R12
+	VMOVUPS      (DI)(R12*1), Y12
+	VBLENDVPS    Y12, Y13, Y14, Y8
+	VMASKMOVPS   (R11), Y12, Y10
+	VFMADD231PS  Y10, Y8, Y0
+	RORXL        $0x1f, SI, R12
+	ANDL         $0x000001e0, R12
+	VMOVUPS      (DI)(R12*1), Y12
+	VBLENDVPS    Y12, Y13, Y14, Y8
+	VMASKMOVPS   (R11), Y12, Y10
+	VFMADD231PS  Y10, Y8, Y1
+	RORXL        $0x03, SI, R12
+	ANDL         $0x000001e0, R12
+	VMOVUPS      (DI)(R12*1), Y12
+	VBLENDVPS    Y12, Y13, Y14, Y8
+	VMASKMOVPS   (R11), Y12, Y10
+	VFMADD231PS  Y10, Y8, Y2
+	RORXL        $0x07, SI, R12
+	ANDL         $0x000001e0, R12
+	VMOVUPS      (DI)(R12*1), Y12
+	VBLENDVPS    Y12, Y13, Y14, Y8
+	VMASKMOVPS   (R11), Y12, Y10
+	VFMADD231PS  Y10, Y8, Y3
+	RORXL        $0x0b, SI, R12
+	ANDL         $0x000001e0, R12
+	VMOVUPS      (DI)(R12*1), Y12
+	VBLENDVPS    Y12, Y13, Y14, Y8
+	VMASKMOVPS   (R11), Y12, Y10
+	VFMADD231PS  Y10, Y8, Y4
+	RORXL        $0x0f, SI, R12
+	ANDL         $0x000001e0, R12
+	VMOVUPS      (DI)(R12*1), Y12
+	VBLENDVPS    Y12, Y13, Y14, Y8
+	VMASKMOVPS   (R11), Y12, Y10
+	VFMADD231PS  Y10, Y8, Y5
+	RORXL        $0x13, SI, R12
+	ANDL         $0x000001e0, R12
+	VMOVUPS      (DI)(R12*1), Y12
+	VBLENDVPS    Y12, Y13, Y14, Y8
+	VMASKMOVPS   (R11), Y12, Y10
+	VFMADD231PS  Y10, Y8, Y6
+	RORXL        $0x17, SI, SI
+	ANDL         $0x000001e0, SI
+	VMOVUPS      (DI)(SI*1), Y12
+	VBLENDVPS    Y12, Y13, Y14, Y8
+	VMASKMOVPS   (R11), Y12, Y10
+	VFMADD231PS  Y10, Y8, Y7
+
+join43:
+	JMP slot5
 
 // func csrVectorFloat16Float64AVX2(a struct{y *byte; x *byte; starts *byte; index *byte; val *byte; first int; rows int; width int; stride int; cols int; entries int; ahead int; stream int; turns int; adds int; alpha64 float64; alphaImag64 float64; beta64 float64; alpha32 float32; alphaImag32 float32; beta32 float32}) bool
 // Requires: AVX, F16C, FMA3, MMX+
@@ -4200,7 +4528,7 @@ broken:
 
 // func slicedVectorFloat16Float64AVX2(a struct{y *byte; x *byte; starts *byte; index *byte; val *byte; first int; rows int; width int; stride int; cols int; entries int; ahead int; stream int; turns int; adds int; alpha64 float64; alphaImag64 float64; beta64 float64; alpha32 float32; alphaImag32 float32; beta32 float32}) bool
 // Requires: AVX, AVX2, BMI2, F16C, FMA3, MMX+, POPCNT
-TEXT ·slicedVectorFloat16Float64AVX2(SB), NOSPLIT, $0-161
+TEXT ·slicedVectorFloat16Float64AVX2(SB), NOSPLIT, $64-161
 	MOVQ   a_y+0(FP), AX
 	MOVQ   a_first+40(FP), CX
 	IMULQ  a_stride+64(FP), CX
@@ -4235,13 +4563,15 @@ slices1:
 loop4:
 	MOVL        4(R9), SI
 	MOVLQSX     (R9), R11
-	LEAQ        (CX)(R11*8), R11
 	MOVL        12(R9), R12
+	TESTL       R12, R12
+	JS          rare6
+	LEAQ        (CX)(R11*8), R11
 	LEAQ        (R8)(R12*2), R12
 	CMPL        SI, $0xffffffff
-	JEQ         skip7
+	JEQ         skip8
 	CMPL        8(R9), $0x00
-	JEQ         skip9
+	JEQ         skip10
 	RORXL       $0x1b, SI, R13
 	ANDL        $0x000001e0, R13
 	VMOVUPS     (DI)(R13*1), Y12
@@ -4338,9 +4668,9 @@ loop4:
 	VFMADD231PD Y10, Y8, Y7
 	POPCNTL     SI, SI
 	LEAQ        (R12)(SI*2), R12
-	JMP         join8
+	JMP         join9
 
-skip9:
+skip10:
 	MOVWLZX      (R12), R12
 	VMOVD        R12, X8
 	VCVTPH2PS    X8, X8
@@ -4396,12 +4726,12 @@ skip9:
 	VMASKMOVPS   224(R11), Y12, Y10
 	VFMADD231PD  Y10, Y8, Y7
 
-join8:
-	JMP join6
+join9:
+	JMP join7
 
-skip7:
+skip8:
 	CMPL        8(R9), $0x00
-	JEQ         skip11
+	JEQ         skip12
 	VMOVSD      (R12), X8
 	VCVTPH2PS   X8, X8
 	VCVTPS2PD   X8, Y8
@@ -4434,9 +4764,9 @@ skip7:
 	VCVTPH2PS   X8, X8
 	VCVTPS2PD   X8, Y8
 	VFMADD231PD 224(R11), Y8, Y7
-	JMP         join10
+	JMP         join11
 
-skip11:
+skip12:
 	MOVWLZX      (R12), SI
 	VMOVD        SI, X8
 	VCVTPH2PS    X8, X8
@@ -4451,8 +4781,9 @@ skip11:
 	VFMADD231PD  192(R11), Y8, Y6
 	VFMADD231PD  224(R11), Y8, Y7
 
-join10:
-join6:
+join11:
+join7:
+slot5:
 	ADDQ $0x10, R9
 	CMPQ R9, R10
 	JLT  loop4
@@ -4460,7 +4791,7 @@ join6:
 skip3:
 	VBROADCASTSD   a_alpha64+120(FP), Y8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip13
+	JEQ            skip14
 	VBROADCASTSD   a_alphaImag64+128(FP), Y9
 	VSHUFPS        $0x4e, Y0, Y0, Y11
 	VMULPD         Y9, Y11, Y11
@@ -4486,9 +4817,9 @@ skip3:
 	VSHUFPS        $0x4e, Y7, Y7, Y11
 	VMULPD         Y9, Y11, Y11
 	VFMADDSUB213PD Y11, Y8, Y7
-	JMP            join12
+	JMP            join13
 
-skip13:
+skip14:
 	VMULPD Y8, Y0, Y0
 	VMULPD Y8, Y1, Y1
 	VMULPD Y8, Y2, Y2
@@ -4498,11 +4829,11 @@ skip13:
 	VMULPD Y8, Y6, Y6
 	VMULPD Y8, Y7, Y7
 
-join12:
+join13:
 	CMPQ     BX, $0x00000100
 	JLT      short2
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip15
+	JEQ      skip16
 	VMOVNTPS Y0, (AX)
 	VMOVNTPS Y1, 32(AX)
 	VMOVNTPS Y2, 64(AX)
@@ -4511,11 +4842,11 @@ join12:
 	VMOVNTPS Y5, 160(AX)
 	VMOVNTPS Y6, 192(AX)
 	VMOVNTPS Y7, 224(AX)
-	JMP      join14
+	JMP      join15
 
-skip15:
+skip16:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip16
+	JEQ          skip17
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMOVUPS      (AX), Y10
 	VFMADD231PD  Y10, Y8, Y0
@@ -4534,7 +4865,7 @@ skip15:
 	VMOVUPS      224(AX), Y10
 	VFMADD231PD  Y10, Y8, Y7
 
-skip16:
+skip17:
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 	VMOVUPS Y2, 64(AX)
@@ -4544,7 +4875,7 @@ skip16:
 	VMOVUPS Y6, 192(AX)
 	VMOVUPS Y7, 224(AX)
 
-join14:
+join15:
 	ADDQ $0x00000100, CX
 	ADDQ $0x00000100, AX
 	SUBQ $0x00000100, BX
@@ -4559,184 +4890,351 @@ short2:
 	SUBQ         CX, DX
 	VMOVUPS      32(DX), Y13
 	SUBQ         $0x20, BX
-	JGE          skip17
+	JGE          skip18
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip18
+	JEQ          skip19
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMASKMOVPS   (AX), Y13, Y10
 	VFMADD231PD  Y10, Y8, Y0
 
-skip18:
+skip19:
 	VMASKMOVPS Y0, Y13, (AX)
 	JMP        fence
 
-skip17:
+skip18:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip19
+	JEQ          skip20
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMOVUPS      (AX), Y10
 	VFMADD231PD  Y10, Y8, Y0
 
-skip19:
+skip20:
 	VMOVUPS      Y0, (AX)
 	SUBQ         $0x20, BX
-	JGE          skip20
+	JGE          skip21
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip21
+	JEQ          skip22
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMASKMOVPS   32(AX), Y13, Y10
 	VFMADD231PD  Y10, Y8, Y1
 
-skip21:
+skip22:
 	VMASKMOVPS Y1, Y13, 32(AX)
 	JMP        fence
 
-skip20:
+skip21:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip22
+	JEQ          skip23
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMOVUPS      32(AX), Y10
 	VFMADD231PD  Y10, Y8, Y1
 
-skip22:
+skip23:
 	VMOVUPS      Y1, 32(AX)
 	SUBQ         $0x20, BX
-	JGE          skip23
+	JGE          skip24
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip24
+	JEQ          skip25
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMASKMOVPS   64(AX), Y13, Y10
 	VFMADD231PD  Y10, Y8, Y2
 
-skip24:
+skip25:
 	VMASKMOVPS Y2, Y13, 64(AX)
 	JMP        fence
 
-skip23:
+skip24:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip25
+	JEQ          skip26
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMOVUPS      64(AX), Y10
 	VFMADD231PD  Y10, Y8, Y2
 
-skip25:
+skip26:
 	VMOVUPS      Y2, 64(AX)
 	SUBQ         $0x20, BX
-	JGE          skip26
+	JGE          skip27
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip27
+	JEQ          skip28
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMASKMOVPS   96(AX), Y13, Y10
 	VFMADD231PD  Y10, Y8, Y3
 
-skip27:
+skip28:
 	VMASKMOVPS Y3, Y13, 96(AX)
 	JMP        fence
 
-skip26:
+skip27:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip28
+	JEQ          skip29
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMOVUPS      96(AX), Y10
 	VFMADD231PD  Y10, Y8, Y3
 
-skip28:
+skip29:
 	VMOVUPS      Y3, 96(AX)
 	SUBQ         $0x20, BX
-	JGE          skip29
+	JGE          skip30
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip30
+	JEQ          skip31
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMASKMOVPS   128(AX), Y13, Y10
 	VFMADD231PD  Y10, Y8, Y4
 
-skip30:
+skip31:
 	VMASKMOVPS Y4, Y13, 128(AX)
 	JMP        fence
 
-skip29:
+skip30:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip31
+	JEQ          skip32
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMOVUPS      128(AX), Y10
 	VFMADD231PD  Y10, Y8, Y4
 
-skip31:
+skip32:
 	VMOVUPS      Y4, 128(AX)
 	SUBQ         $0x20, BX
-	JGE          skip32
+	JGE          skip33
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip33
+	JEQ          skip34
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMASKMOVPS   160(AX), Y13, Y10
 	VFMADD231PD  Y10, Y8, Y5
 
-skip33:
+skip34:
 	VMASKMOVPS Y5, Y13, 160(AX)
 	JMP        fence
 
-skip32:
+skip33:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip34
+	JEQ          skip35
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMOVUPS      160(AX), Y10
 	VFMADD231PD  Y10, Y8, Y5
 
-skip34:
+skip35:
 	VMOVUPS      Y5, 160(AX)
 	SUBQ         $0x20, BX
-	JGE          skip35
+	JGE          skip36
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip36
+	JEQ          skip37
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMASKMOVPS   192(AX), Y13, Y10
 	VFMADD231PD  Y10, Y8, Y6
 
-skip36:
+skip37:
 	VMASKMOVPS Y6, Y13, 192(AX)
 	JMP        fence
 
-skip35:
+skip36:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip37
+	JEQ          skip38
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMOVUPS      192(AX), Y10
 	VFMADD231PD  Y10, Y8, Y6
 
-skip37:
+skip38:
 	VMOVUPS      Y6, 192(AX)
 	SUBQ         $0x20, BX
-	JGE          skip38
+	JGE          skip39
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip39
+	JEQ          skip40
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMASKMOVPS   224(AX), Y13, Y10
 	VFMADD231PD  Y10, Y8, Y7
 
-skip39:
+skip40:
 	VMASKMOVPS Y7, Y13, 224(AX)
 	JMP        fence
 
-skip38:
+skip39:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip40
+	JEQ          skip41
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMOVUPS      224(AX), Y10
 	VFMADD231PD  Y10, Y8, Y7
 
-skip40:
+skip41:
 	VMOVUPS Y7, 224(AX)
 
 fence:
 	CMPQ a_stream+96(FP), $0x00
-	JEQ  skip41
+	JEQ  skip42
 	SFENCE
 
-skip41:
+skip42:
 	MOVB $0x01, AL
 	MOVB AL, ret+160(FP)
 	VZEROUPPER
 	RET
+
+rare6:
+	BTRL         $0x1f, R12
+	LEAQ         (R8)(R12*2), R12
+	MOVQ         a_x+8(FP), R13
+	VBROADCASTSD (R13)(R11*8), Y10
+	LEAQ         32(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      Y10, (R11)
+	CMPL         8(R9), $0x00
+	JEQ          skip44
+	RORXL        $0x1b, SI, R13
+	ANDL         $0x000001e0, R13
+	VMOVUPS      (DI)(R13*1), Y12
+	VMOVSD       (R12), X8
+	VCVTPH2PS    X8, X8
+	VCVTPS2PD    X8, Y8
+	VPERMPS      Y8, Y12, Y8
+	VBLENDVPS    Y12, Y8, Y14, Y8
+	VMASKMOVPS   (R11), Y12, Y10
+	VFMADD231PD  Y10, Y8, Y0
+	POPCNTL      R13, R13
+	LEAQ         (R12)(R13*2), R12
+	RORXL        $0x1f, SI, R13
+	ANDL         $0x000001e0, R13
+	VMOVUPS      (DI)(R13*1), Y12
+	VMOVSD       (R12), X8
+	VCVTPH2PS    X8, X8
+	VCVTPS2PD    X8, Y8
+	VPERMPS      Y8, Y12, Y8
+	VBLENDVPS    Y12, Y8, Y14, Y8
+	VMASKMOVPS   (R11), Y12, Y10
+	VFMADD231PD  Y10, Y8, Y1
+	POPCNTL      R13, R13
+	LEAQ         (R12)(R13*2), R12
+	RORXL        $0x03, SI, R13
+	ANDL         $0x000001e0, R13
+	VMOVUPS      (DI)(R13*1), Y12
+	VMOVSD       (R12), X8
+	VCVTPH2PS    X8, X8
+	VCVTPS2PD    X8, Y8
+	VPERMPS      Y8, Y12, Y8
+	VBLENDVPS    Y12, Y8, Y14, Y8
+	VMASKMOVPS   (R11), Y12, Y10
+	VFMADD231PD  Y10, Y8, Y2
+	POPCNTL      R13, R13
+	LEAQ         (R12)(R13*2), R12
+	RORXL        $0x07, SI, R13
+	ANDL         $0x000001e0, R13
+	VMOVUPS      (DI)(R13*1), Y12
+	VMOVSD       (R12), X8
+	VCVTPH2PS    X8, X8
+	VCVTPS2PD    X8, Y8
+	VPERMPS      Y8, Y12, Y8
+	VBLENDVPS    Y12, Y8, Y14, Y8
+	VMASKMOVPS   (R11), Y12, Y10
+	VFMADD231PD  Y10, Y8, Y3
+	POPCNTL      R13, R13
+	LEAQ         (R12)(R13*2), R12
+	RORXL        $0x0b, SI, R13
+	ANDL         $0x000001e0, R13
+	VMOVUPS      (DI)(R13*1), Y12
+	VMOVSD       (R12), X8
+	VCVTPH2PS    X8, X8
+	VCVTPS2PD    X8, Y8
+	VPERMPS      Y8, Y12, Y8
+	VBLENDVPS    Y12, Y8, Y14, Y8
+	VMASKMOVPS   (R11), Y12, Y10
+	VFMADD231PD  Y10, Y8, Y4
+	POPCNTL      R13, R13
+	LEAQ         (R12)(R13*2), R12
+	RORXL        $0x0f, SI, R13
+	ANDL         $0x000001e0, R13
+	VMOVUPS      (DI)(R13*1), Y12
+	VMOVSD       (R12), X8
+	VCVTPH2PS    X8, X8
+	VCVTPS2PD    X8, Y8
+	VPERMPS      Y8, Y12, Y8
+	VBLENDVPS    Y12, Y8, Y14, Y8
+	VMASKMOVPS   (R11), Y12, Y10
+	VFMADD231PD  Y10, Y8, Y5
+	POPCNTL      R13, R13
+	LEAQ         (R12)(R13*2), R12
+	RORXL        $0x13, SI, R13
+	ANDL         $0x000001e0, R13
+	VMOVUPS      (DI)(R13*1), Y12
+	VMOVSD       (R12), X8
+	VCVTPH2PS    X8, X8
+	VCVTPS2PD    X8, Y8
+	VPERMPS      Y8, Y12, Y8
+	VBLENDVPS    Y12, Y8, Y14, Y8
+	VMASKMOVPS   (R11), Y12, Y10
+	VFMADD231PD  Y10, Y8, Y6
+	POPCNTL      R13, R13
+	LEAQ         (R12)(R13*2), R12
+	RORXL        $0x17, SI, SI
+	ANDL         $0x000001e0, SI
+	VMOVUPS      (DI)(SI*1), Y12
+	VMOVSD       (R12), X8
+	VCVTPH2PS    X8, X8
+	VCVTPS2PD    X8, Y8
+	VPERMPS      Y8, Y12, Y8
+	VBLENDVPS    Y12, Y8, Y14, Y8
+	VMASKMOVPS   (R11), Y12, Y10
+	VFMADD231PD  Y10, Y8, Y7
+	POPCNTL      SI, SI
+	LEAQ         (R12)(SI*2), R12
+	JMP          join43
+
+skip44:
+	MOVWLZX      (R12), R12
+	VMOVD        R12, X8
+	VCVTPH2PS    X8, X8
+	VCVTPS2PD    X8, X8
+	VBROADCASTSD X8, Y8
+	VUNPCKLPD    Y8, Y8, Y13
+	RORXL        $0x1b, SI, R12
+	ANDL         $0x000001e0, R12
+	VMOVUPS      (DI)(R12*1), Y12
+	VBLENDVPS    Y12, Y13, Y14, Y8
+	VMASKMOVPS   (R11), Y12, Y10
+	VFMADD231PD  Y10, Y8, Y0
+	RORXL        $0x1f, SI, R12
+	ANDL         $0x000001e0, R12
+	VMOVUPS      (DI)(R12*1), Y12
+	VBLENDVPS    Y12, Y13, Y14, Y8
+	VMASKMOVPS   (R11), Y12, Y10
+	VFMADD231PD  Y10, Y8, Y1
+	RORXL        $0x03, SI, R12
+	ANDL         $0x000001e0, R12
+	VMOVUPS      (DI)(R12*1), Y12
+	VBLENDVPS    Y12, Y13, Y14, Y8
+	VMASKMOVPS   (R11), Y12, Y10
+	VFMADD231PD  Y10, Y8, Y2
+	RORXL        $0x07, SI, R12
+	ANDL         $0x000001e0, R12
+	VMOVUPS      (DI)(R12*1), Y12
+	VBLENDVPS    Y12, Y13, Y14, Y8
+	VMASKMOVPS   (R11), Y12, Y10
+	VFMADD231PD  Y10, Y8, Y3
+	RORXL        $0x0b, SI, R12
+	ANDL         $0x000001e0, R12
+	VMOVUPS      (DI)(R12*1), Y12
+	VBLENDVPS    Y12, Y13, Y14, Y8
+	VMASKMOVPS   (R11), Y12, Y10
+	VFMADD231PD  Y10, Y8, Y4
+	RORXL        $0x0f, SI, R12
+	ANDL         $0x000001e0, R12
+	VMOVUPS      (DI)(R12*1), Y12
+	VBLENDVPS    Y12, Y13, Y14, Y8
+	VMASKMOVPS   (R11), Y12, Y10
+	VFMADD231PD  Y10, Y8, Y5
+	RORXL        $0x13, SI, R12
+	ANDL         $0x000001e0, R12
+	VMOVUPS      (DI)(R12*1), Y12
+	VBLENDVPS    Y12, Y13, Y14, Y8
+	VMASKMOVPS   (R11), Y12, Y10
+	VFMADD231PD  Y10, Y8, Y6
+	RORXL        $0x17, SI, SI
+	ANDL         $0x000001e0, SI
+	VMOVUPS      (DI)(SI*1), Y12
+	VBLENDVPS    Y12, Y13, Y14, Y8
+	VMASKMOVPS   (R11), Y12, Y10
+	VFMADD231PD  Y10, Y8, Y7
+
+join43:
+	JMP slot5
 
 // func slicedBlockFloat16Float64AVX2(a struct{y *byte; x *byte; starts *byte; index *byte; val *byte; first int; rows int; width int; stride int; cols int; entries int; ahead int; stream int; turns int; adds int; alpha64 float64; alphaImag64 float64; beta64 float64; alpha32 float32; alphaImag32 float32; beta32 float32}) bool
 // Requires: AVX, AVX2, F16C, FMA3, MMX+, POPCNT
@@ -4783,18 +5281,22 @@ tile2:
 	JGE    skip5
 
 loop6:
-	MOVL         8(R9), R13
-	ANDL         DX, R13
-	POPCNTL      R13, R13
-	ADDL         12(R9), R13
-	MOVLQSX      (R9), R12
-	IMULQ        a_stride+64(FP), R12
-	ADDQ         BX, R12
-	PREFETCHT1   32768(R8)(R13*2)
+	MOVLQSX (R9), R12
+	IMULQ   a_stride+64(FP), R12
+	ADDQ    BX, R12
+	MOVQ    a_stride+64(FP), R13
+	MOVL    8(R9), R14
+	ANDL    DX, R14
+	POPCNTL R14, R14
+	ADDL    12(R9), R14
+	JS      rare8
+
+placed7:
+	PREFETCHT1   32768(R8)(R14*2)
 	TESTL        R10, 4(R9)
-	JEQ          skip7
-	MOVWLZX      (R8)(R13*2), R14
-	VMOVD        R14, X8
+	JEQ          skip9
+	MOVWLZX      (R8)(R14*2), R15
+	VMOVD        R15, X8
 	VCVTPH2PS    X8, X8
 	VCVTPS2PD    X8, X8
 	VBROADCASTSD X8, Y8
@@ -4803,13 +5305,13 @@ loop6:
 	VFMADD231PD  64(R12), Y8, Y2
 	VFMADD231PD  96(R12), Y8, Y3
 	CMPL         8(R9), $0x01
-	SBBQ         $-1, R13
+	SBBQ         $-1, R14
 
-skip7:
+skip9:
 	TESTL        R11, 4(R9)
-	JEQ          skip8
-	ADDQ         a_stride+64(FP), R12
-	MOVWLZX      (R8)(R13*2), R13
+	JEQ          skip10
+	ADDQ         R13, R12
+	MOVWLZX      (R8)(R14*2), R13
 	VMOVD        R13, X8
 	VCVTPH2PS    X8, X8
 	VCVTPS2PD    X8, X8
@@ -4819,7 +5321,7 @@ skip7:
 	VFMADD231PD  64(R12), Y8, Y6
 	VFMADD231PD  96(R12), Y8, Y7
 
-skip8:
+skip10:
 	ADDQ $0x10, R9
 	CMPQ R9, DI
 	JLT  loop6
@@ -4827,7 +5329,7 @@ skip8:
 skip5:
 	VBROADCASTSD   a_alpha64+120(FP), Y8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip10
+	JEQ            skip12
 	VBROADCASTSD   a_alphaImag64+128(FP), Y9
 	VSHUFPS        $0x4e, Y0, Y0, Y11
 	VMULPD         Y9, Y11, Y11
@@ -4853,9 +5355,9 @@ skip5:
 	VSHUFPS        $0x4e, Y7, Y7, Y11
 	VMULPD         Y9, Y11, Y11
 	VFMADDSUB213PD Y11, Y8, Y7
-	JMP            join9
+	JMP            join11
 
-skip10:
+skip12:
 	VMULPD Y8, Y0, Y0
 	VMULPD Y8, Y1, Y1
 	VMULPD Y8, Y2, Y2
@@ -4865,18 +5367,18 @@ skip10:
 	VMULPD Y8, Y6, Y6
 	VMULPD Y8, Y7, Y7
 
-join9:
+join11:
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip12
+	JEQ      skip14
 	VMOVNTPS Y0, (AX)
 	VMOVNTPS Y1, 32(AX)
 	VMOVNTPS Y2, 64(AX)
 	VMOVNTPS Y3, 96(AX)
-	JMP      join11
+	JMP      join13
 
-skip12:
+skip14:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip13
+	JEQ          skip15
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMOVUPS      (AX), Y10
 	VFMADD231PD  Y10, Y8, Y0
@@ -4887,27 +5389,27 @@ skip12:
 	VMOVUPS      96(AX), Y10
 	VFMADD231PD  Y10, Y8, Y3
 
-skip13:
+skip15:
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 	VMOVUPS Y2, 64(AX)
 	VMOVUPS Y3, 96(AX)
 
-join11:
+join13:
 	CMPQ     a_rows+48(FP), $0x01
-	JEQ      skip14
+	JEQ      skip16
 	MOVQ     a_width+56(FP), DI
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip16
+	JEQ      skip18
 	VMOVNTPS Y4, (AX)(DI*1)
 	VMOVNTPS Y5, 32(AX)(DI*1)
 	VMOVNTPS Y6, 64(AX)(DI*1)
 	VMOVNTPS Y7, 96(AX)(DI*1)
-	JMP      join15
+	JMP      join17
 
-skip16:
+skip18:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip17
+	JEQ          skip19
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMOVUPS      (AX)(DI*1), Y10
 	VFMADD231PD  Y10, Y8, Y4
@@ -4918,14 +5420,14 @@ skip16:
 	VMOVUPS      96(AX)(DI*1), Y10
 	VFMADD231PD  Y10, Y8, Y7
 
-skip17:
+skip19:
 	VMOVUPS Y4, (AX)(DI*1)
 	VMOVUPS Y5, 32(AX)(DI*1)
 	VMOVUPS Y6, 64(AX)(DI*1)
 	VMOVUPS Y7, 96(AX)(DI*1)
 
-join15:
-skip14:
+join17:
+skip16:
 	ADDQ $0x00000080, BX
 	ADDQ $0x00000080, AX
 	SUBQ $0x00000080, SI
@@ -4934,10 +5436,10 @@ skip14:
 
 skip4:
 	CMPQ   SI, $0x00000040
-	JLT    skip18
+	JLT    skip20
 	LEAQ   -65(SI), DI
 	CMPQ   DI, $0x1f
-	JCC    skip19
+	JCC    skip21
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -4957,21 +5459,25 @@ skip4:
 	LEAL   1(DX), R10
 	LEAL   (R10)(R10*1), R11
 	CMPQ   R9, DI
-	JGE    skip20
+	JGE    skip22
 
-loop21:
-	MOVL         8(R9), R13
-	ANDL         DX, R13
-	POPCNTL      R13, R13
-	ADDL         12(R9), R13
-	MOVLQSX      (R9), R12
-	IMULQ        a_stride+64(FP), R12
-	ADDQ         BX, R12
-	PREFETCHT1   32768(R8)(R13*2)
+loop23:
+	MOVLQSX (R9), R12
+	IMULQ   a_stride+64(FP), R12
+	ADDQ    BX, R12
+	MOVQ    a_stride+64(FP), R13
+	MOVL    8(R9), R14
+	ANDL    DX, R14
+	POPCNTL R14, R14
+	ADDL    12(R9), R14
+	JS      rare25
+
+placed24:
+	PREFETCHT1   32768(R8)(R14*2)
 	TESTL        R10, 4(R9)
-	JEQ          skip22
-	MOVWLZX      (R8)(R13*2), R14
-	VMOVD        R14, X8
+	JEQ          skip26
+	MOVWLZX      (R8)(R14*2), R15
+	VMOVD        R15, X8
 	VCVTPH2PS    X8, X8
 	VCVTPS2PD    X8, X8
 	VBROADCASTSD X8, Y8
@@ -4980,13 +5486,13 @@ loop21:
 	VMASKMOVPS   64(R12), Y13, Y10
 	VFMADD231PD  Y10, Y8, Y2
 	CMPL         8(R9), $0x01
-	SBBQ         $-1, R13
+	SBBQ         $-1, R14
 
-skip22:
+skip26:
 	TESTL        R11, 4(R9)
-	JEQ          skip23
-	ADDQ         a_stride+64(FP), R12
-	MOVWLZX      (R8)(R13*2), R13
+	JEQ          skip27
+	ADDQ         R13, R12
+	MOVWLZX      (R8)(R14*2), R13
 	VMOVD        R13, X8
 	VCVTPH2PS    X8, X8
 	VCVTPS2PD    X8, X8
@@ -4996,15 +5502,15 @@ skip22:
 	VMASKMOVPS   64(R12), Y13, Y10
 	VFMADD231PD  Y10, Y8, Y5
 
-skip23:
+skip27:
 	ADDQ $0x10, R9
 	CMPQ R9, DI
-	JLT  loop21
+	JLT  loop23
 
-skip20:
+skip22:
 	VBROADCASTSD   a_alpha64+120(FP), Y8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip25
+	JEQ            skip29
 	VBROADCASTSD   a_alphaImag64+128(FP), Y9
 	VSHUFPS        $0x4e, Y0, Y0, Y11
 	VMULPD         Y9, Y11, Y11
@@ -5024,9 +5530,9 @@ skip20:
 	VSHUFPS        $0x4e, Y5, Y5, Y11
 	VMULPD         Y9, Y11, Y11
 	VFMADDSUB213PD Y11, Y8, Y5
-	JMP            join24
+	JMP            join28
 
-skip25:
+skip29:
 	VMULPD Y8, Y0, Y0
 	VMULPD Y8, Y1, Y1
 	VMULPD Y8, Y2, Y2
@@ -5034,72 +5540,72 @@ skip25:
 	VMULPD Y8, Y4, Y4
 	VMULPD Y8, Y5, Y5
 
-join24:
+join28:
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip27
+	JEQ      skip31
 	VMOVNTPS Y0, (AX)
 	VMOVNTPS Y1, 32(AX)
-	JMP      join26
+	JMP      join30
 
-skip27:
+skip31:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip28
+	JEQ          skip32
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMOVUPS      (AX), Y10
 	VFMADD231PD  Y10, Y8, Y0
 	VMOVUPS      32(AX), Y10
 	VFMADD231PD  Y10, Y8, Y1
 
-skip28:
+skip32:
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 
-join26:
+join30:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip29
+	JEQ          skip33
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMASKMOVPS   64(AX), Y13, Y10
 	VFMADD231PD  Y10, Y8, Y2
 
-skip29:
+skip33:
 	VMASKMOVPS Y2, Y13, 64(AX)
 	CMPQ       a_rows+48(FP), $0x01
-	JEQ        skip30
+	JEQ        skip34
 	MOVQ       a_width+56(FP), BX
 	CMPQ       a_stream+96(FP), $0x00
-	JEQ        skip32
+	JEQ        skip36
 	VMOVNTPS   Y3, (AX)(BX*1)
 	VMOVNTPS   Y4, 32(AX)(BX*1)
-	JMP        join31
+	JMP        join35
 
-skip32:
+skip36:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip33
+	JEQ          skip37
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMOVUPS      (AX)(BX*1), Y10
 	VFMADD231PD  Y10, Y8, Y3
 	VMOVUPS      32(AX)(BX*1), Y10
 	VFMADD231PD  Y10, Y8, Y4
 
-skip33:
+skip37:
 	VMOVUPS Y3, (AX)(BX*1)
 	VMOVUPS Y4, 32(AX)(BX*1)
 
-join31:
+join35:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip34
+	JEQ          skip38
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMASKMOVPS   64(AX)(BX*1), Y13, Y10
 	VFMADD231PD  Y10, Y8, Y5
 
-skip34:
+skip38:
 	VMASKMOVPS Y5, Y13, 64(AX)(BX*1)
 
-skip30:
+skip34:
 	ADDQ SI, AX
 	JMP  row3
 
-skip19:
+skip21:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -5117,34 +5623,38 @@ skip19:
 	LEAL   1(DX), R10
 	LEAL   (R10)(R10*1), R11
 	CMPQ   R9, DI
-	JGE    skip35
+	JGE    skip39
 
-loop36:
-	MOVL         8(R9), R13
-	ANDL         DX, R13
-	POPCNTL      R13, R13
-	ADDL         12(R9), R13
-	MOVLQSX      (R9), R12
-	IMULQ        a_stride+64(FP), R12
-	ADDQ         BX, R12
-	PREFETCHT1   32768(R8)(R13*2)
+loop40:
+	MOVLQSX (R9), R12
+	IMULQ   a_stride+64(FP), R12
+	ADDQ    BX, R12
+	MOVQ    a_stride+64(FP), R13
+	MOVL    8(R9), R14
+	ANDL    DX, R14
+	POPCNTL R14, R14
+	ADDL    12(R9), R14
+	JS      rare42
+
+placed41:
+	PREFETCHT1   32768(R8)(R14*2)
 	TESTL        R10, 4(R9)
-	JEQ          skip37
-	MOVWLZX      (R8)(R13*2), R14
-	VMOVD        R14, X8
+	JEQ          skip43
+	MOVWLZX      (R8)(R14*2), R15
+	VMOVD        R15, X8
 	VCVTPH2PS    X8, X8
 	VCVTPS2PD    X8, X8
 	VBROADCASTSD X8, Y8
 	VFMADD231PD  (R12), Y8, Y0
 	VFMADD231PD  32(R12), Y8, Y1
 	CMPL         8(R9), $0x01
-	SBBQ         $-1, R13
+	SBBQ         $-1, R14
 
-skip37:
+skip43:
 	TESTL        R11, 4(R9)
-	JEQ          skip38
-	ADDQ         a_stride+64(FP), R12
-	MOVWLZX      (R8)(R13*2), R13
+	JEQ          skip44
+	ADDQ         R13, R12
+	MOVWLZX      (R8)(R14*2), R13
 	VMOVD        R13, X8
 	VCVTPH2PS    X8, X8
 	VCVTPS2PD    X8, X8
@@ -5152,15 +5662,15 @@ skip37:
 	VFMADD231PD  (R12), Y8, Y2
 	VFMADD231PD  32(R12), Y8, Y3
 
-skip38:
+skip44:
 	ADDQ $0x10, R9
 	CMPQ R9, DI
-	JLT  loop36
+	JLT  loop40
 
-skip35:
+skip39:
 	VBROADCASTSD   a_alpha64+120(FP), Y8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip40
+	JEQ            skip46
 	VBROADCASTSD   a_alphaImag64+128(FP), Y9
 	VSHUFPS        $0x4e, Y0, Y0, Y11
 	VMULPD         Y9, Y11, Y11
@@ -5174,71 +5684,71 @@ skip35:
 	VSHUFPS        $0x4e, Y3, Y3, Y11
 	VMULPD         Y9, Y11, Y11
 	VFMADDSUB213PD Y11, Y8, Y3
-	JMP            join39
+	JMP            join45
 
-skip40:
+skip46:
 	VMULPD Y8, Y0, Y0
 	VMULPD Y8, Y1, Y1
 	VMULPD Y8, Y2, Y2
 	VMULPD Y8, Y3, Y3
 
-join39:
+join45:
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip42
+	JEQ      skip48
 	VMOVNTPS Y0, (AX)
 	VMOVNTPS Y1, 32(AX)
-	JMP      join41
+	JMP      join47
 
-skip42:
+skip48:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip43
+	JEQ          skip49
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMOVUPS      (AX), Y10
 	VFMADD231PD  Y10, Y8, Y0
 	VMOVUPS      32(AX), Y10
 	VFMADD231PD  Y10, Y8, Y1
 
-skip43:
+skip49:
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 
-join41:
+join47:
 	CMPQ     a_rows+48(FP), $0x01
-	JEQ      skip44
+	JEQ      skip50
 	MOVQ     a_width+56(FP), DI
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip46
+	JEQ      skip52
 	VMOVNTPS Y2, (AX)(DI*1)
 	VMOVNTPS Y3, 32(AX)(DI*1)
-	JMP      join45
+	JMP      join51
 
-skip46:
+skip52:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip47
+	JEQ          skip53
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMOVUPS      (AX)(DI*1), Y10
 	VFMADD231PD  Y10, Y8, Y2
 	VMOVUPS      32(AX)(DI*1), Y10
 	VFMADD231PD  Y10, Y8, Y3
 
-skip47:
+skip53:
 	VMOVUPS Y2, (AX)(DI*1)
 	VMOVUPS Y3, 32(AX)(DI*1)
 
-join45:
-skip44:
+join51:
+skip50:
 	ADDQ $0x00000040, BX
 	ADDQ $0x00000040, AX
 	SUBQ $0x00000040, SI
 	JNE  tile2
 	JMP  row3
 
-skip18:
+skip20:
 	CMPQ   SI, $0x00000020
-	JLT    skip48
+	JLT    skip54
 	LEAQ   -33(SI), DI
 	CMPQ   DI, $0x1f
-	JCC    skip49
+	JCC    skip55
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -5256,21 +5766,25 @@ skip18:
 	LEAL   1(DX), R10
 	LEAL   (R10)(R10*1), R11
 	CMPQ   R9, DI
-	JGE    skip50
+	JGE    skip56
 
-loop51:
-	MOVL         8(R9), R13
-	ANDL         DX, R13
-	POPCNTL      R13, R13
-	ADDL         12(R9), R13
-	MOVLQSX      (R9), R12
-	IMULQ        a_stride+64(FP), R12
-	ADDQ         BX, R12
-	PREFETCHT1   32768(R8)(R13*2)
+loop57:
+	MOVLQSX (R9), R12
+	IMULQ   a_stride+64(FP), R12
+	ADDQ    BX, R12
+	MOVQ    a_stride+64(FP), R13
+	MOVL    8(R9), R14
+	ANDL    DX, R14
+	POPCNTL R14, R14
+	ADDL    12(R9), R14
+	JS      rare59
+
+placed58:
+	PREFETCHT1   32768(R8)(R14*2)
 	TESTL        R10, 4(R9)
-	JEQ          skip52
-	MOVWLZX      (R8)(R13*2), R14
-	VMOVD        R14, X8
+	JEQ          skip60
+	MOVWLZX      (R8)(R14*2), R15
+	VMOVD        R15, X8
 	VCVTPH2PS    X8, X8
 	VCVTPS2PD    X8, X8
 	VBROADCASTSD X8, Y8
@@ -5278,13 +5792,13 @@ loop51:
 	VMASKMOVPS   32(R12), Y13, Y10
 	VFMADD231PD  Y10, Y8, Y1
 	CMPL         8(R9), $0x01
-	SBBQ         $-1, R13
+	SBBQ         $-1, R14
 
-skip52:
+skip60:
 	TESTL        R11, 4(R9)
-	JEQ          skip53
-	ADDQ         a_stride+64(FP), R12
-	MOVWLZX      (R8)(R13*2), R13
+	JEQ          skip61
+	ADDQ         R13, R12
+	MOVWLZX      (R8)(R14*2), R13
 	VMOVD        R13, X8
 	VCVTPH2PS    X8, X8
 	VCVTPS2PD    X8, X8
@@ -5293,15 +5807,15 @@ skip52:
 	VMASKMOVPS   32(R12), Y13, Y10
 	VFMADD231PD  Y10, Y8, Y3
 
-skip53:
+skip61:
 	ADDQ $0x10, R9
 	CMPQ R9, DI
-	JLT  loop51
+	JLT  loop57
 
-skip50:
+skip56:
 	VBROADCASTSD   a_alpha64+120(FP), Y8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip55
+	JEQ            skip63
 	VBROADCASTSD   a_alphaImag64+128(FP), Y9
 	VSHUFPS        $0x4e, Y0, Y0, Y11
 	VMULPD         Y9, Y11, Y11
@@ -5315,72 +5829,72 @@ skip50:
 	VSHUFPS        $0x4e, Y3, Y3, Y11
 	VMULPD         Y9, Y11, Y11
 	VFMADDSUB213PD Y11, Y8, Y3
-	JMP            join54
+	JMP            join62
 
-skip55:
+skip63:
 	VMULPD Y8, Y0, Y0
 	VMULPD Y8, Y1, Y1
 	VMULPD Y8, Y2, Y2
 	VMULPD Y8, Y3, Y3
 
-join54:
+join62:
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip57
+	JEQ      skip65
 	VMOVNTPS Y0, (AX)
-	JMP      join56
+	JMP      join64
 
-skip57:
+skip65:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip58
+	JEQ          skip66
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMOVUPS      (AX), Y10
 	VFMADD231PD  Y10, Y8, Y0
 
-skip58:
+skip66:
 	VMOVUPS Y0, (AX)
 
-join56:
+join64:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip59
+	JEQ          skip67
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMASKMOVPS   32(AX), Y13, Y10
 	VFMADD231PD  Y10, Y8, Y1
 
-skip59:
+skip67:
 	VMASKMOVPS Y1, Y13, 32(AX)
 	CMPQ       a_rows+48(FP), $0x01
-	JEQ        skip60
+	JEQ        skip68
 	MOVQ       a_width+56(FP), BX
 	CMPQ       a_stream+96(FP), $0x00
-	JEQ        skip62
+	JEQ        skip70
 	VMOVNTPS   Y2, (AX)(BX*1)
-	JMP        join61
+	JMP        join69
 
-skip62:
+skip70:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip63
+	JEQ          skip71
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMOVUPS      (AX)(BX*1), Y10
 	VFMADD231PD  Y10, Y8, Y2
 
-skip63:
+skip71:
 	VMOVUPS Y2, (AX)(BX*1)
 
-join61:
+join69:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip64
+	JEQ          skip72
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMASKMOVPS   32(AX)(BX*1), Y13, Y10
 	VFMADD231PD  Y10, Y8, Y3
 
-skip64:
+skip72:
 	VMASKMOVPS Y3, Y13, 32(AX)(BX*1)
 
-skip60:
+skip68:
 	ADDQ SI, AX
 	JMP  row3
 
-skip49:
+skip55:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	MOVQ   a_starts+16(FP), DI
@@ -5396,48 +5910,52 @@ skip49:
 	LEAL   1(DX), R10
 	LEAL   (R10)(R10*1), R11
 	CMPQ   R9, DI
-	JGE    skip65
+	JGE    skip73
 
-loop66:
-	MOVL         8(R9), R13
-	ANDL         DX, R13
-	POPCNTL      R13, R13
-	ADDL         12(R9), R13
-	MOVLQSX      (R9), R12
-	IMULQ        a_stride+64(FP), R12
-	ADDQ         BX, R12
-	PREFETCHT1   32768(R8)(R13*2)
+loop74:
+	MOVLQSX (R9), R12
+	IMULQ   a_stride+64(FP), R12
+	ADDQ    BX, R12
+	MOVQ    a_stride+64(FP), R13
+	MOVL    8(R9), R14
+	ANDL    DX, R14
+	POPCNTL R14, R14
+	ADDL    12(R9), R14
+	JS      rare76
+
+placed75:
+	PREFETCHT1   32768(R8)(R14*2)
 	TESTL        R10, 4(R9)
-	JEQ          skip67
-	MOVWLZX      (R8)(R13*2), R14
-	VMOVD        R14, X8
+	JEQ          skip77
+	MOVWLZX      (R8)(R14*2), R15
+	VMOVD        R15, X8
 	VCVTPH2PS    X8, X8
 	VCVTPS2PD    X8, X8
 	VBROADCASTSD X8, Y8
 	VFMADD231PD  (R12), Y8, Y0
 	CMPL         8(R9), $0x01
-	SBBQ         $-1, R13
+	SBBQ         $-1, R14
 
-skip67:
+skip77:
 	TESTL        R11, 4(R9)
-	JEQ          skip68
-	ADDQ         a_stride+64(FP), R12
-	MOVWLZX      (R8)(R13*2), R13
+	JEQ          skip78
+	ADDQ         R13, R12
+	MOVWLZX      (R8)(R14*2), R13
 	VMOVD        R13, X8
 	VCVTPH2PS    X8, X8
 	VCVTPS2PD    X8, X8
 	VBROADCASTSD X8, Y8
 	VFMADD231PD  (R12), Y8, Y1
 
-skip68:
+skip78:
 	ADDQ $0x10, R9
 	CMPQ R9, DI
-	JLT  loop66
+	JLT  loop74
 
-skip65:
+skip73:
 	VBROADCASTSD   a_alpha64+120(FP), Y8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip70
+	JEQ            skip80
 	VBROADCASTSD   a_alphaImag64+128(FP), Y9
 	VSHUFPS        $0x4e, Y0, Y0, Y11
 	VMULPD         Y9, Y11, Y11
@@ -5445,56 +5963,56 @@ skip65:
 	VSHUFPS        $0x4e, Y1, Y1, Y11
 	VMULPD         Y9, Y11, Y11
 	VFMADDSUB213PD Y11, Y8, Y1
-	JMP            join69
+	JMP            join79
 
-skip70:
+skip80:
 	VMULPD Y8, Y0, Y0
 	VMULPD Y8, Y1, Y1
 
-join69:
+join79:
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip72
+	JEQ      skip82
 	VMOVNTPS Y0, (AX)
-	JMP      join71
+	JMP      join81
 
-skip72:
+skip82:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip73
+	JEQ          skip83
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMOVUPS      (AX), Y10
 	VFMADD231PD  Y10, Y8, Y0
 
-skip73:
+skip83:
 	VMOVUPS Y0, (AX)
 
-join71:
+join81:
 	CMPQ     a_rows+48(FP), $0x01
-	JEQ      skip74
+	JEQ      skip84
 	MOVQ     a_width+56(FP), DI
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip76
+	JEQ      skip86
 	VMOVNTPS Y1, (AX)(DI*1)
-	JMP      join75
+	JMP      join85
 
-skip76:
+skip86:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip77
+	JEQ          skip87
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMOVUPS      (AX)(DI*1), Y10
 	VFMADD231PD  Y10, Y8, Y1
 
-skip77:
+skip87:
 	VMOVUPS Y1, (AX)(DI*1)
 
-join75:
-skip74:
+join85:
+skip84:
 	ADDQ $0x00000020, BX
 	ADDQ $0x00000020, AX
 	SUBQ $0x00000020, SI
 	JNE  tile2
 	JMP  row3
 
-skip48:
+skip54:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	MOVQ   a_starts+16(FP), DI
@@ -5510,34 +6028,38 @@ skip48:
 	LEAL   1(DX), R10
 	LEAL   (R10)(R10*1), R11
 	CMPQ   R9, DI
-	JGE    skip78
+	JGE    skip88
 
-loop79:
-	MOVL         8(R9), R13
-	ANDL         DX, R13
-	POPCNTL      R13, R13
-	ADDL         12(R9), R13
-	MOVLQSX      (R9), R12
-	IMULQ        a_stride+64(FP), R12
-	ADDQ         BX, R12
-	PREFETCHT1   32768(R8)(R13*2)
+loop89:
+	MOVLQSX (R9), R12
+	IMULQ   a_stride+64(FP), R12
+	ADDQ    BX, R12
+	MOVQ    a_stride+64(FP), R13
+	MOVL    8(R9), R14
+	ANDL    DX, R14
+	POPCNTL R14, R14
+	ADDL    12(R9), R14
+	JS      rare91
+
+placed90:
+	PREFETCHT1   32768(R8)(R14*2)
 	TESTL        R10, 4(R9)
-	JEQ          skip80
-	MOVWLZX      (R8)(R13*2), R14
-	VMOVD        R14, X8
+	JEQ          skip92
+	MOVWLZX      (R8)(R14*2), R15
+	VMOVD        R15, X8
 	VCVTPH2PS    X8, X8
 	VCVTPS2PD    X8, X8
 	VBROADCASTSD X8, Y8
 	VMASKMOVPS   (R12), Y13, Y10
 	VFMADD231PD  Y10, Y8, Y0
 	CMPL         8(R9), $0x01
-	SBBQ         $-1, R13
+	SBBQ         $-1, R14
 
-skip80:
+skip92:
 	TESTL        R11, 4(R9)
-	JEQ          skip81
-	ADDQ         a_stride+64(FP), R12
-	MOVWLZX      (R8)(R13*2), R13
+	JEQ          skip93
+	ADDQ         R13, R12
+	MOVWLZX      (R8)(R14*2), R13
 	VMOVD        R13, X8
 	VCVTPH2PS    X8, X8
 	VCVTPS2PD    X8, X8
@@ -5545,15 +6067,15 @@ skip80:
 	VMASKMOVPS   (R12), Y13, Y10
 	VFMADD231PD  Y10, Y8, Y1
 
-skip81:
+skip93:
 	ADDQ $0x10, R9
 	CMPQ R9, DI
-	JLT  loop79
+	JLT  loop89
 
-skip78:
+skip88:
 	VBROADCASTSD   a_alpha64+120(FP), Y8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip83
+	JEQ            skip95
 	VBROADCASTSD   a_alphaImag64+128(FP), Y9
 	VSHUFPS        $0x4e, Y0, Y0, Y11
 	VMULPD         Y9, Y11, Y11
@@ -5561,34 +6083,34 @@ skip78:
 	VSHUFPS        $0x4e, Y1, Y1, Y11
 	VMULPD         Y9, Y11, Y11
 	VFMADDSUB213PD Y11, Y8, Y1
-	JMP            join82
+	JMP            join94
 
-skip83:
+skip95:
 	VMULPD Y8, Y0, Y0
 	VMULPD Y8, Y1, Y1
 
-join82:
+join94:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip84
+	JEQ          skip96
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMASKMOVPS   (AX), Y13, Y10
 	VFMADD231PD  Y10, Y8, Y0
 
-skip84:
+skip96:
 	VMASKMOVPS   Y0, Y13, (AX)
 	CMPQ         a_rows+48(FP), $0x01
-	JEQ          skip85
+	JEQ          skip97
 	MOVQ         a_width+56(FP), BX
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip86
+	JEQ          skip98
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMASKMOVPS   (AX)(BX*1), Y13, Y10
 	VFMADD231PD  Y10, Y8, Y1
 
-skip86:
+skip98:
 	VMASKMOVPS Y1, Y13, (AX)(BX*1)
 
-skip85:
+skip97:
 	ADDQ SI, AX
 
 row3:
@@ -5598,22 +6120,64 @@ row3:
 	LEAL 1(DX)(DX*1), DX
 	LEAL 1(DX)(DX*1), DX
 	CMPL DX, $-1
-	JNE  skip87
+	JNE  skip99
 	XORL DX, DX
 	ADDQ $0x10, a_starts+16(FP)
 
-skip87:
+skip99:
 	SUBQ $0x02, a_rows+48(FP)
 	JGT  rows1
 	CMPQ a_stream+96(FP), $0x00
-	JEQ  skip88
+	JEQ  skip100
 	SFENCE
 
-skip88:
+skip100:
 	MOVB $0x01, AL
 	MOVB AL, ret+160(FP)
 	VZEROUPPER
 	RET
+
+rare8:
+	BTRL $0x1f, R14
+	SUBQ CX, R12
+	ADDQ a_x+8(FP), R12
+	XORL R13, R13
+	JMP  placed7
+
+rare25:
+	BTRL $0x1f, R14
+	SUBQ CX, R12
+	ADDQ a_x+8(FP), R12
+	XORL R13, R13
+	JMP  placed24
+
+rare42:
+	BTRL $0x1f, R14
+	SUBQ CX, R12
+	ADDQ a_x+8(FP), R12
+	XORL R13, R13
+	JMP  placed41
+
+rare59:
+	BTRL $0x1f, R14
+	SUBQ CX, R12
+	ADDQ a_x+8(FP), R12
+	XORL R13, R13
+	JMP  placed58
+
+rare76:
+	BTRL $0x1f, R14
+	SUBQ CX, R12
+	ADDQ a_x+8(FP), R12
+	XORL R13, R13
+	JMP  placed75
+
+rare91:
+	BTRL $0x1f, R14
+	SUBQ CX, R12
+	ADDQ a_x+8(FP), R12
+	XORL R13, R13
+	JMP  placed90
 
 // func csrVectorFloat16Complex128AVX2(a struct{y *byte; x *byte; starts *byte; index *byte; val *byte; first int; rows int; width int; stride int; cols int; entries int; ahead int; stream int; turns int; adds int; alpha64 float64; alphaImag64 float64; beta64 float64; alpha32 float32; alphaImag32 float32; beta32 float32}) bool
 // Requires: AVX, AVX2, F16C, FMA3, MMX+
@@ -6046,7 +6610,7 @@ broken:
 
 // func slicedVectorFloat16Complex128AVX2(a struct{y *byte; x *byte; starts *byte; index *byte; val *byte; first int; rows int; width int; stride int; cols int; entries int; ahead int; stream int; turns int; adds int; alpha64 float64; alphaImag64 float64; beta64 float64; alpha32 float32; alphaImag32 float32; beta32 float32}) bool
 // Requires: AVX, AVX2, BMI2, F16C, FMA3, MMX+, POPCNT
-TEXT ·slicedVectorFloat16Complex128AVX2(SB), NOSPLIT, $0-161
+TEXT ·slicedVectorFloat16Complex128AVX2(SB), NOSPLIT, $64-161
 	MOVQ    a_y+0(FP), AX
 	MOVQ    a_first+40(FP), CX
 	IMULQ   a_stride+64(FP), CX
@@ -6084,14 +6648,16 @@ loop4:
 	TESTL       SI, SI
 	JEQ         slot5
 	MOVLQSX     (R9), R11
+	MOVL        12(R9), R12
+	TESTL       R12, R12
+	JS          rare6
 	LEAQ        (R11)(R11*1), R11
 	LEAQ        (CX)(R11*8), R11
-	MOVL        12(R9), R12
 	LEAQ        (R8)(R12*2), R12
 	CMPL        SI, $0x0000ffff
-	JEQ         skip7
+	JEQ         skip8
 	CMPL        8(R9), $0x00
-	JEQ         skip9
+	JEQ         skip10
 	RORXL       $0x1b, SI, R13
 	ANDL        $0x00000060, R13
 	VMOVUPS     (DI)(R13*1), Y12
@@ -6196,9 +6762,9 @@ loop4:
 	VFMADD231PD Y10, Y8, Y7
 	POPCNTL     SI, SI
 	LEAQ        (R12)(SI*2), R12
-	JMP         join8
+	JMP         join9
 
-skip9:
+skip10:
 	MOVWLZX      (R12), R12
 	VMOVD        R12, X8
 	VCVTPH2PS    X8, X8
@@ -6254,12 +6820,12 @@ skip9:
 	VMASKMOVPS   224(R11), Y12, Y10
 	VFMADD231PD  Y10, Y8, Y7
 
-join8:
-	JMP join6
+join9:
+	JMP join7
 
-skip7:
+skip8:
 	CMPL        8(R9), $0x00
-	JEQ         skip11
+	JEQ         skip12
 	VMOVSS      (R12), X8
 	VCVTPH2PS   X8, X8
 	VCVTPS2PD   X8, X8
@@ -6300,9 +6866,9 @@ skip7:
 	VCVTPS2PD   X8, X8
 	VPERMPS     Y8, Y15, Y8
 	VFMADD231PD 224(R11), Y8, Y7
-	JMP         join10
+	JMP         join11
 
-skip11:
+skip12:
 	MOVWLZX      (R12), SI
 	VMOVD        SI, X8
 	VCVTPH2PS    X8, X8
@@ -6317,8 +6883,8 @@ skip11:
 	VFMADD231PD  192(R11), Y8, Y6
 	VFMADD231PD  224(R11), Y8, Y7
 
-join10:
-join6:
+join11:
+join7:
 slot5:
 	ADDQ $0x10, R9
 	CMPQ R9, R10
@@ -6327,7 +6893,7 @@ slot5:
 skip3:
 	VBROADCASTSD   a_alpha64+120(FP), Y8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip13
+	JEQ            skip14
 	VBROADCASTSD   a_alphaImag64+128(FP), Y9
 	VSHUFPS        $0x4e, Y0, Y0, Y11
 	VMULPD         Y9, Y11, Y11
@@ -6353,9 +6919,9 @@ skip3:
 	VSHUFPS        $0x4e, Y7, Y7, Y11
 	VMULPD         Y9, Y11, Y11
 	VFMADDSUB213PD Y11, Y8, Y7
-	JMP            join12
+	JMP            join13
 
-skip13:
+skip14:
 	VMULPD Y8, Y0, Y0
 	VMULPD Y8, Y1, Y1
 	VMULPD Y8, Y2, Y2
@@ -6365,11 +6931,11 @@ skip13:
 	VMULPD Y8, Y6, Y6
 	VMULPD Y8, Y7, Y7
 
-join12:
+join13:
 	CMPQ     BX, $0x00000100
 	JLT      short2
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip15
+	JEQ      skip16
 	VMOVNTPS Y0, (AX)
 	VMOVNTPS Y1, 32(AX)
 	VMOVNTPS Y2, 64(AX)
@@ -6378,11 +6944,11 @@ join12:
 	VMOVNTPS Y5, 160(AX)
 	VMOVNTPS Y6, 192(AX)
 	VMOVNTPS Y7, 224(AX)
-	JMP      join14
+	JMP      join15
 
-skip15:
+skip16:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip16
+	JEQ          skip17
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMOVUPS      (AX), Y10
 	VFMADD231PD  Y10, Y8, Y0
@@ -6401,7 +6967,7 @@ skip15:
 	VMOVUPS      224(AX), Y10
 	VFMADD231PD  Y10, Y8, Y7
 
-skip16:
+skip17:
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 	VMOVUPS Y2, 64(AX)
@@ -6411,7 +6977,7 @@ skip16:
 	VMOVUPS Y6, 192(AX)
 	VMOVUPS Y7, 224(AX)
 
-join14:
+join15:
 	ADDQ   $0x00000100, CX
 	ADDQ   $0x00000100, AX
 	SUBQ   $0x00000100, BX
@@ -6434,25 +7000,26 @@ join14:
 	SHLQ   $0x04, R10
 	ADDQ   a_index+24(FP), R10
 	CMPQ   R9, R10
-	JGE    skip17
+	JGE    skip18
 
-loop18:
+loop19:
 	MOVWLZX     6(R9), SI
 	TESTL       SI, SI
-	JEQ         slot19
+	JEQ         slot20
 	MOVQ        $0x0000ffff, R11
 	MOVLQSX     (R9), R12
-	LEAQ        (R12)(R12*1), R12
-	LEAQ        (CX)(R12*8), R12
 	MOVL        8(R9), R13
 	ANDL        R11, R13
 	POPCNTL     R13, R13
 	ADDL        12(R9), R13
+	JS          rare21
+	LEAQ        (R12)(R12*1), R11
+	LEAQ        (CX)(R11*8), R12
 	LEAQ        (R8)(R13*2), R11
 	CMPL        SI, $0x0000ffff
-	JEQ         skip21
-	CMPL        8(R9), $0x00
 	JEQ         skip23
+	CMPL        8(R9), $0x00
+	JEQ         skip25
 	RORXL       $0x1b, SI, R13
 	ANDL        $0x00000060, R13
 	VMOVUPS     (DI)(R13*1), Y12
@@ -6557,9 +7124,9 @@ loop18:
 	VFMADD231PD Y10, Y8, Y7
 	POPCNTL     SI, SI
 	LEAQ        (R11)(SI*2), R11
-	JMP         join22
+	JMP         join24
 
-skip23:
+skip25:
 	MOVWLZX      (R11), R11
 	VMOVD        R11, X8
 	VCVTPH2PS    X8, X8
@@ -6615,12 +7182,12 @@ skip23:
 	VMASKMOVPS   224(R12), Y12, Y10
 	VFMADD231PD  Y10, Y8, Y7
 
-join22:
-	JMP join20
+join24:
+	JMP join22
 
-skip21:
+skip23:
 	CMPL        8(R9), $0x00
-	JEQ         skip25
+	JEQ         skip27
 	VMOVSS      (R11), X8
 	VCVTPH2PS   X8, X8
 	VCVTPS2PD   X8, X8
@@ -6661,9 +7228,9 @@ skip21:
 	VCVTPS2PD   X8, X8
 	VPERMPS     Y8, Y15, Y8
 	VFMADD231PD 224(R12), Y8, Y7
-	JMP         join24
+	JMP         join26
 
-skip25:
+skip27:
 	MOVWLZX      (R11), SI
 	VMOVD        SI, X8
 	VCVTPH2PS    X8, X8
@@ -6678,17 +7245,17 @@ skip25:
 	VFMADD231PD  192(R12), Y8, Y6
 	VFMADD231PD  224(R12), Y8, Y7
 
-join24:
-join20:
-slot19:
+join26:
+join22:
+slot20:
 	ADDQ $0x10, R9
 	CMPQ R9, R10
-	JLT  loop18
+	JLT  loop19
 
-skip17:
+skip18:
 	VBROADCASTSD   a_alpha64+120(FP), Y8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip27
+	JEQ            skip29
 	VBROADCASTSD   a_alphaImag64+128(FP), Y9
 	VSHUFPS        $0x4e, Y0, Y0, Y11
 	VMULPD         Y9, Y11, Y11
@@ -6714,9 +7281,9 @@ skip17:
 	VSHUFPS        $0x4e, Y7, Y7, Y11
 	VMULPD         Y9, Y11, Y11
 	VFMADDSUB213PD Y11, Y8, Y7
-	JMP            join26
+	JMP            join28
 
-skip27:
+skip29:
 	VMULPD Y8, Y0, Y0
 	VMULPD Y8, Y1, Y1
 	VMULPD Y8, Y2, Y2
@@ -6726,11 +7293,11 @@ skip27:
 	VMULPD Y8, Y6, Y6
 	VMULPD Y8, Y7, Y7
 
-join26:
+join28:
 	CMPQ     BX, $0x00000100
 	JLT      short2
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip29
+	JEQ      skip31
 	VMOVNTPS Y0, (AX)
 	VMOVNTPS Y1, 32(AX)
 	VMOVNTPS Y2, 64(AX)
@@ -6739,11 +7306,11 @@ join26:
 	VMOVNTPS Y5, 160(AX)
 	VMOVNTPS Y6, 192(AX)
 	VMOVNTPS Y7, 224(AX)
-	JMP      join28
+	JMP      join30
 
-skip29:
+skip31:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip30
+	JEQ          skip32
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMOVUPS      (AX), Y10
 	VFMADD231PD  Y10, Y8, Y0
@@ -6762,7 +7329,7 @@ skip29:
 	VMOVUPS      224(AX), Y10
 	VFMADD231PD  Y10, Y8, Y7
 
-skip30:
+skip32:
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 	VMOVUPS Y2, 64(AX)
@@ -6772,7 +7339,7 @@ skip30:
 	VMOVUPS Y6, 192(AX)
 	VMOVUPS Y7, 224(AX)
 
-join28:
+join30:
 	ADDQ $0x00000100, CX
 	ADDQ $0x00000100, AX
 	SUBQ $0x00000100, BX
@@ -6787,184 +7354,536 @@ short2:
 	SUBQ         CX, DX
 	VMOVUPS      32(DX), Y13
 	SUBQ         $0x20, BX
-	JGE          skip31
+	JGE          skip33
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip32
+	JEQ          skip34
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMASKMOVPS   (AX), Y13, Y10
 	VFMADD231PD  Y10, Y8, Y0
 
-skip32:
+skip34:
 	VMASKMOVPS Y0, Y13, (AX)
 	JMP        fence
 
-skip31:
+skip33:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip33
+	JEQ          skip35
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMOVUPS      (AX), Y10
 	VFMADD231PD  Y10, Y8, Y0
 
-skip33:
+skip35:
 	VMOVUPS      Y0, (AX)
 	SUBQ         $0x20, BX
-	JGE          skip34
+	JGE          skip36
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip35
+	JEQ          skip37
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMASKMOVPS   32(AX), Y13, Y10
 	VFMADD231PD  Y10, Y8, Y1
 
-skip35:
+skip37:
 	VMASKMOVPS Y1, Y13, 32(AX)
 	JMP        fence
 
-skip34:
+skip36:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip36
+	JEQ          skip38
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMOVUPS      32(AX), Y10
 	VFMADD231PD  Y10, Y8, Y1
 
-skip36:
+skip38:
 	VMOVUPS      Y1, 32(AX)
 	SUBQ         $0x20, BX
-	JGE          skip37
+	JGE          skip39
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip38
+	JEQ          skip40
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMASKMOVPS   64(AX), Y13, Y10
 	VFMADD231PD  Y10, Y8, Y2
 
-skip38:
+skip40:
 	VMASKMOVPS Y2, Y13, 64(AX)
 	JMP        fence
 
-skip37:
+skip39:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip39
+	JEQ          skip41
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMOVUPS      64(AX), Y10
 	VFMADD231PD  Y10, Y8, Y2
 
-skip39:
+skip41:
 	VMOVUPS      Y2, 64(AX)
 	SUBQ         $0x20, BX
-	JGE          skip40
+	JGE          skip42
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip41
+	JEQ          skip43
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMASKMOVPS   96(AX), Y13, Y10
 	VFMADD231PD  Y10, Y8, Y3
 
-skip41:
+skip43:
 	VMASKMOVPS Y3, Y13, 96(AX)
 	JMP        fence
 
-skip40:
+skip42:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip42
+	JEQ          skip44
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMOVUPS      96(AX), Y10
 	VFMADD231PD  Y10, Y8, Y3
 
-skip42:
+skip44:
 	VMOVUPS      Y3, 96(AX)
 	SUBQ         $0x20, BX
-	JGE          skip43
+	JGE          skip45
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip44
+	JEQ          skip46
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMASKMOVPS   128(AX), Y13, Y10
 	VFMADD231PD  Y10, Y8, Y4
 
-skip44:
+skip46:
 	VMASKMOVPS Y4, Y13, 128(AX)
 	JMP        fence
 
-skip43:
+skip45:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip45
+	JEQ          skip47
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMOVUPS      128(AX), Y10
 	VFMADD231PD  Y10, Y8, Y4
 
-skip45:
+skip47:
 	VMOVUPS      Y4, 128(AX)
 	SUBQ         $0x20, BX
-	JGE          skip46
+	JGE          skip48
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip47
+	JEQ          skip49
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMASKMOVPS   160(AX), Y13, Y10
 	VFMADD231PD  Y10, Y8, Y5
 
-skip47:
+skip49:
 	VMASKMOVPS Y5, Y13, 160(AX)
 	JMP        fence
 
-skip46:
+skip48:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip48
+	JEQ          skip50
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMOVUPS      160(AX), Y10
 	VFMADD231PD  Y10, Y8, Y5
 
-skip48:
+skip50:
 	VMOVUPS      Y5, 160(AX)
 	SUBQ         $0x20, BX
-	JGE          skip49
+	JGE          skip51
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip50
+	JEQ          skip52
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMASKMOVPS   192(AX), Y13, Y10
 	VFMADD231PD  Y10, Y8, Y6
 
-skip50:
+skip52:
 	VMASKMOVPS Y6, Y13, 192(AX)
 	JMP        fence
 
-skip49:
+skip51:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip51
+	JEQ          skip53
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMOVUPS      192(AX), Y10
 	VFMADD231PD  Y10, Y8, Y6
 
-skip51:
+skip53:
 	VMOVUPS      Y6, 192(AX)
 	SUBQ         $0x20, BX
-	JGE          skip52
+	JGE          skip54
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip53
+	JEQ          skip55
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMASKMOVPS   224(AX), Y13, Y10
 	VFMADD231PD  Y10, Y8, Y7
 
-skip53:
+skip55:
 	VMASKMOVPS Y7, Y13, 224(AX)
 	JMP        fence
 
-skip52:
+skip54:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip54
+	JEQ          skip56
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMOVUPS      224(AX), Y10
 	VFMADD231PD  Y10, Y8, Y7
 
-skip54:
+skip56:
 	VMOVUPS Y7, 224(AX)
 
 fence:
 	CMPQ a_stream+96(FP), $0x00
-	JEQ  skip55
+	JEQ  skip57
 	SFENCE
 
-skip55:
+skip57:
 	MOVB $0x01, AL
 	MOVB AL, ret+160(FP)
 	VZEROUPPER
 	RET
+
+rare6:
+	BTRL           $0x1f, R12
+	LEAQ           (R8)(R12*2), R12
+	MOVQ           a_x+8(FP), R13
+	LEAQ           (R11)(R11*1), R11
+	VBROADCASTF128 (R13)(R11*8), Y10
+	LEAQ           32(SP), R11
+	ANDQ           $-32, R11
+	VMOVUPS        Y10, (R11)
+	CMPL           8(R9), $0x00
+	JEQ            skip59
+	RORXL          $0x1b, SI, R13
+	ANDL           $0x00000060, R13
+	VMOVUPS        (DI)(R13*1), Y12
+	VMOVSS         (R12), X8
+	VCVTPH2PS      X8, X8
+	VCVTPS2PD      X8, X8
+	VPERMPS        Y8, Y15, Y8
+	VPERMPS        Y8, Y12, Y8
+	VBLENDVPS      Y12, Y8, Y14, Y8
+	VMASKMOVPS     (R11), Y12, Y10
+	VFMADD231PD    Y10, Y8, Y0
+	POPCNTL        R13, R13
+	LEAQ           (R12)(R13*2), R12
+	RORXL          $0x1d, SI, R13
+	ANDL           $0x00000060, R13
+	VMOVUPS        (DI)(R13*1), Y12
+	VMOVSS         (R12), X8
+	VCVTPH2PS      X8, X8
+	VCVTPS2PD      X8, X8
+	VPERMPS        Y8, Y15, Y8
+	VPERMPS        Y8, Y12, Y8
+	VBLENDVPS      Y12, Y8, Y14, Y8
+	VMASKMOVPS     (R11), Y12, Y10
+	VFMADD231PD    Y10, Y8, Y1
+	POPCNTL        R13, R13
+	LEAQ           (R12)(R13*2), R12
+	RORXL          $0x1f, SI, R13
+	ANDL           $0x00000060, R13
+	VMOVUPS        (DI)(R13*1), Y12
+	VMOVSS         (R12), X8
+	VCVTPH2PS      X8, X8
+	VCVTPS2PD      X8, X8
+	VPERMPS        Y8, Y15, Y8
+	VPERMPS        Y8, Y12, Y8
+	VBLENDVPS      Y12, Y8, Y14, Y8
+	VMASKMOVPS     (R11), Y12, Y10
+	VFMADD231PD    Y10, Y8, Y2
+	POPCNTL        R13, R13
+	LEAQ           (R12)(R13*2), R12
+	RORXL          $0x01, SI, R13
+	ANDL           $0x00000060, R13
+	VMOVUPS        (DI)(R13*1), Y12
+	VMOVSS         (R12), X8
+	VCVTPH2PS      X8, X8
+	VCVTPS2PD      X8, X8
+	VPERMPS        Y8, Y15, Y8
+	VPERMPS        Y8, Y12, Y8
+	VBLENDVPS      Y12, Y8, Y14, Y8
+	VMASKMOVPS     (R11), Y12, Y10
+	VFMADD231PD    Y10, Y8, Y3
+	POPCNTL        R13, R13
+	LEAQ           (R12)(R13*2), R12
+	RORXL          $0x03, SI, R13
+	ANDL           $0x00000060, R13
+	VMOVUPS        (DI)(R13*1), Y12
+	VMOVSS         (R12), X8
+	VCVTPH2PS      X8, X8
+	VCVTPS2PD      X8, X8
+	VPERMPS        Y8, Y15, Y8
+	VPERMPS        Y8, Y12, Y8
+	VBLENDVPS      Y12, Y8, Y14, Y8
+	VMASKMOVPS     (R11), Y12, Y10
+	VFMADD231PD    Y10, Y8, Y4
+	POPCNTL        R13, R13
+	LEAQ           (R12)(R13*2), R12
+	RORXL          $0x05, SI, R13
+	ANDL           $0x00000060, R13
+	VMOVUPS        (DI)(R13*1), Y12
+	VMOVSS         (R12), X8
+	VCVTPH2PS      X8, X8
+	VCVTPS2PD      X8, X8
+	VPERMPS        Y8, Y15, Y8
+	VPERMPS        Y8, Y12, Y8
+	VBLENDVPS      Y12, Y8, Y14, Y8
+	VMASKMOVPS     (R11), Y12, Y10
+	VFMADD231PD    Y10, Y8, Y5
+	POPCNTL        R13, R13
+	LEAQ           (R12)(R13*2), R12
+	RORXL          $0x07, SI, R13
+	ANDL           $0x00000060, R13
+	VMOVUPS        (DI)(R13*1), Y12
+	VMOVSS         (R12), X8
+	VCVTPH2PS      X8, X8
+	VCVTPS2PD      X8, X8
+	VPERMPS        Y8, Y15, Y8
+	VPERMPS        Y8, Y12, Y8
+	VBLENDVPS      Y12, Y8, Y14, Y8
+	VMASKMOVPS     (R11), Y12, Y10
+	VFMADD231PD    Y10, Y8, Y6
+	POPCNTL        R13, R13
+	LEAQ           (R12)(R13*2), R12
+	RORXL          $0x09, SI, SI
+	ANDL           $0x00000060, SI
+	VMOVUPS        (DI)(SI*1), Y12
+	VMOVSS         (R12), X8
+	VCVTPH2PS      X8, X8
+	VCVTPS2PD      X8, X8
+	VPERMPS        Y8, Y15, Y8
+	VPERMPS        Y8, Y12, Y8
+	VBLENDVPS      Y12, Y8, Y14, Y8
+	VMASKMOVPS     (R11), Y12, Y10
+	VFMADD231PD    Y10, Y8, Y7
+	POPCNTL        SI, SI
+	LEAQ           (R12)(SI*2), R12
+	JMP            join58
+
+skip59:
+	MOVWLZX      (R12), R12
+	VMOVD        R12, X8
+	VCVTPH2PS    X8, X8
+	VCVTPS2PD    X8, X8
+	VBROADCASTSD X8, Y8
+	VUNPCKLPD    Y8, Y8, Y13
+	RORXL        $0x1b, SI, R12
+	ANDL         $0x00000060, R12
+	VMOVUPS      (DI)(R12*1), Y12
+	VBLENDVPS    Y12, Y13, Y14, Y8
+	VMASKMOVPS   (R11), Y12, Y10
+	VFMADD231PD  Y10, Y8, Y0
+	RORXL        $0x1d, SI, R12
+	ANDL         $0x00000060, R12
+	VMOVUPS      (DI)(R12*1), Y12
+	VBLENDVPS    Y12, Y13, Y14, Y8
+	VMASKMOVPS   (R11), Y12, Y10
+	VFMADD231PD  Y10, Y8, Y1
+	RORXL        $0x1f, SI, R12
+	ANDL         $0x00000060, R12
+	VMOVUPS      (DI)(R12*1), Y12
+	VBLENDVPS    Y12, Y13, Y14, Y8
+	VMASKMOVPS   (R11), Y12, Y10
+	VFMADD231PD  Y10, Y8, Y2
+	RORXL        $0x01, SI, R12
+	ANDL         $0x00000060, R12
+	VMOVUPS      (DI)(R12*1), Y12
+	VBLENDVPS    Y12, Y13, Y14, Y8
+	VMASKMOVPS   (R11), Y12, Y10
+	VFMADD231PD  Y10, Y8, Y3
+	RORXL        $0x03, SI, R12
+	ANDL         $0x00000060, R12
+	VMOVUPS      (DI)(R12*1), Y12
+	VBLENDVPS    Y12, Y13, Y14, Y8
+	VMASKMOVPS   (R11), Y12, Y10
+	VFMADD231PD  Y10, Y8, Y4
+	RORXL        $0x05, SI, R12
+	ANDL         $0x00000060, R12
+	VMOVUPS      (DI)(R12*1), Y12
+	VBLENDVPS    Y12, Y13, Y14, Y8
+	VMASKMOVPS   (R11), Y12, Y10
+	VFMADD231PD  Y10, Y8, Y5
+	RORXL        $0x07, SI, R12
+	ANDL         $0x00000060, R12
+	VMOVUPS      (DI)(R12*1), Y12
+	VBLENDVPS    Y12, Y13, Y14, Y8
+	VMASKMOVPS   (R11), Y12, Y10
+	VFMADD231PD  Y10, Y8, Y6
+	RORXL        $0x09, SI, SI
+	ANDL         $0x00000060, SI
+	VMOVUPS      (DI)(SI*1), Y12
+	VBLENDVPS    Y12, Y13, Y14, Y8
+	VMASKMOVPS   (R11), Y12, Y10
+	VFMADD231PD  Y10, Y8, Y7
+
+join58:
+	JMP slot5
+
+rare21:
+	BTRL           $0x1f, R13
+	LEAQ           (R8)(R13*2), R11
+	MOVQ           a_x+8(FP), R13
+	LEAQ           (R12)(R12*1), R12
+	VBROADCASTF128 (R13)(R12*8), Y10
+	LEAQ           32(SP), R12
+	ANDQ           $-32, R12
+	VMOVUPS        Y10, (R12)
+	CMPL           8(R9), $0x00
+	JEQ            skip61
+	RORXL          $0x1b, SI, R13
+	ANDL           $0x00000060, R13
+	VMOVUPS        (DI)(R13*1), Y12
+	VMOVSS         (R11), X8
+	VCVTPH2PS      X8, X8
+	VCVTPS2PD      X8, X8
+	VPERMPS        Y8, Y15, Y8
+	VPERMPS        Y8, Y12, Y8
+	VBLENDVPS      Y12, Y8, Y14, Y8
+	VMASKMOVPS     (R12), Y12, Y10
+	VFMADD231PD    Y10, Y8, Y0
+	POPCNTL        R13, R13
+	LEAQ           (R11)(R13*2), R11
+	RORXL          $0x1d, SI, R13
+	ANDL           $0x00000060, R13
+	VMOVUPS        (DI)(R13*1), Y12
+	VMOVSS         (R11), X8
+	VCVTPH2PS      X8, X8
+	VCVTPS2PD      X8, X8
+	VPERMPS        Y8, Y15, Y8
+	VPERMPS        Y8, Y12, Y8
+	VBLENDVPS      Y12, Y8, Y14, Y8
+	VMASKMOVPS     (R12), Y12, Y10
+	VFMADD231PD    Y10, Y8, Y1
+	POPCNTL        R13, R13
+	LEAQ           (R11)(R13*2), R11
+	RORXL          $0x1f, SI, R13
+	ANDL           $0x00000060, R13
+	VMOVUPS        (DI)(R13*1), Y12
+	VMOVSS         (R11), X8
+	VCVTPH2PS      X8, X8
+	VCVTPS2PD      X8, X8
+	VPERMPS        Y8, Y15, Y8
+	VPERMPS        Y8, Y12, Y8
+	VBLENDVPS      Y12, Y8, Y14, Y8
+	VMASKMOVPS     (R12), Y12, Y10
+	VFMADD231PD    Y10, Y8, Y2
+	POPCNTL        R13, R13
+	LEAQ           (R11)(R13*2), R11
+	RORXL          $0x01, SI, R13
+	ANDL           $0x00000060, R13
+	VMOVUPS        (DI)(R13*1), Y12
+	VMOVSS         (R11), X8
+	VCVTPH2PS      X8, X8
+	VCVTPS2PD      X8, X8
+	VPERMPS        Y8, Y15, Y8
+	VPERMPS        Y8, Y12, Y8
+	VBLENDVPS      Y12, Y8, Y14, Y8
+	VMASKMOVPS     (R12), Y12, Y10
+	VFMADD231PD    Y10, Y8, Y3
+	POPCNTL        R13, R13
+	LEAQ           (R11)(R13*2), R11
+	RORXL          $0x03, SI, R13
+	ANDL           $0x00000060, R13
+	VMOVUPS        (DI)(R13*1), Y12
+	VMOVSS         (R11), X8
+	VCVTPH2PS      X8, X8
+	VCVTPS2PD      X8, X8
+	VPERMPS        Y8, Y15, Y8
+	VPERMPS        Y8, Y12, Y8
+	VBLENDVPS      Y12, Y8, Y14, Y8
+	VMASKMOVPS     (R12), Y12, Y10
+	VFMADD231PD    Y10, Y8, Y4
+	POPCNTL        R13, R13
+	LEAQ           (R11)(R13*2), R11
+	RORXL          $0x05, SI, R13
+	ANDL           $0x00000060, R13
+	VMOVUPS        (DI)(R13*1), Y12
+	VMOVSS         (R11), X8
+	VCVTPH2PS      X8, X8
+	VCVTPS2PD      X8, X8
+	VPERMPS        Y8, Y15, Y8
+	VPERMPS        Y8, Y12, Y8
+	VBLENDVPS      Y12, Y8, Y14, Y8
+	VMASKMOVPS     (R12), Y12, Y10
+	VFMADD231PD    Y10, Y8, Y5
+	POPCNTL        R13, R13
+	LEAQ           (R11)(R13*2), R11
+	RORXL          $0x07, SI, R13
+	ANDL           $0x00000060, R13
+	VMOVUPS        (DI)(R13*1), Y12
+	VMOVSS         (R11), X8
+	VCVTPH2PS      X8, X8
+	VCVTPS2PD      X8, X8
+	VPERMPS        Y8, Y15, Y8
+	VPERMPS        Y8, Y12, Y8
+	VBLENDVPS      Y12, Y8, Y14, Y8
+	VMASKMOVPS     (R12), Y12, Y10
+	VFMADD231PD    Y10, Y8, Y6
+	POPCNTL        R13, R13
+	LEAQ           (R11)(R13*2), R11
+	RORXL          $0x09, SI, SI
+	ANDL           $0x00000060, SI
+	VMOVUPS        (DI)(SI*1), Y12
+	VMOVSS         (R11), X8
+	VCVTPH2PS      X8, X8
+	VCVTPS2PD      X8, X8
+	VPERMPS        Y8, Y15, Y8
+	VPERMPS        Y8, Y12, Y8
+	VBLENDVPS      Y12, Y8, Y14, Y8
+	VMASKMOVPS     (R12), Y12, Y10
+	VFMADD231PD    Y10, Y8, Y7
+	POPCNTL        SI, SI
+	LEAQ           (R11)(SI*2), R11
+	JMP            join60
+
+skip61:
+	MOVWLZX      (R11), R11
+	VMOVD        R11, X8
+	VCVTPH2PS    X8, X8
+	VCVTPS2PD    X8, X8
+	VBROADCASTSD X8, Y8
+	VUNPCKLPD    Y8, Y8, Y13
+	RORXL        $0x1b, SI, R11
+	ANDL         $0x00000060, R11
+	VMOVUPS      (DI)(R11*1), Y12
+	VBLENDVPS    Y12, Y13, Y14, Y8
+	VMASKMOVPS   (R12), Y12, Y10
+	VFMADD231PD  Y10, Y8, Y0
+	RORXL        $0x1d, SI, R11
+	ANDL         $0x00000060, R11
+	VMOVUPS      (DI)(R11*1), Y12
+	VBLENDVPS    Y12, Y13, Y14, Y8
+	VMASKMOVPS   (R12), Y12, Y10
+	VFMADD231PD  Y10, Y8, Y1
+	RORXL        $0x1f, SI, R11
+	ANDL         $0x00000060, R11
+	VMOVUPS      (DI)(R11*1), Y12
+	VBLENDVPS    Y12, Y13, Y14, Y8
+	VMASKMOVPS   (R12), Y12, Y10
+	VFMADD231PD  Y10, Y8, Y2
+	RORXL        $0x01, SI, R11
+	ANDL         $0x00000060, R11
+	VMOVUPS      (DI)(R11*1), Y12
+	VBLENDVPS    Y12, Y13, Y14, Y8
+	VMASKMOVPS   (R12), Y12, Y10
+	VFMADD231PD  Y10, Y8, Y3
+	RORXL        $0x03, SI, R11
+	ANDL         $0x00000060, R11
+	VMOVUPS      (DI)(R11*1), Y12
+	VBLENDVPS    Y12, Y13, Y14, Y8
+	VMASKMOVPS   (R12), Y12, Y10
+	VFMADD231PD  Y10, Y8, Y4
+	RORXL        $0x05, SI, R11
+	ANDL         $0x00000060, R11
+	VMOVUPS      (DI)(R11*1), Y12
+	VBLENDVPS    Y12, Y13, Y14, Y8
+	VMASKMOVPS   (R12), Y12, Y10
+	VFMADD231PD  Y10, Y8, Y5
+	RORXL        $0x07, SI, R11
+	ANDL         $0x00000060, R11
+	VMOVUPS      (DI)(R11*1), Y12
+	VBLENDVPS    Y12, Y13, Y14, Y8
+	VMASKMOVPS   (R12), Y12, Y10
+	VFMADD231PD  Y10, Y8, Y6
+	RORXL        $0x09, SI, SI
+	ANDL         $0x00000060, SI
+	VMOVUPS      (DI)(SI*1), Y12
+	VBLENDVPS    Y12, Y13, Y14, Y8
+	VMASKMOVPS   (R12), Y12, Y10
+	VFMADD231PD  Y10, Y8, Y7
+
+join60:
+	JMP slot20
 
 // func csrVectorFloat32Float32AVX2(a struct{y *byte; x *byte; starts *byte; index *byte; val *byte; first int; rows int; width int; stride int; cols int; entries int; ahead int; stream int; turns int; adds int; alpha64 float64; alphaImag64 float64; beta64 float64; alpha32 float32; alphaImag32 float32; beta32 float32}) bool
 // Requires: AVX, FMA3, MMX+
@@ -7962,7 +8881,7 @@ broken:
 
 // func slicedVectorFloat32Float32AVX2(a struct{y *byte; x *byte; starts *byte; index *byte; val *byte; first int; rows int; width int; stride int; cols int; entries int; ahead int; stream int; turns int; adds int; alpha64 float64; alphaImag64 float64; beta64 float64; alpha32 float32; alphaImag32 float32; beta32 float32}) bool
 // Requires: AVX, AVX2, BMI2, FMA3, MMX+, POPCNT
-TEXT ·slicedVectorFloat32Float32AVX2(SB), NOSPLIT, $0-161
+TEXT ·slicedVectorFloat32Float32AVX2(SB), NOSPLIT, $64-161
 	MOVQ   a_y+0(FP), AX
 	MOVQ   a_first+40(FP), CX
 	IMULQ  a_stride+64(FP), CX
@@ -7993,13 +8912,15 @@ slices1:
 loop4:
 	MOVL        4(R9), SI
 	MOVLQSX     (R9), R11
-	LEAQ        (CX)(R11*4), R11
 	MOVL        12(R9), R12
+	TESTL       R12, R12
+	JS          rare6
+	LEAQ        (CX)(R11*4), R11
 	LEAQ        (R8)(R12*4), R12
 	CMPL        SI, $0xffffffff
-	JEQ         skip7
+	JEQ         skip8
 	CMPL        8(R9), $0x00
-	JEQ         skip9
+	JEQ         skip10
 	RORXL       $0x1b, SI, R13
 	ANDL        $0x00001fe0, R13
 	VMOVUPS     (DI)(R13*1), Y12
@@ -8040,9 +8961,9 @@ loop4:
 	VFMADD231PS Y10, Y8, Y3
 	POPCNTL     SI, SI
 	LEAQ        (R12)(SI*4), R12
-	JMP         join8
+	JMP         join9
 
-skip9:
+skip10:
 	VBROADCASTSS (R12), Y8
 	VUNPCKLPS    Y8, Y8, Y13
 	RORXL        $0x1b, SI, R12
@@ -8070,12 +8991,12 @@ skip9:
 	VMASKMOVPS   96(R11), Y12, Y10
 	VFMADD231PS  Y10, Y8, Y3
 
-join8:
-	JMP join6
+join9:
+	JMP join7
 
-skip7:
+skip8:
 	CMPL        8(R9), $0x00
-	JEQ         skip11
+	JEQ         skip12
 	VMOVUPS     (R12), Y8
 	VFMADD231PS (R11), Y8, Y0
 	VMOVUPS     32(R12), Y8
@@ -8084,17 +9005,18 @@ skip7:
 	VFMADD231PS 64(R11), Y8, Y2
 	VMOVUPS     96(R12), Y8
 	VFMADD231PS 96(R11), Y8, Y3
-	JMP         join10
+	JMP         join11
 
-skip11:
+skip12:
 	VBROADCASTSS (R12), Y8
 	VFMADD231PS  (R11), Y8, Y0
 	VFMADD231PS  32(R11), Y8, Y1
 	VFMADD231PS  64(R11), Y8, Y2
 	VFMADD231PS  96(R11), Y8, Y3
 
-join10:
-join6:
+join11:
+join7:
+slot5:
 	ADDQ $0x10, R9
 	CMPQ R9, R10
 	JLT  loop4
@@ -8102,7 +9024,7 @@ join6:
 skip3:
 	VBROADCASTSS   a_alpha32+144(FP), Y8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip13
+	JEQ            skip14
 	VBROADCASTSS   a_alphaImag32+148(FP), Y9
 	VSHUFPS        $0xb1, Y0, Y0, Y11
 	VMULPS         Y9, Y11, Y11
@@ -8116,28 +9038,28 @@ skip3:
 	VSHUFPS        $0xb1, Y3, Y3, Y11
 	VMULPS         Y9, Y11, Y11
 	VFMADDSUB213PS Y11, Y8, Y3
-	JMP            join12
+	JMP            join13
 
-skip13:
+skip14:
 	VMULPS Y8, Y0, Y0
 	VMULPS Y8, Y1, Y1
 	VMULPS Y8, Y2, Y2
 	VMULPS Y8, Y3, Y3
 
-join12:
+join13:
 	CMPQ     BX, $0x00000080
 	JLT      short2
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip15
+	JEQ      skip16
 	VMOVNTPS Y0, (AX)
 	VMOVNTPS Y1, 32(AX)
 	VMOVNTPS Y2, 64(AX)
 	VMOVNTPS Y3, 96(AX)
-	JMP      join14
+	JMP      join15
 
-skip15:
+skip16:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip16
+	JEQ          skip17
 	VBROADCASTSS a_beta32+152(FP), Y8
 	VMOVUPS      (AX), Y10
 	VFMADD231PS  Y10, Y8, Y0
@@ -8148,13 +9070,13 @@ skip15:
 	VMOVUPS      96(AX), Y10
 	VFMADD231PS  Y10, Y8, Y3
 
-skip16:
+skip17:
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 	VMOVUPS Y2, 64(AX)
 	VMOVUPS Y3, 96(AX)
 
-join14:
+join15:
 	ADDQ $0x00000080, CX
 	ADDQ $0x00000080, AX
 	SUBQ $0x00000080, BX
@@ -8169,100 +9091,183 @@ short2:
 	SUBQ         CX, DX
 	VMOVUPS      32(DX), Y13
 	SUBQ         $0x20, BX
-	JGE          skip17
+	JGE          skip18
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip18
+	JEQ          skip19
 	VBROADCASTSS a_beta32+152(FP), Y8
 	VMASKMOVPS   (AX), Y13, Y10
 	VFMADD231PS  Y10, Y8, Y0
 
-skip18:
+skip19:
 	VMASKMOVPS Y0, Y13, (AX)
 	JMP        fence
 
-skip17:
+skip18:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip19
+	JEQ          skip20
 	VBROADCASTSS a_beta32+152(FP), Y8
 	VMOVUPS      (AX), Y10
 	VFMADD231PS  Y10, Y8, Y0
 
-skip19:
+skip20:
 	VMOVUPS      Y0, (AX)
 	SUBQ         $0x20, BX
-	JGE          skip20
+	JGE          skip21
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip21
+	JEQ          skip22
 	VBROADCASTSS a_beta32+152(FP), Y8
 	VMASKMOVPS   32(AX), Y13, Y10
 	VFMADD231PS  Y10, Y8, Y1
 
-skip21:
+skip22:
 	VMASKMOVPS Y1, Y13, 32(AX)
 	JMP        fence
 
-skip20:
+skip21:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip22
+	JEQ          skip23
 	VBROADCASTSS a_beta32+152(FP), Y8
 	VMOVUPS      32(AX), Y10
 	VFMADD231PS  Y10, Y8, Y1
 
-skip22:
+skip23:
 	VMOVUPS      Y1, 32(AX)
 	SUBQ         $0x20, BX
-	JGE          skip23
+	JGE          skip24
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip24
+	JEQ          skip25
 	VBROADCASTSS a_beta32+152(FP), Y8
 	VMASKMOVPS   64(AX), Y13, Y10
 	VFMADD231PS  Y10, Y8, Y2
 
-skip24:
+skip25:
 	VMASKMOVPS Y2, Y13, 64(AX)
 	JMP        fence
 
-skip23:
+skip24:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip25
+	JEQ          skip26
 	VBROADCASTSS a_beta32+152(FP), Y8
 	VMOVUPS      64(AX), Y10
 	VFMADD231PS  Y10, Y8, Y2
 
-skip25:
+skip26:
 	VMOVUPS      Y2, 64(AX)
 	SUBQ         $0x20, BX
-	JGE          skip26
+	JGE          skip27
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip27
+	JEQ          skip28
 	VBROADCASTSS a_beta32+152(FP), Y8
 	VMASKMOVPS   96(AX), Y13, Y10
 	VFMADD231PS  Y10, Y8, Y3
 
-skip27:
+skip28:
 	VMASKMOVPS Y3, Y13, 96(AX)
 	JMP        fence
 
-skip26:
+skip27:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip28
+	JEQ          skip29
 	VBROADCASTSS a_beta32+152(FP), Y8
 	VMOVUPS      96(AX), Y10
 	VFMADD231PS  Y10, Y8, Y3
 
-skip28:
+skip29:
 	VMOVUPS Y3, 96(AX)
 
 fence:
 	CMPQ a_stream+96(FP), $0x00
-	JEQ  skip29
+	JEQ  skip30
 	SFENCE
 
-skip29:
+skip30:
 	MOVB $0x01, AL
 	MOVB AL, ret+160(FP)
 	VZEROUPPER
 	RET
+
+rare6:
+	BTRL         $0x1f, R12
+	LEAQ         (R8)(R12*4), R12
+	MOVQ         a_x+8(FP), R13
+	VBROADCASTSS (R13)(R11*4), Y10
+	LEAQ         32(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      Y10, (R11)
+	CMPL         8(R9), $0x00
+	JEQ          skip32
+	RORXL        $0x1b, SI, R13
+	ANDL         $0x00001fe0, R13
+	VMOVUPS      (DI)(R13*1), Y12
+	VMOVUPS      (R12), Y8
+	VPERMPS      Y8, Y12, Y8
+	VBLENDVPS    Y12, Y8, Y14, Y8
+	VMASKMOVPS   (R11), Y12, Y10
+	VFMADD231PS  Y10, Y8, Y0
+	POPCNTL      R13, R13
+	LEAQ         (R12)(R13*4), R12
+	RORXL        $0x03, SI, R13
+	ANDL         $0x00001fe0, R13
+	VMOVUPS      (DI)(R13*1), Y12
+	VMOVUPS      (R12), Y8
+	VPERMPS      Y8, Y12, Y8
+	VBLENDVPS    Y12, Y8, Y14, Y8
+	VMASKMOVPS   (R11), Y12, Y10
+	VFMADD231PS  Y10, Y8, Y1
+	POPCNTL      R13, R13
+	LEAQ         (R12)(R13*4), R12
+	RORXL        $0x0b, SI, R13
+	ANDL         $0x00001fe0, R13
+	VMOVUPS      (DI)(R13*1), Y12
+	VMOVUPS      (R12), Y8
+	VPERMPS      Y8, Y12, Y8
+	VBLENDVPS    Y12, Y8, Y14, Y8
+	VMASKMOVPS   (R11), Y12, Y10
+	VFMADD231PS  Y10, Y8, Y2
+	POPCNTL      R13, R13
+	LEAQ         (R12)(R13*4), R12
+	RORXL        $0x13, SI, SI
+	ANDL         $0x00001fe0, SI
+	VMOVUPS      (DI)(SI*1), Y12
+	VMOVUPS      (R12), Y8
+	VPERMPS      Y8, Y12, Y8
+	VBLENDVPS    Y12, Y8, Y14, Y8
+	VMASKMOVPS   (R11), Y12, Y10
+	VFMADD231PS  Y10, Y8, Y3
+	POPCNTL      SI, SI
+	LEAQ         (R12)(SI*4), R12
+	JMP          join31
+
+skip32:
+	VBROADCASTSS (R12), Y8
+	VUNPCKLPS    Y8, Y8, Y13
+	RORXL        $0x1b, SI, R12
+	ANDL         $0x00001fe0, R12
+	VMOVUPS      (DI)(R12*1), Y12
+	VBLENDVPS    Y12, Y13, Y14, Y8
+	VMASKMOVPS   (R11), Y12, Y10
+	VFMADD231PS  Y10, Y8, Y0
+	RORXL        $0x03, SI, R12
+	ANDL         $0x00001fe0, R12
+	VMOVUPS      (DI)(R12*1), Y12
+	VBLENDVPS    Y12, Y13, Y14, Y8
+	VMASKMOVPS   (R11), Y12, Y10
+	VFMADD231PS  Y10, Y8, Y1
+	RORXL        $0x0b, SI, R12
+	ANDL         $0x00001fe0, R12
+	VMOVUPS      (DI)(R12*1), Y12
+	VBLENDVPS    Y12, Y13, Y14, Y8
+	VMASKMOVPS   (R11), Y12, Y10
+	VFMADD231PS  Y10, Y8, Y2
+	RORXL        $0x13, SI, SI
+	ANDL         $0x00001fe0, SI
+	VMOVUPS      (DI)(SI*1), Y12
+	VBLENDVPS    Y12, Y13, Y14, Y8
+	VMASKMOVPS   (R11), Y12, Y10
+	VFMADD231PS  Y10, Y8, Y3
+
+join31:
+	JMP slot5
 
 // func slicedBlockFloat32Float32AVX2(a struct{y *byte; x *byte; starts *byte; index *byte; val *byte; first int; rows int; width int; stride int; cols int; entries int; ahead int; stream int; turns int; adds int; alpha64 float64; alphaImag64 float64; beta64 float64; alpha32 float32; alphaImag32 float32; beta32 float32}) bool
 // Requires: AVX, FMA3, MMX+, POPCNT
@@ -8309,35 +9314,39 @@ tile2:
 	JGE    skip5
 
 loop6:
-	MOVL         8(R9), R13
-	ANDL         DX, R13
-	POPCNTL      R13, R13
-	ADDL         12(R9), R13
-	MOVLQSX      (R9), R12
-	IMULQ        a_stride+64(FP), R12
-	ADDQ         BX, R12
-	PREFETCHT1   32768(R8)(R13*4)
+	MOVLQSX (R9), R12
+	IMULQ   a_stride+64(FP), R12
+	ADDQ    BX, R12
+	MOVQ    a_stride+64(FP), R13
+	MOVL    8(R9), R14
+	ANDL    DX, R14
+	POPCNTL R14, R14
+	ADDL    12(R9), R14
+	JS      rare8
+
+placed7:
+	PREFETCHT1   32768(R8)(R14*4)
 	TESTL        R10, 4(R9)
-	JEQ          skip7
-	VBROADCASTSS (R8)(R13*4), Y8
+	JEQ          skip9
+	VBROADCASTSS (R8)(R14*4), Y8
 	VFMADD231PS  (R12), Y8, Y0
 	VFMADD231PS  32(R12), Y8, Y1
 	VFMADD231PS  64(R12), Y8, Y2
 	VFMADD231PS  96(R12), Y8, Y3
 	CMPL         8(R9), $0x01
-	SBBQ         $-1, R13
+	SBBQ         $-1, R14
 
-skip7:
+skip9:
 	TESTL        R11, 4(R9)
-	JEQ          skip8
-	ADDQ         a_stride+64(FP), R12
-	VBROADCASTSS (R8)(R13*4), Y8
+	JEQ          skip10
+	ADDQ         R13, R12
+	VBROADCASTSS (R8)(R14*4), Y8
 	VFMADD231PS  (R12), Y8, Y4
 	VFMADD231PS  32(R12), Y8, Y5
 	VFMADD231PS  64(R12), Y8, Y6
 	VFMADD231PS  96(R12), Y8, Y7
 
-skip8:
+skip10:
 	ADDQ $0x10, R9
 	CMPQ R9, DI
 	JLT  loop6
@@ -8345,7 +9354,7 @@ skip8:
 skip5:
 	VBROADCASTSS   a_alpha32+144(FP), Y8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip10
+	JEQ            skip12
 	VBROADCASTSS   a_alphaImag32+148(FP), Y9
 	VSHUFPS        $0xb1, Y0, Y0, Y11
 	VMULPS         Y9, Y11, Y11
@@ -8371,9 +9380,9 @@ skip5:
 	VSHUFPS        $0xb1, Y7, Y7, Y11
 	VMULPS         Y9, Y11, Y11
 	VFMADDSUB213PS Y11, Y8, Y7
-	JMP            join9
+	JMP            join11
 
-skip10:
+skip12:
 	VMULPS Y8, Y0, Y0
 	VMULPS Y8, Y1, Y1
 	VMULPS Y8, Y2, Y2
@@ -8383,18 +9392,18 @@ skip10:
 	VMULPS Y8, Y6, Y6
 	VMULPS Y8, Y7, Y7
 
-join9:
+join11:
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip12
+	JEQ      skip14
 	VMOVNTPS Y0, (AX)
 	VMOVNTPS Y1, 32(AX)
 	VMOVNTPS Y2, 64(AX)
 	VMOVNTPS Y3, 96(AX)
-	JMP      join11
+	JMP      join13
 
-skip12:
+skip14:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip13
+	JEQ          skip15
 	VBROADCASTSS a_beta32+152(FP), Y8
 	VMOVUPS      (AX), Y10
 	VFMADD231PS  Y10, Y8, Y0
@@ -8405,27 +9414,27 @@ skip12:
 	VMOVUPS      96(AX), Y10
 	VFMADD231PS  Y10, Y8, Y3
 
-skip13:
+skip15:
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 	VMOVUPS Y2, 64(AX)
 	VMOVUPS Y3, 96(AX)
 
-join11:
+join13:
 	CMPQ     a_rows+48(FP), $0x01
-	JEQ      skip14
+	JEQ      skip16
 	MOVQ     a_width+56(FP), DI
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip16
+	JEQ      skip18
 	VMOVNTPS Y4, (AX)(DI*1)
 	VMOVNTPS Y5, 32(AX)(DI*1)
 	VMOVNTPS Y6, 64(AX)(DI*1)
 	VMOVNTPS Y7, 96(AX)(DI*1)
-	JMP      join15
+	JMP      join17
 
-skip16:
+skip18:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip17
+	JEQ          skip19
 	VBROADCASTSS a_beta32+152(FP), Y8
 	VMOVUPS      (AX)(DI*1), Y10
 	VFMADD231PS  Y10, Y8, Y4
@@ -8436,14 +9445,14 @@ skip16:
 	VMOVUPS      96(AX)(DI*1), Y10
 	VFMADD231PS  Y10, Y8, Y7
 
-skip17:
+skip19:
 	VMOVUPS Y4, (AX)(DI*1)
 	VMOVUPS Y5, 32(AX)(DI*1)
 	VMOVUPS Y6, 64(AX)(DI*1)
 	VMOVUPS Y7, 96(AX)(DI*1)
 
-join15:
-skip14:
+join17:
+skip16:
 	ADDQ $0x00000080, BX
 	ADDQ $0x00000080, AX
 	SUBQ $0x00000080, SI
@@ -8452,10 +9461,10 @@ skip14:
 
 skip4:
 	CMPQ   SI, $0x00000040
-	JLT    skip18
+	JLT    skip20
 	LEAQ   -65(SI), DI
 	CMPQ   DI, $0x1f
-	JCC    skip19
+	JCC    skip21
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -8475,46 +9484,50 @@ skip4:
 	LEAL   1(DX), R10
 	LEAL   (R10)(R10*1), R11
 	CMPQ   R9, DI
-	JGE    skip20
+	JGE    skip22
 
-loop21:
-	MOVL         8(R9), R13
-	ANDL         DX, R13
-	POPCNTL      R13, R13
-	ADDL         12(R9), R13
-	MOVLQSX      (R9), R12
-	IMULQ        a_stride+64(FP), R12
-	ADDQ         BX, R12
-	PREFETCHT1   32768(R8)(R13*4)
+loop23:
+	MOVLQSX (R9), R12
+	IMULQ   a_stride+64(FP), R12
+	ADDQ    BX, R12
+	MOVQ    a_stride+64(FP), R13
+	MOVL    8(R9), R14
+	ANDL    DX, R14
+	POPCNTL R14, R14
+	ADDL    12(R9), R14
+	JS      rare25
+
+placed24:
+	PREFETCHT1   32768(R8)(R14*4)
 	TESTL        R10, 4(R9)
-	JEQ          skip22
-	VBROADCASTSS (R8)(R13*4), Y8
+	JEQ          skip26
+	VBROADCASTSS (R8)(R14*4), Y8
 	VFMADD231PS  (R12), Y8, Y0
 	VFMADD231PS  32(R12), Y8, Y1
 	VMASKMOVPS   64(R12), Y13, Y10
 	VFMADD231PS  Y10, Y8, Y2
 	CMPL         8(R9), $0x01
-	SBBQ         $-1, R13
+	SBBQ         $-1, R14
 
-skip22:
+skip26:
 	TESTL        R11, 4(R9)
-	JEQ          skip23
-	ADDQ         a_stride+64(FP), R12
-	VBROADCASTSS (R8)(R13*4), Y8
+	JEQ          skip27
+	ADDQ         R13, R12
+	VBROADCASTSS (R8)(R14*4), Y8
 	VFMADD231PS  (R12), Y8, Y3
 	VFMADD231PS  32(R12), Y8, Y4
 	VMASKMOVPS   64(R12), Y13, Y10
 	VFMADD231PS  Y10, Y8, Y5
 
-skip23:
+skip27:
 	ADDQ $0x10, R9
 	CMPQ R9, DI
-	JLT  loop21
+	JLT  loop23
 
-skip20:
+skip22:
 	VBROADCASTSS   a_alpha32+144(FP), Y8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip25
+	JEQ            skip29
 	VBROADCASTSS   a_alphaImag32+148(FP), Y9
 	VSHUFPS        $0xb1, Y0, Y0, Y11
 	VMULPS         Y9, Y11, Y11
@@ -8534,9 +9547,9 @@ skip20:
 	VSHUFPS        $0xb1, Y5, Y5, Y11
 	VMULPS         Y9, Y11, Y11
 	VFMADDSUB213PS Y11, Y8, Y5
-	JMP            join24
+	JMP            join28
 
-skip25:
+skip29:
 	VMULPS Y8, Y0, Y0
 	VMULPS Y8, Y1, Y1
 	VMULPS Y8, Y2, Y2
@@ -8544,72 +9557,72 @@ skip25:
 	VMULPS Y8, Y4, Y4
 	VMULPS Y8, Y5, Y5
 
-join24:
+join28:
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip27
+	JEQ      skip31
 	VMOVNTPS Y0, (AX)
 	VMOVNTPS Y1, 32(AX)
-	JMP      join26
+	JMP      join30
 
-skip27:
+skip31:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip28
+	JEQ          skip32
 	VBROADCASTSS a_beta32+152(FP), Y8
 	VMOVUPS      (AX), Y10
 	VFMADD231PS  Y10, Y8, Y0
 	VMOVUPS      32(AX), Y10
 	VFMADD231PS  Y10, Y8, Y1
 
-skip28:
+skip32:
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 
-join26:
+join30:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip29
+	JEQ          skip33
 	VBROADCASTSS a_beta32+152(FP), Y8
 	VMASKMOVPS   64(AX), Y13, Y10
 	VFMADD231PS  Y10, Y8, Y2
 
-skip29:
+skip33:
 	VMASKMOVPS Y2, Y13, 64(AX)
 	CMPQ       a_rows+48(FP), $0x01
-	JEQ        skip30
+	JEQ        skip34
 	MOVQ       a_width+56(FP), BX
 	CMPQ       a_stream+96(FP), $0x00
-	JEQ        skip32
+	JEQ        skip36
 	VMOVNTPS   Y3, (AX)(BX*1)
 	VMOVNTPS   Y4, 32(AX)(BX*1)
-	JMP        join31
+	JMP        join35
 
-skip32:
+skip36:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip33
+	JEQ          skip37
 	VBROADCASTSS a_beta32+152(FP), Y8
 	VMOVUPS      (AX)(BX*1), Y10
 	VFMADD231PS  Y10, Y8, Y3
 	VMOVUPS      32(AX)(BX*1), Y10
 	VFMADD231PS  Y10, Y8, Y4
 
-skip33:
+skip37:
 	VMOVUPS Y3, (AX)(BX*1)
 	VMOVUPS Y4, 32(AX)(BX*1)
 
-join31:
+join35:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip34
+	JEQ          skip38
 	VBROADCASTSS a_beta32+152(FP), Y8
 	VMASKMOVPS   64(AX)(BX*1), Y13, Y10
 	VFMADD231PS  Y10, Y8, Y5
 
-skip34:
+skip38:
 	VMASKMOVPS Y5, Y13, 64(AX)(BX*1)
 
-skip30:
+skip34:
 	ADDQ SI, AX
 	JMP  row3
 
-skip19:
+skip21:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -8627,42 +9640,46 @@ skip19:
 	LEAL   1(DX), R10
 	LEAL   (R10)(R10*1), R11
 	CMPQ   R9, DI
-	JGE    skip35
+	JGE    skip39
 
-loop36:
-	MOVL         8(R9), R13
-	ANDL         DX, R13
-	POPCNTL      R13, R13
-	ADDL         12(R9), R13
-	MOVLQSX      (R9), R12
-	IMULQ        a_stride+64(FP), R12
-	ADDQ         BX, R12
-	PREFETCHT1   32768(R8)(R13*4)
+loop40:
+	MOVLQSX (R9), R12
+	IMULQ   a_stride+64(FP), R12
+	ADDQ    BX, R12
+	MOVQ    a_stride+64(FP), R13
+	MOVL    8(R9), R14
+	ANDL    DX, R14
+	POPCNTL R14, R14
+	ADDL    12(R9), R14
+	JS      rare42
+
+placed41:
+	PREFETCHT1   32768(R8)(R14*4)
 	TESTL        R10, 4(R9)
-	JEQ          skip37
-	VBROADCASTSS (R8)(R13*4), Y8
+	JEQ          skip43
+	VBROADCASTSS (R8)(R14*4), Y8
 	VFMADD231PS  (R12), Y8, Y0
 	VFMADD231PS  32(R12), Y8, Y1
 	CMPL         8(R9), $0x01
-	SBBQ         $-1, R13
+	SBBQ         $-1, R14
 
-skip37:
+skip43:
 	TESTL        R11, 4(R9)
-	JEQ          skip38
-	ADDQ         a_stride+64(FP), R12
-	VBROADCASTSS (R8)(R13*4), Y8
+	JEQ          skip44
+	ADDQ         R13, R12
+	VBROADCASTSS (R8)(R14*4), Y8
 	VFMADD231PS  (R12), Y8, Y2
 	VFMADD231PS  32(R12), Y8, Y3
 
-skip38:
+skip44:
 	ADDQ $0x10, R9
 	CMPQ R9, DI
-	JLT  loop36
+	JLT  loop40
 
-skip35:
+skip39:
 	VBROADCASTSS   a_alpha32+144(FP), Y8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip40
+	JEQ            skip46
 	VBROADCASTSS   a_alphaImag32+148(FP), Y9
 	VSHUFPS        $0xb1, Y0, Y0, Y11
 	VMULPS         Y9, Y11, Y11
@@ -8676,71 +9693,71 @@ skip35:
 	VSHUFPS        $0xb1, Y3, Y3, Y11
 	VMULPS         Y9, Y11, Y11
 	VFMADDSUB213PS Y11, Y8, Y3
-	JMP            join39
+	JMP            join45
 
-skip40:
+skip46:
 	VMULPS Y8, Y0, Y0
 	VMULPS Y8, Y1, Y1
 	VMULPS Y8, Y2, Y2
 	VMULPS Y8, Y3, Y3
 
-join39:
+join45:
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip42
+	JEQ      skip48
 	VMOVNTPS Y0, (AX)
 	VMOVNTPS Y1, 32(AX)
-	JMP      join41
+	JMP      join47
 
-skip42:
+skip48:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip43
+	JEQ          skip49
 	VBROADCASTSS a_beta32+152(FP), Y8
 	VMOVUPS      (AX), Y10
 	VFMADD231PS  Y10, Y8, Y0
 	VMOVUPS      32(AX), Y10
 	VFMADD231PS  Y10, Y8, Y1
 
-skip43:
+skip49:
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 
-join41:
+join47:
 	CMPQ     a_rows+48(FP), $0x01
-	JEQ      skip44
+	JEQ      skip50
 	MOVQ     a_width+56(FP), DI
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip46
+	JEQ      skip52
 	VMOVNTPS Y2, (AX)(DI*1)
 	VMOVNTPS Y3, 32(AX)(DI*1)
-	JMP      join45
+	JMP      join51
 
-skip46:
+skip52:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip47
+	JEQ          skip53
 	VBROADCASTSS a_beta32+152(FP), Y8
 	VMOVUPS      (AX)(DI*1), Y10
 	VFMADD231PS  Y10, Y8, Y2
 	VMOVUPS      32(AX)(DI*1), Y10
 	VFMADD231PS  Y10, Y8, Y3
 
-skip47:
+skip53:
 	VMOVUPS Y2, (AX)(DI*1)
 	VMOVUPS Y3, 32(AX)(DI*1)
 
-join45:
-skip44:
+join51:
+skip50:
 	ADDQ $0x00000040, BX
 	ADDQ $0x00000040, AX
 	SUBQ $0x00000040, SI
 	JNE  tile2
 	JMP  row3
 
-skip18:
+skip20:
 	CMPQ   SI, $0x00000020
-	JLT    skip48
+	JLT    skip54
 	LEAQ   -33(SI), DI
 	CMPQ   DI, $0x1f
-	JCC    skip49
+	JCC    skip55
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -8758,44 +9775,48 @@ skip18:
 	LEAL   1(DX), R10
 	LEAL   (R10)(R10*1), R11
 	CMPQ   R9, DI
-	JGE    skip50
+	JGE    skip56
 
-loop51:
-	MOVL         8(R9), R13
-	ANDL         DX, R13
-	POPCNTL      R13, R13
-	ADDL         12(R9), R13
-	MOVLQSX      (R9), R12
-	IMULQ        a_stride+64(FP), R12
-	ADDQ         BX, R12
-	PREFETCHT1   32768(R8)(R13*4)
+loop57:
+	MOVLQSX (R9), R12
+	IMULQ   a_stride+64(FP), R12
+	ADDQ    BX, R12
+	MOVQ    a_stride+64(FP), R13
+	MOVL    8(R9), R14
+	ANDL    DX, R14
+	POPCNTL R14, R14
+	ADDL    12(R9), R14
+	JS      rare59
+
+placed58:
+	PREFETCHT1   32768(R8)(R14*4)
 	TESTL        R10, 4(R9)
-	JEQ          skip52
-	VBROADCASTSS (R8)(R13*4), Y8
+	JEQ          skip60
+	VBROADCASTSS (R8)(R14*4), Y8
 	VFMADD231PS  (R12), Y8, Y0
 	VMASKMOVPS   32(R12), Y13, Y10
 	VFMADD231PS  Y10, Y8, Y1
 	CMPL         8(R9), $0x01
-	SBBQ         $-1, R13
+	SBBQ         $-1, R14
 
-skip52:
+skip60:
 	TESTL        R11, 4(R9)
-	JEQ          skip53
-	ADDQ         a_stride+64(FP), R12
-	VBROADCASTSS (R8)(R13*4), Y8
+	JEQ          skip61
+	ADDQ         R13, R12
+	VBROADCASTSS (R8)(R14*4), Y8
 	VFMADD231PS  (R12), Y8, Y2
 	VMASKMOVPS   32(R12), Y13, Y10
 	VFMADD231PS  Y10, Y8, Y3
 
-skip53:
+skip61:
 	ADDQ $0x10, R9
 	CMPQ R9, DI
-	JLT  loop51
+	JLT  loop57
 
-skip50:
+skip56:
 	VBROADCASTSS   a_alpha32+144(FP), Y8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip55
+	JEQ            skip63
 	VBROADCASTSS   a_alphaImag32+148(FP), Y9
 	VSHUFPS        $0xb1, Y0, Y0, Y11
 	VMULPS         Y9, Y11, Y11
@@ -8809,72 +9830,72 @@ skip50:
 	VSHUFPS        $0xb1, Y3, Y3, Y11
 	VMULPS         Y9, Y11, Y11
 	VFMADDSUB213PS Y11, Y8, Y3
-	JMP            join54
+	JMP            join62
 
-skip55:
+skip63:
 	VMULPS Y8, Y0, Y0
 	VMULPS Y8, Y1, Y1
 	VMULPS Y8, Y2, Y2
 	VMULPS Y8, Y3, Y3
 
-join54:
+join62:
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip57
+	JEQ      skip65
 	VMOVNTPS Y0, (AX)
-	JMP      join56
+	JMP      join64
 
-skip57:
+skip65:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip58
+	JEQ          skip66
 	VBROADCASTSS a_beta32+152(FP), Y8
 	VMOVUPS      (AX), Y10
 	VFMADD231PS  Y10, Y8, Y0
 
-skip58:
+skip66:
 	VMOVUPS Y0, (AX)
 
-join56:
+join64:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip59
+	JEQ          skip67
 	VBROADCASTSS a_beta32+152(FP), Y8
 	VMASKMOVPS   32(AX), Y13, Y10
 	VFMADD231PS  Y10, Y8, Y1
 
-skip59:
+skip67:
 	VMASKMOVPS Y1, Y13, 32(AX)
 	CMPQ       a_rows+48(FP), $0x01
-	JEQ        skip60
+	JEQ        skip68
 	MOVQ       a_width+56(FP), BX
 	CMPQ       a_stream+96(FP), $0x00
-	JEQ        skip62
+	JEQ        skip70
 	VMOVNTPS   Y2, (AX)(BX*1)
-	JMP        join61
+	JMP        join69
 
-skip62:
+skip70:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip63
+	JEQ          skip71
 	VBROADCASTSS a_beta32+152(FP), Y8
 	VMOVUPS      (AX)(BX*1), Y10
 	VFMADD231PS  Y10, Y8, Y2
 
-skip63:
+skip71:
 	VMOVUPS Y2, (AX)(BX*1)
 
-join61:
+join69:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip64
+	JEQ          skip72
 	VBROADCASTSS a_beta32+152(FP), Y8
 	VMASKMOVPS   32(AX)(BX*1), Y13, Y10
 	VFMADD231PS  Y10, Y8, Y3
 
-skip64:
+skip72:
 	VMASKMOVPS Y3, Y13, 32(AX)(BX*1)
 
-skip60:
+skip68:
 	ADDQ SI, AX
 	JMP  row3
 
-skip49:
+skip55:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	MOVQ   a_starts+16(FP), DI
@@ -8890,40 +9911,44 @@ skip49:
 	LEAL   1(DX), R10
 	LEAL   (R10)(R10*1), R11
 	CMPQ   R9, DI
-	JGE    skip65
+	JGE    skip73
 
-loop66:
-	MOVL         8(R9), R13
-	ANDL         DX, R13
-	POPCNTL      R13, R13
-	ADDL         12(R9), R13
-	MOVLQSX      (R9), R12
-	IMULQ        a_stride+64(FP), R12
-	ADDQ         BX, R12
-	PREFETCHT1   32768(R8)(R13*4)
+loop74:
+	MOVLQSX (R9), R12
+	IMULQ   a_stride+64(FP), R12
+	ADDQ    BX, R12
+	MOVQ    a_stride+64(FP), R13
+	MOVL    8(R9), R14
+	ANDL    DX, R14
+	POPCNTL R14, R14
+	ADDL    12(R9), R14
+	JS      rare76
+
+placed75:
+	PREFETCHT1   32768(R8)(R14*4)
 	TESTL        R10, 4(R9)
-	JEQ          skip67
-	VBROADCASTSS (R8)(R13*4), Y8
+	JEQ          skip77
+	VBROADCASTSS (R8)(R14*4), Y8
 	VFMADD231PS  (R12), Y8, Y0
 	CMPL         8(R9), $0x01
-	SBBQ         $-1, R13
+	SBBQ         $-1, R14
 
-skip67:
+skip77:
 	TESTL        R11, 4(R9)
-	JEQ          skip68
-	ADDQ         a_stride+64(FP), R12
-	VBROADCASTSS (R8)(R13*4), Y8
+	JEQ          skip78
+	ADDQ         R13, R12
+	VBROADCASTSS (R8)(R14*4), Y8
 	VFMADD231PS  (R12), Y8, Y1
 
-skip68:
+skip78:
 	ADDQ $0x10, R9
 	CMPQ R9, DI
-	JLT  loop66
+	JLT  loop74
 
-skip65:
+skip73:
 	VBROADCASTSS   a_alpha32+144(FP), Y8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip70
+	JEQ            skip80
 	VBROADCASTSS   a_alphaImag32+148(FP), Y9
 	VSHUFPS        $0xb1, Y0, Y0, Y11
 	VMULPS         Y9, Y11, Y11
@@ -8931,56 +9956,56 @@ skip65:
 	VSHUFPS        $0xb1, Y1, Y1, Y11
 	VMULPS         Y9, Y11, Y11
 	VFMADDSUB213PS Y11, Y8, Y1
-	JMP            join69
+	JMP            join79
 
-skip70:
+skip80:
 	VMULPS Y8, Y0, Y0
 	VMULPS Y8, Y1, Y1
 
-join69:
+join79:
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip72
+	JEQ      skip82
 	VMOVNTPS Y0, (AX)
-	JMP      join71
+	JMP      join81
 
-skip72:
+skip82:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip73
+	JEQ          skip83
 	VBROADCASTSS a_beta32+152(FP), Y8
 	VMOVUPS      (AX), Y10
 	VFMADD231PS  Y10, Y8, Y0
 
-skip73:
+skip83:
 	VMOVUPS Y0, (AX)
 
-join71:
+join81:
 	CMPQ     a_rows+48(FP), $0x01
-	JEQ      skip74
+	JEQ      skip84
 	MOVQ     a_width+56(FP), DI
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip76
+	JEQ      skip86
 	VMOVNTPS Y1, (AX)(DI*1)
-	JMP      join75
+	JMP      join85
 
-skip76:
+skip86:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip77
+	JEQ          skip87
 	VBROADCASTSS a_beta32+152(FP), Y8
 	VMOVUPS      (AX)(DI*1), Y10
 	VFMADD231PS  Y10, Y8, Y1
 
-skip77:
+skip87:
 	VMOVUPS Y1, (AX)(DI*1)
 
-join75:
-skip74:
+join85:
+skip84:
 	ADDQ $0x00000020, BX
 	ADDQ $0x00000020, AX
 	SUBQ $0x00000020, SI
 	JNE  tile2
 	JMP  row3
 
-skip48:
+skip54:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	MOVQ   a_starts+16(FP), DI
@@ -8996,42 +10021,46 @@ skip48:
 	LEAL   1(DX), R10
 	LEAL   (R10)(R10*1), R11
 	CMPQ   R9, DI
-	JGE    skip78
+	JGE    skip88
 
-loop79:
-	MOVL         8(R9), R13
-	ANDL         DX, R13
-	POPCNTL      R13, R13
-	ADDL         12(R9), R13
-	MOVLQSX      (R9), R12
-	IMULQ        a_stride+64(FP), R12
-	ADDQ         BX, R12
-	PREFETCHT1   32768(R8)(R13*4)
+loop89:
+	MOVLQSX (R9), R12
+	IMULQ   a_stride+64(FP), R12
+	ADDQ    BX, R12
+	MOVQ    a_stride+64(FP), R13
+	MOVL    8(R9), R14
+	ANDL    DX, R14
+	POPCNTL R14, R14
+	ADDL    12(R9), R14
+	JS      rare91
+
+placed90:
+	PREFETCHT1   32768(R8)(R14*4)
 	TESTL        R10, 4(R9)
-	JEQ          skip80
-	VBROADCASTSS (R8)(R13*4), Y8
+	JEQ          skip92
+	VBROADCASTSS (R8)(R14*4), Y8
 	VMASKMOVPS   (R12), Y13, Y10
 	VFMADD231PS  Y10, Y8, Y0
 	CMPL         8(R9), $0x01
-	SBBQ         $-1, R13
+	SBBQ         $-1, R14
 
-skip80:
+skip92:
 	TESTL        R11, 4(R9)
-	JEQ          skip81
-	ADDQ         a_stride+64(FP), R12
-	VBROADCASTSS (R8)(R13*4), Y8
+	JEQ          skip93
+	ADDQ         R13, R12
+	VBROADCASTSS (R8)(R14*4), Y8
 	VMASKMOVPS   (R12), Y13, Y10
 	VFMADD231PS  Y10, Y8, Y1
 
-skip81:
+skip93:
 	ADDQ $0x10, R9
 	CMPQ R9, DI
-	JLT  loop79
+	JLT  loop89
 
-skip78:
+skip88:
 	VBROADCASTSS   a_alpha32+144(FP), Y8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip83
+	JEQ            skip95
 	VBROADCASTSS   a_alphaImag32+148(FP), Y9
 	VSHUFPS        $0xb1, Y0, Y0, Y11
 	VMULPS         Y9, Y11, Y11
@@ -9039,34 +10068,34 @@ skip78:
 	VSHUFPS        $0xb1, Y1, Y1, Y11
 	VMULPS         Y9, Y11, Y11
 	VFMADDSUB213PS Y11, Y8, Y1
-	JMP            join82
+	JMP            join94
 
-skip83:
+skip95:
 	VMULPS Y8, Y0, Y0
 	VMULPS Y8, Y1, Y1
 
-join82:
+join94:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip84
+	JEQ          skip96
 	VBROADCASTSS a_beta32+152(FP), Y8
 	VMASKMOVPS   (AX), Y13, Y10
 	VFMADD231PS  Y10, Y8, Y0
 
-skip84:
+skip96:
 	VMASKMOVPS   Y0, Y13, (AX)
 	CMPQ         a_rows+48(FP), $0x01
-	JEQ          skip85
+	JEQ          skip97
 	MOVQ         a_width+56(FP), BX
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip86
+	JEQ          skip98
 	VBROADCASTSS a_beta32+152(FP), Y8
 	VMASKMOVPS   (AX)(BX*1), Y13, Y10
 	VFMADD231PS  Y10, Y8, Y1
 
-skip86:
+skip98:
 	VMASKMOVPS Y1, Y13, (AX)(BX*1)
 
-skip85:
+skip97:
 	ADDQ SI, AX
 
 row3:
@@ -9076,22 +10105,64 @@ row3:
 	LEAL 1(DX)(DX*1), DX
 	LEAL 1(DX)(DX*1), DX
 	CMPL DX, $-1
-	JNE  skip87
+	JNE  skip99
 	XORL DX, DX
 	ADDQ $0x10, a_starts+16(FP)
 
-skip87:
+skip99:
 	SUBQ $0x02, a_rows+48(FP)
 	JGT  rows1
 	CMPQ a_stream+96(FP), $0x00
-	JEQ  skip88
+	JEQ  skip100
 	SFENCE
 
-skip88:
+skip100:
 	MOVB $0x01, AL
 	MOVB AL, ret+160(FP)
 	VZEROUPPER
 	RET
+
+rare8:
+	BTRL $0x1f, R14
+	SUBQ CX, R12
+	ADDQ a_x+8(FP), R12
+	XORL R13, R13
+	JMP  placed7
+
+rare25:
+	BTRL $0x1f, R14
+	SUBQ CX, R12
+	ADDQ a_x+8(FP), R12
+	XORL R13, R13
+	JMP  placed24
+
+rare42:
+	BTRL $0x1f, R14
+	SUBQ CX, R12
+	ADDQ a_x+8(FP), R12
+	XORL R13, R13
+	JMP  placed41
+
+rare59:
+	BTRL $0x1f, R14
+	SUBQ CX, R12
+	ADDQ a_x+8(FP), R12
+	XORL R13, R13
+	JMP  placed58
+
+rare76:
+	BTRL $0x1f, R14
+	SUBQ CX, R12
+	ADDQ a_x+8(FP), R12
+	XORL R13, R13
+	JMP  placed75
+
+rare91:
+	BTRL $0x1f, R14
+	SUBQ CX, R12
+	ADDQ a_x+8(FP), R12
+	XORL R13, R13
+	JMP  placed90
 
 // func csrVectorFloat32Complex64AVX2(a struct{y *byte; x *byte; starts *byte; index *byte; val *byte; first int; rows int; width int; stride int; cols int; entries int; ahead int; stream int; turns int; adds int; alpha64 float64; alphaImag64 float64; beta64 float64; alpha32 float32; alphaImag32 float32; beta32 float32}) bool
 // Requires: AVX, AVX2, FMA3, MMX+
@@ -9458,7 +10529,7 @@ broken:
 
 // func slicedVectorFloat32Complex64AVX2(a struct{y *byte; x *byte; starts *byte; index *byte; val *byte; first int; rows int; width int; stride int; cols int; entries int; ahead int; stream int; turns int; adds int; alpha64 float64; alphaImag64 float64; beta64 float64; alpha32 float32; alphaImag32 float32; beta32 float32}) bool
 // Requires: AVX, AVX2, BMI2, FMA3, MMX+, POPCNT
-TEXT ·slicedVectorFloat32Complex64AVX2(SB), NOSPLIT, $0-161
+TEXT ·slicedVectorFloat32Complex64AVX2(SB), NOSPLIT, $64-161
 	MOVQ    a_y+0(FP), AX
 	MOVQ    a_first+40(FP), CX
 	IMULQ   a_stride+64(FP), CX
@@ -9494,13 +10565,15 @@ slices1:
 loop4:
 	MOVL        4(R9), SI
 	MOVLQSX     (R9), R11
-	LEAQ        (CX)(R11*8), R11
 	MOVL        12(R9), R12
+	TESTL       R12, R12
+	JS          rare6
+	LEAQ        (CX)(R11*8), R11
 	LEAQ        (R8)(R12*4), R12
 	CMPL        SI, $0xffffffff
-	JEQ         skip7
+	JEQ         skip8
 	CMPL        8(R9), $0x00
-	JEQ         skip9
+	JEQ         skip10
 	RORXL       $0x1b, SI, R13
 	ANDL        $0x000001e0, R13
 	VMOVUPS     (DI)(R13*1), Y12
@@ -9589,9 +10662,9 @@ loop4:
 	VFMADD231PS Y10, Y8, Y7
 	POPCNTL     SI, SI
 	LEAQ        (R12)(SI*4), R12
-	JMP         join8
+	JMP         join9
 
-skip9:
+skip10:
 	VBROADCASTSS (R12), Y8
 	VUNPCKLPS    Y8, Y8, Y13
 	RORXL        $0x1b, SI, R12
@@ -9643,12 +10716,12 @@ skip9:
 	VMASKMOVPS   224(R11), Y12, Y10
 	VFMADD231PS  Y10, Y8, Y7
 
-join8:
-	JMP join6
+join9:
+	JMP join7
 
-skip7:
+skip8:
 	CMPL        8(R9), $0x00
-	JEQ         skip11
+	JEQ         skip12
 	VMOVUPS     (R12), X8
 	VPERMPS     Y8, Y15, Y8
 	VFMADD231PS (R11), Y8, Y0
@@ -9673,9 +10746,9 @@ skip7:
 	VMOVUPS     112(R12), X8
 	VPERMPS     Y8, Y15, Y8
 	VFMADD231PS 224(R11), Y8, Y7
-	JMP         join10
+	JMP         join11
 
-skip11:
+skip12:
 	VBROADCASTSS (R12), Y8
 	VFMADD231PS  (R11), Y8, Y0
 	VFMADD231PS  32(R11), Y8, Y1
@@ -9686,8 +10759,9 @@ skip11:
 	VFMADD231PS  192(R11), Y8, Y6
 	VFMADD231PS  224(R11), Y8, Y7
 
-join10:
-join6:
+join11:
+join7:
+slot5:
 	ADDQ $0x10, R9
 	CMPQ R9, R10
 	JLT  loop4
@@ -9695,7 +10769,7 @@ join6:
 skip3:
 	VBROADCASTSS   a_alpha32+144(FP), Y8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip13
+	JEQ            skip14
 	VBROADCASTSS   a_alphaImag32+148(FP), Y9
 	VSHUFPS        $0xb1, Y0, Y0, Y11
 	VMULPS         Y9, Y11, Y11
@@ -9721,9 +10795,9 @@ skip3:
 	VSHUFPS        $0xb1, Y7, Y7, Y11
 	VMULPS         Y9, Y11, Y11
 	VFMADDSUB213PS Y11, Y8, Y7
-	JMP            join12
+	JMP            join13
 
-skip13:
+skip14:
 	VMULPS Y8, Y0, Y0
 	VMULPS Y8, Y1, Y1
 	VMULPS Y8, Y2, Y2
@@ -9733,11 +10807,11 @@ skip13:
 	VMULPS Y8, Y6, Y6
 	VMULPS Y8, Y7, Y7
 
-join12:
+join13:
 	CMPQ     BX, $0x00000100
 	JLT      short2
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip15
+	JEQ      skip16
 	VMOVNTPS Y0, (AX)
 	VMOVNTPS Y1, 32(AX)
 	VMOVNTPS Y2, 64(AX)
@@ -9746,11 +10820,11 @@ join12:
 	VMOVNTPS Y5, 160(AX)
 	VMOVNTPS Y6, 192(AX)
 	VMOVNTPS Y7, 224(AX)
-	JMP      join14
+	JMP      join15
 
-skip15:
+skip16:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip16
+	JEQ          skip17
 	VBROADCASTSS a_beta32+152(FP), Y8
 	VMOVUPS      (AX), Y10
 	VFMADD231PS  Y10, Y8, Y0
@@ -9769,7 +10843,7 @@ skip15:
 	VMOVUPS      224(AX), Y10
 	VFMADD231PS  Y10, Y8, Y7
 
-skip16:
+skip17:
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 	VMOVUPS Y2, 64(AX)
@@ -9779,7 +10853,7 @@ skip16:
 	VMOVUPS Y6, 192(AX)
 	VMOVUPS Y7, 224(AX)
 
-join14:
+join15:
 	ADDQ $0x00000100, CX
 	ADDQ $0x00000100, AX
 	SUBQ $0x00000100, BX
@@ -9794,184 +10868,339 @@ short2:
 	SUBQ         CX, DX
 	VMOVUPS      32(DX), Y13
 	SUBQ         $0x20, BX
-	JGE          skip17
+	JGE          skip18
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip18
+	JEQ          skip19
 	VBROADCASTSS a_beta32+152(FP), Y8
 	VMASKMOVPS   (AX), Y13, Y10
 	VFMADD231PS  Y10, Y8, Y0
 
-skip18:
+skip19:
 	VMASKMOVPS Y0, Y13, (AX)
 	JMP        fence
 
-skip17:
+skip18:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip19
+	JEQ          skip20
 	VBROADCASTSS a_beta32+152(FP), Y8
 	VMOVUPS      (AX), Y10
 	VFMADD231PS  Y10, Y8, Y0
 
-skip19:
+skip20:
 	VMOVUPS      Y0, (AX)
 	SUBQ         $0x20, BX
-	JGE          skip20
+	JGE          skip21
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip21
+	JEQ          skip22
 	VBROADCASTSS a_beta32+152(FP), Y8
 	VMASKMOVPS   32(AX), Y13, Y10
 	VFMADD231PS  Y10, Y8, Y1
 
-skip21:
+skip22:
 	VMASKMOVPS Y1, Y13, 32(AX)
 	JMP        fence
 
-skip20:
+skip21:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip22
+	JEQ          skip23
 	VBROADCASTSS a_beta32+152(FP), Y8
 	VMOVUPS      32(AX), Y10
 	VFMADD231PS  Y10, Y8, Y1
 
-skip22:
+skip23:
 	VMOVUPS      Y1, 32(AX)
 	SUBQ         $0x20, BX
-	JGE          skip23
+	JGE          skip24
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip24
+	JEQ          skip25
 	VBROADCASTSS a_beta32+152(FP), Y8
 	VMASKMOVPS   64(AX), Y13, Y10
 	VFMADD231PS  Y10, Y8, Y2
 
-skip24:
+skip25:
 	VMASKMOVPS Y2, Y13, 64(AX)
 	JMP        fence
 
-skip23:
+skip24:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip25
+	JEQ          skip26
 	VBROADCASTSS a_beta32+152(FP), Y8
 	VMOVUPS      64(AX), Y10
 	VFMADD231PS  Y10, Y8, Y2
 
-skip25:
+skip26:
 	VMOVUPS      Y2, 64(AX)
 	SUBQ         $0x20, BX
-	JGE          skip26
+	JGE          skip27
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip27
+	JEQ          skip28
 	VBROADCASTSS a_beta32+152(FP), Y8
 	VMASKMOVPS   96(AX), Y13, Y10
 	VFMADD231PS  Y10, Y8, Y3
 
-skip27:
+skip28:
 	VMASKMOVPS Y3, Y13, 96(AX)
 	JMP        fence
 
-skip26:
+skip27:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip28
+	JEQ          skip29
 	VBROADCASTSS a_beta32+152(FP), Y8
 	VMOVUPS      96(AX), Y10
 	VFMADD231PS  Y10, Y8, Y3
 
-skip28:
+skip29:
 	VMOVUPS      Y3, 96(AX)
 	SUBQ         $0x20, BX
-	JGE          skip29
+	JGE          skip30
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip30
+	JEQ          skip31
 	VBROADCASTSS a_beta32+152(FP), Y8
 	VMASKMOVPS   128(AX), Y13, Y10
 	VFMADD231PS  Y10, Y8, Y4
 
-skip30:
+skip31:
 	VMASKMOVPS Y4, Y13, 128(AX)
 	JMP        fence
 
-skip29:
+skip30:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip31
+	JEQ          skip32
 	VBROADCASTSS a_beta32+152(FP), Y8
 	VMOVUPS      128(AX), Y10
 	VFMADD231PS  Y10, Y8, Y4
 
-skip31:
+skip32:
 	VMOVUPS      Y4, 128(AX)
 	SUBQ         $0x20, BX
-	JGE          skip32
+	JGE          skip33
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip33
+	JEQ          skip34
 	VBROADCASTSS a_beta32+152(FP), Y8
 	VMASKMOVPS   160(AX), Y13, Y10
 	VFMADD231PS  Y10, Y8, Y5
 
-skip33:
+skip34:
 	VMASKMOVPS Y5, Y13, 160(AX)
 	JMP        fence
 
-skip32:
+skip33:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip34
+	JEQ          skip35
 	VBROADCASTSS a_beta32+152(FP), Y8
 	VMOVUPS      160(AX), Y10
 	VFMADD231PS  Y10, Y8, Y5
 
-skip34:
+skip35:
 	VMOVUPS      Y5, 160(AX)
 	SUBQ         $0x20, BX
-	JGE          skip35
+	JGE          skip36
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip36
+	JEQ          skip37
 	VBROADCASTSS a_beta32+152(FP), Y8
 	VMASKMOVPS   192(AX), Y13, Y10
 	VFMADD231PS  Y10, Y8, Y6
 
-skip36:
+skip37:
 	VMASKMOVPS Y6, Y13, 192(AX)
 	JMP        fence
 
-skip35:
+skip36:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip37
+	JEQ          skip38
 	VBROADCASTSS a_beta32+152(FP), Y8
 	VMOVUPS      192(AX), Y10
 	VFMADD231PS  Y10, Y8, Y6
 
-skip37:
+skip38:
 	VMOVUPS      Y6, 192(AX)
 	SUBQ         $0x20, BX
-	JGE          skip38
+	JGE          skip39
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip39
+	JEQ          skip40
 	VBROADCASTSS a_beta32+152(FP), Y8
 	VMASKMOVPS   224(AX), Y13, Y10
 	VFMADD231PS  Y10, Y8, Y7
 
-skip39:
+skip40:
 	VMASKMOVPS Y7, Y13, 224(AX)
 	JMP        fence
 
-skip38:
+skip39:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip40
+	JEQ          skip41
 	VBROADCASTSS a_beta32+152(FP), Y8
 	VMOVUPS      224(AX), Y10
 	VFMADD231PS  Y10, Y8, Y7
 
-skip40:
+skip41:
 	VMOVUPS Y7, 224(AX)
 
 fence:
 	CMPQ a_stream+96(FP), $0x00
-	JEQ  skip41
+	JEQ  skip42
 	SFENCE
 
-skip41:
+skip42:
 	MOVB $0x01, AL
 	MOVB AL, ret+160(FP)
 	VZEROUPPER
 	RET
+
+rare6:
+	BTRL         $0x1f, R12
+	LEAQ         (R8)(R12*4), R12
+	MOVQ         a_x+8(FP), R13
+	VBROADCASTSD (R13)(R11*8), Y10
+	LEAQ         32(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      Y10, (R11)
+	CMPL         8(R9), $0x00
+	JEQ          skip44
+	RORXL        $0x1b, SI, R13
+	ANDL         $0x000001e0, R13
+	VMOVUPS      (DI)(R13*1), Y12
+	VMOVUPS      (R12), X8
+	VPERMPS      Y8, Y15, Y8
+	VPERMPS      Y8, Y12, Y8
+	VBLENDVPS    Y12, Y8, Y14, Y8
+	VMASKMOVPS   (R11), Y12, Y10
+	VFMADD231PS  Y10, Y8, Y0
+	POPCNTL      R13, R13
+	LEAQ         (R12)(R13*4), R12
+	RORXL        $0x1f, SI, R13
+	ANDL         $0x000001e0, R13
+	VMOVUPS      (DI)(R13*1), Y12
+	VMOVUPS      (R12), X8
+	VPERMPS      Y8, Y15, Y8
+	VPERMPS      Y8, Y12, Y8
+	VBLENDVPS    Y12, Y8, Y14, Y8
+	VMASKMOVPS   (R11), Y12, Y10
+	VFMADD231PS  Y10, Y8, Y1
+	POPCNTL      R13, R13
+	LEAQ         (R12)(R13*4), R12
+	RORXL        $0x03, SI, R13
+	ANDL         $0x000001e0, R13
+	VMOVUPS      (DI)(R13*1), Y12
+	VMOVUPS      (R12), X8
+	VPERMPS      Y8, Y15, Y8
+	VPERMPS      Y8, Y12, Y8
+	VBLENDVPS    Y12, Y8, Y14, Y8
+	VMASKMOVPS   (R11), Y12, Y10
+	VFMADD231PS  Y10, Y8, Y2
+	POPCNTL      R13, R13
+	LEAQ         (R12)(R13*4), R12
+	RORXL        $0x07, SI, R13
+	ANDL         $0x000001e0, R13
+	VMOVUPS      (DI)(R13*1), Y12
+	VMOVUPS      (R12), X8
+	VPERMPS      Y8, Y15, Y8
+	VPERMPS      Y8, Y12, Y8
+	VBLENDVPS    Y12, Y8, Y14, Y8
+	VMASKMOVPS   (R11), Y12, Y10
+	VFMADD231PS  Y10, Y8, Y3
+	POPCNTL      R13, R13
+	LEAQ         (R12)(R13*4), R12
+	RORXL        $0x0b, SI, R13
+	ANDL         $0x000001e0, R13
+	VMOVUPS      (DI)(R13*1), Y12
+	VMOVUPS      (R12), X8
+	VPERMPS      Y8, Y15, Y8
+	VPERMPS      Y8, Y12, Y8
+	VBLENDVPS    Y12, Y8, Y14, Y8
+	VMASKMOVPS   (R11), Y12, Y10
+	VFMADD231PS  Y10, Y8, Y4
+	POPCNTL      R13, R13
+	LEAQ         (R12)(R13*4), R12
+	RORXL        $0x0f, SI, R13
+	ANDL         $0x000001e0, R13
+	VMOVUPS      (DI)(R13*1), Y12
+	VMOVUPS      (R12), X8
+	VPERMPS      Y8, Y15, Y8
+	VPERMPS      Y8, Y12, Y8
+	VBLENDVPS    Y12, Y8, Y14, Y8
+	VMASKMOVPS   (R11), Y12, Y10
+	VFMADD231PS  Y10, Y8, Y5
+	POPCNTL      R13, R13
+	LEAQ         (R12)(R13*4), R12
+	RORXL        $0x13, SI, R13
+	ANDL         $0x000001e0, R13
+	VMOVUPS      (DI)(R13*1), Y12
+	VMOVUPS      (R12), X8
+	VPERMPS      Y8, Y15, Y8
+	VPERMPS      Y8, Y12, Y8
+	VBLENDVPS    Y12, Y8, Y14, Y8
+	VMASKMOVPS   (R11), Y12, Y10
+	VFMADD231PS  Y10, Y8, Y6
+	POPCNTL      R13, R13
+	LEAQ         (R12)(R13*4), R12
+	RORXL        $0x17, SI, SI
+	ANDL         $0x000001e0, SI
+	VMOVUPS      (DI)(SI*1), Y12
+	VMOVUPS      (R12), X8
+	VPERMPS      Y8, Y15, Y8
+	VPERMPS      Y8, Y12, Y8
+	VBLENDVPS    Y12, Y8, Y14, Y8
+	VMASKMOVPS   (R11), Y12, Y10
+	VFMADD231PS  Y10, Y8, Y7
+	POPCNTL      SI, SI
+	LEAQ         (R12)(SI*4), R12
+	JMP          join43
+
+skip44:
+	VBROADCASTSS (R12), Y8
+	VUNPCKLPS    Y8, Y8, Y13
+	RORXL        $0x1b, SI, R12
+	ANDL         $0x000001e0, R12
+	VMOVUPS      (DI)(R12*1), Y12
+	VBLENDVPS    Y12, Y13, Y14, Y8
+	VMASKMOVPS   (R11), Y12, Y10
+	VFMADD231PS  Y10, Y8, Y0
+	RORXL        $0x1f, SI, R12
+	ANDL         $0x000001e0, R12
+	VMOVUPS      (DI)(R12*1), Y12
+	VBLENDVPS    Y12, Y13, Y14, Y8
+	VMASKMOVPS   (R11), Y12, Y10
+	VFMADD231PS  Y10, Y8, Y1
+	RORXL        $0x03, SI, R12
+	ANDL         $0x000001e0, R12
+	VMOVUPS      (DI)(R12*1), Y12
+	VBLENDVPS    Y12, Y13, Y14, Y8
+	VMASKMOVPS   (R11), Y12, Y10
+	VFMADD231PS  Y10, Y8, Y2
+	RORXL        $0x07, SI, R12
+	ANDL         $0x000001e0, R12
+	VMOVUPS      (DI)(R12*1), Y12
+	VBLENDVPS    Y12, Y13, Y14, Y8
+	VMASKMOVPS   (R11), Y12, Y10
+	VFMADD231PS  Y10, Y8, Y3
+	RORXL        $0x0b, SI, R12
+	ANDL         $0x000001e0, R12
+	VMOVUPS      (DI)(R12*1), Y12
+	VBLENDVPS    Y12, Y13, Y14, Y8
+	VMASKMOVPS   (R11), Y12, Y10
+	VFMADD231PS  Y10, Y8, Y4
+	RORXL        $0x0f, SI, R12
+	ANDL         $0x000001e0, R12
+	VMOVUPS      (DI)(R12*1), Y12
+	VBLENDVPS    Y12, Y13, Y14, Y8
+	VMASKMOVPS   (R11), Y12, Y10
+	VFMADD231PS  Y10, Y8, Y5
+	RORXL        $0x13, SI, R12
+	ANDL         $0x000001e0, R12
+	VMOVUPS      (DI)(R12*1), Y12
+	VBLENDVPS    Y12, Y13, Y14, Y8
+	VMASKMOVPS   (R11), Y12, Y10
+	VFMADD231PS  Y10, Y8, Y6
+	RORXL        $0x17, SI, SI
+	ANDL         $0x000001e0, SI
+	VMOVUPS      (DI)(SI*1), Y12
+	VBLENDVPS    Y12, Y13, Y14, Y8
+	VMASKMOVPS   (R11), Y12, Y10
+	VFMADD231PS  Y10, Y8, Y7
+
+join43:
+	JMP slot5
 
 // func csrVectorComplex64Complex64AVX2(a struct{y *byte; x *byte; starts *byte; index *byte; val *byte; first int; rows int; width int; stride int; cols int; entries int; ahead int; stream int; turns int; adds int; alpha64 float64; alphaImag64 float64; beta64 float64; alpha32 float32; alphaImag32 float32; beta32 float32}) bool
 // Requires: AVX, FMA3, MMX+
@@ -11076,7 +12305,7 @@ broken:
 
 // func slicedVectorComplex64Complex64AVX2(a struct{y *byte; x *byte; starts *byte; index *byte; val *byte; first int; rows int; width int; stride int; cols int; entries int; ahead int; stream int; turns int; adds int; alpha64 float64; alphaImag64 float64; beta64 float64; alpha32 float32; alphaImag32 float32; beta32 float32}) bool
 // Requires: AVX, AVX2, BMI2, FMA3, MMX+, POPCNT
-TEXT ·slicedVectorComplex64Complex64AVX2(SB), NOSPLIT, $0-161
+TEXT ·slicedVectorComplex64Complex64AVX2(SB), NOSPLIT, $64-161
 	MOVQ   a_y+0(FP), AX
 	MOVQ   a_first+40(FP), CX
 	IMULQ  a_stride+64(FP), CX
@@ -11111,13 +12340,15 @@ slices1:
 loop4:
 	MOVL           4(R9), SI
 	MOVLQSX        (R9), R11
-	LEAQ           (CX)(R11*8), R11
 	MOVL           12(R9), R12
+	TESTL          R12, R12
+	JS             rare6
+	LEAQ           (CX)(R11*8), R11
 	LEAQ           (R8)(R12*8), R12
 	CMPL           SI, $0xffffffff
-	JEQ            skip7
+	JEQ            skip8
 	CMPL           8(R9), $0x00
-	JEQ            skip9
+	JEQ            skip10
 	RORXL          $0x1b, SI, R13
 	ANDL           $0x000001e0, R13
 	VMOVUPS        (DI)(R13*1), Y12
@@ -11230,9 +12461,9 @@ loop4:
 	VFMADDSUB231PS Y10, Y8, Y7
 	POPCNTL        SI, SI
 	LEAQ           (R12)(SI*8), R12
-	JMP            join8
+	JMP            join9
 
-skip9:
+skip10:
 	VBROADCASTSS   (R12), Y8
 	VBROADCASTSS   4(R12), Y9
 	VUNPCKLPS      Y9, Y8, Y13
@@ -11317,12 +12548,12 @@ skip9:
 	VFMADDSUB231PS Y11, Y9, Y7
 	VFMADDSUB231PS Y10, Y8, Y7
 
-join8:
-	JMP join6
+join9:
+	JMP join7
 
-skip7:
+skip8:
 	CMPL           8(R9), $0x00
-	JEQ            skip11
+	JEQ            skip12
 	VMOVUPS        (R12), Y8
 	VMOVSHDUP      Y8, Y9
 	VMOVSLDUP      Y8, Y8
@@ -11379,9 +12610,9 @@ skip7:
 	VSHUFPS        $0xb1, Y10, Y10, Y11
 	VFMADDSUB231PS Y11, Y9, Y7
 	VFMADDSUB231PS Y10, Y8, Y7
-	JMP            join10
+	JMP            join11
 
-skip11:
+skip12:
 	VBROADCASTSS   (R12), Y8
 	VBROADCASTSS   4(R12), Y9
 	VMOVUPS        (R11), Y10
@@ -11417,8 +12648,9 @@ skip11:
 	VFMADDSUB231PS Y11, Y9, Y7
 	VFMADDSUB231PS Y10, Y8, Y7
 
-join10:
-join6:
+join11:
+join7:
+slot5:
 	ADDQ $0x10, R9
 	CMPQ R9, R10
 	JLT  loop4
@@ -11426,7 +12658,7 @@ join6:
 skip3:
 	VBROADCASTSS   a_alpha32+144(FP), Y8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip13
+	JEQ            skip14
 	VBROADCASTSS   a_alphaImag32+148(FP), Y9
 	VSHUFPS        $0xb1, Y0, Y0, Y11
 	VMULPS         Y9, Y11, Y11
@@ -11452,9 +12684,9 @@ skip3:
 	VSHUFPS        $0xb1, Y7, Y7, Y11
 	VMULPS         Y9, Y11, Y11
 	VFMADDSUB213PS Y11, Y8, Y7
-	JMP            join12
+	JMP            join13
 
-skip13:
+skip14:
 	VMULPS Y8, Y0, Y0
 	VMULPS Y8, Y1, Y1
 	VMULPS Y8, Y2, Y2
@@ -11464,11 +12696,11 @@ skip13:
 	VMULPS Y8, Y6, Y6
 	VMULPS Y8, Y7, Y7
 
-join12:
+join13:
 	CMPQ     BX, $0x00000100
 	JLT      short2
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip15
+	JEQ      skip16
 	VMOVNTPS Y0, (AX)
 	VMOVNTPS Y1, 32(AX)
 	VMOVNTPS Y2, 64(AX)
@@ -11477,11 +12709,11 @@ join12:
 	VMOVNTPS Y5, 160(AX)
 	VMOVNTPS Y6, 192(AX)
 	VMOVNTPS Y7, 224(AX)
-	JMP      join14
+	JMP      join15
 
-skip15:
+skip16:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip16
+	JEQ          skip17
 	VBROADCASTSS a_beta32+152(FP), Y8
 	VMOVUPS      (AX), Y10
 	VFMADD231PS  Y10, Y8, Y0
@@ -11500,7 +12732,7 @@ skip15:
 	VMOVUPS      224(AX), Y10
 	VFMADD231PS  Y10, Y8, Y7
 
-skip16:
+skip17:
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 	VMOVUPS Y2, 64(AX)
@@ -11510,7 +12742,7 @@ skip16:
 	VMOVUPS Y6, 192(AX)
 	VMOVUPS Y7, 224(AX)
 
-join14:
+join15:
 	ADDQ $0x00000100, CX
 	ADDQ $0x00000100, AX
 	SUBQ $0x00000100, BX
@@ -11525,184 +12757,396 @@ short2:
 	SUBQ         CX, DX
 	VMOVUPS      32(DX), Y13
 	SUBQ         $0x20, BX
-	JGE          skip17
+	JGE          skip18
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip18
+	JEQ          skip19
 	VBROADCASTSS a_beta32+152(FP), Y8
 	VMASKMOVPS   (AX), Y13, Y10
 	VFMADD231PS  Y10, Y8, Y0
 
-skip18:
+skip19:
 	VMASKMOVPS Y0, Y13, (AX)
 	JMP        fence
 
-skip17:
+skip18:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip19
+	JEQ          skip20
 	VBROADCASTSS a_beta32+152(FP), Y8
 	VMOVUPS      (AX), Y10
 	VFMADD231PS  Y10, Y8, Y0
 
-skip19:
+skip20:
 	VMOVUPS      Y0, (AX)
 	SUBQ         $0x20, BX
-	JGE          skip20
+	JGE          skip21
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip21
+	JEQ          skip22
 	VBROADCASTSS a_beta32+152(FP), Y8
 	VMASKMOVPS   32(AX), Y13, Y10
 	VFMADD231PS  Y10, Y8, Y1
 
-skip21:
+skip22:
 	VMASKMOVPS Y1, Y13, 32(AX)
 	JMP        fence
 
-skip20:
+skip21:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip22
+	JEQ          skip23
 	VBROADCASTSS a_beta32+152(FP), Y8
 	VMOVUPS      32(AX), Y10
 	VFMADD231PS  Y10, Y8, Y1
 
-skip22:
+skip23:
 	VMOVUPS      Y1, 32(AX)
 	SUBQ         $0x20, BX
-	JGE          skip23
+	JGE          skip24
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip24
+	JEQ          skip25
 	VBROADCASTSS a_beta32+152(FP), Y8
 	VMASKMOVPS   64(AX), Y13, Y10
 	VFMADD231PS  Y10, Y8, Y2
 
-skip24:
+skip25:
 	VMASKMOVPS Y2, Y13, 64(AX)
 	JMP        fence
 
-skip23:
+skip24:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip25
+	JEQ          skip26
 	VBROADCASTSS a_beta32+152(FP), Y8
 	VMOVUPS      64(AX), Y10
 	VFMADD231PS  Y10, Y8, Y2
 
-skip25:
+skip26:
 	VMOVUPS      Y2, 64(AX)
 	SUBQ         $0x20, BX
-	JGE          skip26
+	JGE          skip27
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip27
+	JEQ          skip28
 	VBROADCASTSS a_beta32+152(FP), Y8
 	VMASKMOVPS   96(AX), Y13, Y10
 	VFMADD231PS  Y10, Y8, Y3
 
-skip27:
+skip28:
 	VMASKMOVPS Y3, Y13, 96(AX)
 	JMP        fence
 
-skip26:
+skip27:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip28
+	JEQ          skip29
 	VBROADCASTSS a_beta32+152(FP), Y8
 	VMOVUPS      96(AX), Y10
 	VFMADD231PS  Y10, Y8, Y3
 
-skip28:
+skip29:
 	VMOVUPS      Y3, 96(AX)
 	SUBQ         $0x20, BX
-	JGE          skip29
+	JGE          skip30
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip30
+	JEQ          skip31
 	VBROADCASTSS a_beta32+152(FP), Y8
 	VMASKMOVPS   128(AX), Y13, Y10
 	VFMADD231PS  Y10, Y8, Y4
 
-skip30:
+skip31:
 	VMASKMOVPS Y4, Y13, 128(AX)
 	JMP        fence
 
-skip29:
+skip30:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip31
+	JEQ          skip32
 	VBROADCASTSS a_beta32+152(FP), Y8
 	VMOVUPS      128(AX), Y10
 	VFMADD231PS  Y10, Y8, Y4
 
-skip31:
+skip32:
 	VMOVUPS      Y4, 128(AX)
 	SUBQ         $0x20, BX
-	JGE          skip32
+	JGE          skip33
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip33
+	JEQ          skip34
 	VBROADCASTSS a_beta32+152(FP), Y8
 	VMASKMOVPS   160(AX), Y13, Y10
 	VFMADD231PS  Y10, Y8, Y5
 
-skip33:
+skip34:
 	VMASKMOVPS Y5, Y13, 160(AX)
 	JMP        fence
 
-skip32:
+skip33:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip34
+	JEQ          skip35
 	VBROADCASTSS a_beta32+152(FP), Y8
 	VMOVUPS      160(AX), Y10
 	VFMADD231PS  Y10, Y8, Y5
 
-skip34:
+skip35:
 	VMOVUPS      Y5, 160(AX)
 	SUBQ         $0x20, BX
-	JGE          skip35
+	JGE          skip36
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip36
+	JEQ          skip37
 	VBROADCASTSS a_beta32+152(FP), Y8
 	VMASKMOVPS   192(AX), Y13, Y10
 	VFMADD231PS  Y10, Y8, Y6
 
-skip36:
+skip37:
 	VMASKMOVPS Y6, Y13, 192(AX)
 	JMP        fence
 
-skip35:
+skip36:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip37
+	JEQ          skip38
 	VBROADCASTSS a_beta32+152(FP), Y8
 	VMOVUPS      192(AX), Y10
 	VFMADD231PS  Y10, Y8, Y6
 
-skip37:
+skip38:
 	VMOVUPS      Y6, 192(AX)
 	SUBQ         $0x20, BX
-	JGE          skip38
+	JGE          skip39
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip39
+	JEQ          skip40
 	VBROADCASTSS a_beta32+152(FP), Y8
 	VMASKMOVPS   224(AX), Y13, Y10
 	VFMADD231PS  Y10, Y8, Y7
 
-skip39:
+skip40:
 	VMASKMOVPS Y7, Y13, 224(AX)
 	JMP        fence
 
-skip38:
+skip39:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip40
+	JEQ          skip41
 	VBROADCASTSS a_beta32+152(FP), Y8
 	VMOVUPS      224(AX), Y10
 	VFMADD231PS  Y10, Y8, Y7
 
-skip40:
+skip41:
 	VMOVUPS Y7, 224(AX)
 
 fence:
 	CMPQ a_stream+96(FP), $0x00
-	JEQ  skip41
+	JEQ  skip42
 	SFENCE
 
-skip41:
+skip42:
 	MOVB $0x01, AL
 	MOVB AL, ret+160(FP)
 	VZEROUPPER
 	RET
+
+rare6:
+	BTRL           $0x1f, R12
+	LEAQ           (R8)(R12*8), R12
+	MOVQ           a_x+8(FP), R13
+	VBROADCASTSD   (R13)(R11*8), Y10
+	LEAQ           32(SP), R11
+	ANDQ           $-32, R11
+	VMOVUPS        Y10, (R11)
+	CMPL           8(R9), $0x00
+	JEQ            skip44
+	RORXL          $0x1b, SI, R13
+	ANDL           $0x000001e0, R13
+	VMOVUPS        (DI)(R13*1), Y12
+	VMOVUPS        (R12), Y8
+	VPERMPS        Y8, Y12, Y8
+	VBLENDVPS      Y12, Y8, Y14, Y8
+	VMOVSHDUP      Y8, Y9
+	VMOVSLDUP      Y8, Y8
+	VMASKMOVPS     (R11), Y12, Y10
+	VSHUFPS        $0xb1, Y10, Y10, Y11
+	VFMADDSUB231PS Y11, Y9, Y0
+	VFMADDSUB231PS Y10, Y8, Y0
+	POPCNTL        R13, R13
+	LEAQ           (R12)(R13*8), R12
+	RORXL          $0x1f, SI, R13
+	ANDL           $0x000001e0, R13
+	VMOVUPS        (DI)(R13*1), Y12
+	VMOVUPS        (R12), Y8
+	VPERMPS        Y8, Y12, Y8
+	VBLENDVPS      Y12, Y8, Y14, Y8
+	VMOVSHDUP      Y8, Y9
+	VMOVSLDUP      Y8, Y8
+	VMASKMOVPS     (R11), Y12, Y10
+	VSHUFPS        $0xb1, Y10, Y10, Y11
+	VFMADDSUB231PS Y11, Y9, Y1
+	VFMADDSUB231PS Y10, Y8, Y1
+	POPCNTL        R13, R13
+	LEAQ           (R12)(R13*8), R12
+	RORXL          $0x03, SI, R13
+	ANDL           $0x000001e0, R13
+	VMOVUPS        (DI)(R13*1), Y12
+	VMOVUPS        (R12), Y8
+	VPERMPS        Y8, Y12, Y8
+	VBLENDVPS      Y12, Y8, Y14, Y8
+	VMOVSHDUP      Y8, Y9
+	VMOVSLDUP      Y8, Y8
+	VMASKMOVPS     (R11), Y12, Y10
+	VSHUFPS        $0xb1, Y10, Y10, Y11
+	VFMADDSUB231PS Y11, Y9, Y2
+	VFMADDSUB231PS Y10, Y8, Y2
+	POPCNTL        R13, R13
+	LEAQ           (R12)(R13*8), R12
+	RORXL          $0x07, SI, R13
+	ANDL           $0x000001e0, R13
+	VMOVUPS        (DI)(R13*1), Y12
+	VMOVUPS        (R12), Y8
+	VPERMPS        Y8, Y12, Y8
+	VBLENDVPS      Y12, Y8, Y14, Y8
+	VMOVSHDUP      Y8, Y9
+	VMOVSLDUP      Y8, Y8
+	VMASKMOVPS     (R11), Y12, Y10
+	VSHUFPS        $0xb1, Y10, Y10, Y11
+	VFMADDSUB231PS Y11, Y9, Y3
+	VFMADDSUB231PS Y10, Y8, Y3
+	POPCNTL        R13, R13
+	LEAQ           (R12)(R13*8), R12
+	RORXL          $0x0b, SI, R13
+	ANDL           $0x000001e0, R13
+	VMOVUPS        (DI)(R13*1), Y12
+	VMOVUPS        (R12), Y8
+	VPERMPS        Y8, Y12, Y8
+	VBLENDVPS      Y12, Y8, Y14, Y8
+	VMOVSHDUP      Y8, Y9
+	VMOVSLDUP      Y8, Y8
+	VMASKMOVPS     (R11), Y12, Y10
+	VSHUFPS        $0xb1, Y10, Y10, Y11
+	VFMADDSUB231PS Y11, Y9, Y4
+	VFMADDSUB231PS Y10, Y8, Y4
+	POPCNTL        R13, R13
+	LEAQ           (R12)(R13*8), R12
+	RORXL          $0x0f, SI, R13
+	ANDL           $0x000001e0, R13
+	VMOVUPS        (DI)(R13*1), Y12
+	VMOVUPS        (R12), Y8
+	VPERMPS        Y8, Y12, Y8
+	VBLENDVPS      Y12, Y8, Y14, Y8
+	VMOVSHDUP      Y8, Y9
+	VMOVSLDUP      Y8, Y8
+	VMASKMOVPS     (R11), Y12, Y10
+	VSHUFPS        $0xb1, Y10, Y10, Y11
+	VFMADDSUB231PS Y11, Y9, Y5
+	VFMADDSUB231PS Y10, Y8, Y5
+	POPCNTL        R13, R13
+	LEAQ           (R12)(R13*8), R12
+	RORXL          $0x13, SI, R13
+	ANDL           $0x000001e0, R13
+	VMOVUPS        (DI)(R13*1), Y12
+	VMOVUPS        (R12), Y8
+	VPERMPS        Y8, Y12, Y8
+	VBLENDVPS      Y12, Y8, Y14, Y8
+	VMOVSHDUP      Y8, Y9
+	VMOVSLDUP      Y8, Y8
+	VMASKMOVPS     (R11), Y12, Y10
+	VSHUFPS        $0xb1, Y10, Y10, Y11
+	VFMADDSUB231PS Y11, Y9, Y6
+	VFMADDSUB231PS Y10, Y8, Y6
+	POPCNTL        R13, R13
+	LEAQ           (R12)(R13*8), R12
+	RORXL          $0x17, SI, SI
+	ANDL           $0x000001e0, SI
+	VMOVUPS        (DI)(SI*1), Y12
+	VMOVUPS        (R12), Y8
+	VPERMPS        Y8, Y12, Y8
+	VBLENDVPS      Y12, Y8, Y14, Y8
+	VMOVSHDUP      Y8, Y9
+	VMOVSLDUP      Y8, Y8
+	VMASKMOVPS     (R11), Y12, Y10
+	VSHUFPS        $0xb1, Y10, Y10, Y11
+	VFMADDSUB231PS Y11, Y9, Y7
+	VFMADDSUB231PS Y10, Y8, Y7
+	POPCNTL        SI, SI
+	LEAQ           (R12)(SI*8), R12
+	JMP            join43
+
+skip44:
+	VBROADCASTSS   (R12), Y8
+	VBROADCASTSS   4(R12), Y9
+	VUNPCKLPS      Y9, Y8, Y13
+	RORXL          $0x1b, SI, R12
+	ANDL           $0x000001e0, R12
+	VMOVUPS        (DI)(R12*1), Y12
+	VBLENDVPS      Y12, Y13, Y14, Y8
+	VMOVSHDUP      Y8, Y9
+	VMOVSLDUP      Y8, Y8
+	VMASKMOVPS     (R11), Y12, Y10
+	VSHUFPS        $0xb1, Y10, Y10, Y11
+	VFMADDSUB231PS Y11, Y9, Y0
+	VFMADDSUB231PS Y10, Y8, Y0
+	RORXL          $0x1f, SI, R12
+	ANDL           $0x000001e0, R12
+	VMOVUPS        (DI)(R12*1), Y12
+	VBLENDVPS      Y12, Y13, Y14, Y8
+	VMOVSHDUP      Y8, Y9
+	VMOVSLDUP      Y8, Y8
+	VMASKMOVPS     (R11), Y12, Y10
+	VSHUFPS        $0xb1, Y10, Y10, Y11
+	VFMADDSUB231PS Y11, Y9, Y1
+	VFMADDSUB231PS Y10, Y8, Y1
+	RORXL          $0x03, SI, R12
+	ANDL           $0x000001e0, R12
+	VMOVUPS        (DI)(R12*1), Y12
+	VBLENDVPS      Y12, Y13, Y14, Y8
+	VMOVSHDUP      Y8, Y9
+	VMOVSLDUP      Y8, Y8
+	VMASKMOVPS     (R11), Y12, Y10
+	VSHUFPS        $0xb1, Y10, Y10, Y11
+	VFMADDSUB231PS Y11, Y9, Y2
+	VFMADDSUB231PS Y10, Y8, Y2
+	RORXL          $0x07, SI, R12
+	ANDL           $0x000001e0, R12
+	VMOVUPS        (DI)(R12*1), Y12
+	VBLENDVPS      Y12, Y13, Y14, Y8
+	VMOVSHDUP      Y8, Y9
+	VMOVSLDUP      Y8, Y8
+	VMASKMOVPS     (R11), Y12, Y10
+	VSHUFPS        $0xb1, Y10, Y10, Y11
+	VFMADDSUB231PS Y11, Y9, Y3
+	VFMADDSUB231PS Y10, Y8, Y3
+	RORXL          $0x0b, SI, R12
+	ANDL           $0x000001e0, R12
+	VMOVUPS        (DI)(R12*1), Y12
+	VBLENDVPS      Y12, Y13, Y14, Y8
+	VMOVSHDUP      Y8, Y9
+	VMOVSLDUP      Y8, Y8
+	VMASKMOVPS     (R11), Y12, Y10
+	VSHUFPS        $0xb1, Y10, Y10, Y11
+	VFMADDSUB231PS Y11, Y9, Y4
+	VFMADDSUB231PS Y10, Y8, Y4
+	RORXL          $0x0f, SI, R12
+	ANDL           $0x000001e0, R12
+	VMOVUPS        (DI)(R12*1), Y12
+	VBLENDVPS      Y12, Y13, Y14, Y8
+	VMOVSHDUP      Y8, Y9
+	VMOVSLDUP      Y8, Y8
+	VMASKMOVPS     (R11), Y12, Y10
+	VSHUFPS        $0xb1, Y10, Y10, Y11
+	VFMADDSUB231PS Y11, Y9, Y5
+	VFMADDSUB231PS Y10, Y8, Y5
+	RORXL          $0x13, SI, R12
+	ANDL           $0x000001e0, R12
+	VMOVUPS        (DI)(R12*1), Y12
+	VBLENDVPS      Y12, Y13, Y14, Y8
+	VMOVSHDUP      Y8, Y9
+	VMOVSLDUP      Y8, Y8
+	VMASKMOVPS     (R11), Y12, Y10
+	VSHUFPS        $0xb1, Y10, Y10, Y11
+	VFMADDSUB231PS Y11, Y9, Y6
+	VFMADDSUB231PS Y10, Y8, Y6
+	RORXL          $0x17, SI, SI
+	ANDL           $0x000001e0, SI
+	VMOVUPS        (DI)(SI*1), Y12
+	VBLENDVPS      Y12, Y13, Y14, Y8
+	VMOVSHDUP      Y8, Y9
+	VMOVSLDUP      Y8, Y8
+	VMASKMOVPS     (R11), Y12, Y10
+	VSHUFPS        $0xb1, Y10, Y10, Y11
+	VFMADDSUB231PS Y11, Y9, Y7
+	VFMADDSUB231PS Y10, Y8, Y7
+
+join43:
+	JMP slot5
 
 // func slicedBlockComplex64Complex64AVX2(a struct{y *byte; x *byte; starts *byte; index *byte; val *byte; first int; rows int; width int; stride int; cols int; entries int; ahead int; stream int; turns int; adds int; alpha64 float64; alphaImag64 float64; beta64 float64; alpha32 float32; alphaImag32 float32; beta32 float32}) bool
 // Requires: AVX, FMA3, MMX+, POPCNT
@@ -11749,18 +13193,22 @@ tile2:
 	JGE    skip5
 
 loop6:
-	MOVL           8(R9), R13
-	ANDL           DX, R13
-	POPCNTL        R13, R13
-	ADDL           12(R9), R13
-	MOVLQSX        (R9), R12
-	IMULQ          a_stride+64(FP), R12
-	ADDQ           BX, R12
-	PREFETCHT1     32768(R8)(R13*8)
+	MOVLQSX (R9), R12
+	IMULQ   a_stride+64(FP), R12
+	ADDQ    BX, R12
+	MOVQ    a_stride+64(FP), R13
+	MOVL    8(R9), R14
+	ANDL    DX, R14
+	POPCNTL R14, R14
+	ADDL    12(R9), R14
+	JS      rare8
+
+placed7:
+	PREFETCHT1     32768(R8)(R14*8)
 	TESTL          R10, 4(R9)
-	JEQ            skip7
-	VBROADCASTSS   (R8)(R13*8), Y8
-	VBROADCASTSS   4(R8)(R13*8), Y9
+	JEQ            skip9
+	VBROADCASTSS   (R8)(R14*8), Y8
+	VBROADCASTSS   4(R8)(R14*8), Y9
 	VMOVUPS        (R12), Y10
 	VSHUFPS        $0xb1, Y10, Y10, Y11
 	VFMADDSUB231PS Y11, Y9, Y0
@@ -11778,14 +13226,14 @@ loop6:
 	VFMADDSUB231PS Y11, Y9, Y3
 	VFMADDSUB231PS Y10, Y8, Y3
 	CMPL           8(R9), $0x01
-	SBBQ           $-1, R13
+	SBBQ           $-1, R14
 
-skip7:
+skip9:
 	TESTL          R11, 4(R9)
-	JEQ            skip8
-	ADDQ           a_stride+64(FP), R12
-	VBROADCASTSS   (R8)(R13*8), Y8
-	VBROADCASTSS   4(R8)(R13*8), Y9
+	JEQ            skip10
+	ADDQ           R13, R12
+	VBROADCASTSS   (R8)(R14*8), Y8
+	VBROADCASTSS   4(R8)(R14*8), Y9
 	VMOVUPS        (R12), Y10
 	VSHUFPS        $0xb1, Y10, Y10, Y11
 	VFMADDSUB231PS Y11, Y9, Y4
@@ -11803,7 +13251,7 @@ skip7:
 	VFMADDSUB231PS Y11, Y9, Y7
 	VFMADDSUB231PS Y10, Y8, Y7
 
-skip8:
+skip10:
 	ADDQ $0x10, R9
 	CMPQ R9, DI
 	JLT  loop6
@@ -11811,7 +13259,7 @@ skip8:
 skip5:
 	VBROADCASTSS   a_alpha32+144(FP), Y8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip10
+	JEQ            skip12
 	VBROADCASTSS   a_alphaImag32+148(FP), Y9
 	VSHUFPS        $0xb1, Y0, Y0, Y11
 	VMULPS         Y9, Y11, Y11
@@ -11837,9 +13285,9 @@ skip5:
 	VSHUFPS        $0xb1, Y7, Y7, Y11
 	VMULPS         Y9, Y11, Y11
 	VFMADDSUB213PS Y11, Y8, Y7
-	JMP            join9
+	JMP            join11
 
-skip10:
+skip12:
 	VMULPS Y8, Y0, Y0
 	VMULPS Y8, Y1, Y1
 	VMULPS Y8, Y2, Y2
@@ -11849,18 +13297,18 @@ skip10:
 	VMULPS Y8, Y6, Y6
 	VMULPS Y8, Y7, Y7
 
-join9:
+join11:
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip12
+	JEQ      skip14
 	VMOVNTPS Y0, (AX)
 	VMOVNTPS Y1, 32(AX)
 	VMOVNTPS Y2, 64(AX)
 	VMOVNTPS Y3, 96(AX)
-	JMP      join11
+	JMP      join13
 
-skip12:
+skip14:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip13
+	JEQ          skip15
 	VBROADCASTSS a_beta32+152(FP), Y8
 	VMOVUPS      (AX), Y10
 	VFMADD231PS  Y10, Y8, Y0
@@ -11871,27 +13319,27 @@ skip12:
 	VMOVUPS      96(AX), Y10
 	VFMADD231PS  Y10, Y8, Y3
 
-skip13:
+skip15:
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 	VMOVUPS Y2, 64(AX)
 	VMOVUPS Y3, 96(AX)
 
-join11:
+join13:
 	CMPQ     a_rows+48(FP), $0x01
-	JEQ      skip14
+	JEQ      skip16
 	MOVQ     a_width+56(FP), DI
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip16
+	JEQ      skip18
 	VMOVNTPS Y4, (AX)(DI*1)
 	VMOVNTPS Y5, 32(AX)(DI*1)
 	VMOVNTPS Y6, 64(AX)(DI*1)
 	VMOVNTPS Y7, 96(AX)(DI*1)
-	JMP      join15
+	JMP      join17
 
-skip16:
+skip18:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip17
+	JEQ          skip19
 	VBROADCASTSS a_beta32+152(FP), Y8
 	VMOVUPS      (AX)(DI*1), Y10
 	VFMADD231PS  Y10, Y8, Y4
@@ -11902,14 +13350,14 @@ skip16:
 	VMOVUPS      96(AX)(DI*1), Y10
 	VFMADD231PS  Y10, Y8, Y7
 
-skip17:
+skip19:
 	VMOVUPS Y4, (AX)(DI*1)
 	VMOVUPS Y5, 32(AX)(DI*1)
 	VMOVUPS Y6, 64(AX)(DI*1)
 	VMOVUPS Y7, 96(AX)(DI*1)
 
-join15:
-skip14:
+join17:
+skip16:
 	ADDQ $0x00000080, BX
 	ADDQ $0x00000080, AX
 	SUBQ $0x00000080, SI
@@ -11918,10 +13366,10 @@ skip14:
 
 skip4:
 	CMPQ   SI, $0x00000040
-	JLT    skip18
+	JLT    skip20
 	LEAQ   -65(SI), DI
 	CMPQ   DI, $0x1f
-	JCC    skip19
+	JCC    skip21
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -11941,21 +13389,25 @@ skip4:
 	LEAL   1(DX), R10
 	LEAL   (R10)(R10*1), R11
 	CMPQ   R9, DI
-	JGE    skip20
+	JGE    skip22
 
-loop21:
-	MOVL           8(R9), R13
-	ANDL           DX, R13
-	POPCNTL        R13, R13
-	ADDL           12(R9), R13
-	MOVLQSX        (R9), R12
-	IMULQ          a_stride+64(FP), R12
-	ADDQ           BX, R12
-	PREFETCHT1     32768(R8)(R13*8)
+loop23:
+	MOVLQSX (R9), R12
+	IMULQ   a_stride+64(FP), R12
+	ADDQ    BX, R12
+	MOVQ    a_stride+64(FP), R13
+	MOVL    8(R9), R14
+	ANDL    DX, R14
+	POPCNTL R14, R14
+	ADDL    12(R9), R14
+	JS      rare25
+
+placed24:
+	PREFETCHT1     32768(R8)(R14*8)
 	TESTL          R10, 4(R9)
-	JEQ            skip22
-	VBROADCASTSS   (R8)(R13*8), Y8
-	VBROADCASTSS   4(R8)(R13*8), Y9
+	JEQ            skip26
+	VBROADCASTSS   (R8)(R14*8), Y8
+	VBROADCASTSS   4(R8)(R14*8), Y9
 	VMOVUPS        (R12), Y10
 	VSHUFPS        $0xb1, Y10, Y10, Y11
 	VFMADDSUB231PS Y11, Y9, Y0
@@ -11969,14 +13421,14 @@ loop21:
 	VFMADDSUB231PS Y11, Y9, Y2
 	VFMADDSUB231PS Y10, Y8, Y2
 	CMPL           8(R9), $0x01
-	SBBQ           $-1, R13
+	SBBQ           $-1, R14
 
-skip22:
+skip26:
 	TESTL          R11, 4(R9)
-	JEQ            skip23
-	ADDQ           a_stride+64(FP), R12
-	VBROADCASTSS   (R8)(R13*8), Y8
-	VBROADCASTSS   4(R8)(R13*8), Y9
+	JEQ            skip27
+	ADDQ           R13, R12
+	VBROADCASTSS   (R8)(R14*8), Y8
+	VBROADCASTSS   4(R8)(R14*8), Y9
 	VMOVUPS        (R12), Y10
 	VSHUFPS        $0xb1, Y10, Y10, Y11
 	VFMADDSUB231PS Y11, Y9, Y3
@@ -11990,15 +13442,15 @@ skip22:
 	VFMADDSUB231PS Y11, Y9, Y5
 	VFMADDSUB231PS Y10, Y8, Y5
 
-skip23:
+skip27:
 	ADDQ $0x10, R9
 	CMPQ R9, DI
-	JLT  loop21
+	JLT  loop23
 
-skip20:
+skip22:
 	VBROADCASTSS   a_alpha32+144(FP), Y8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip25
+	JEQ            skip29
 	VBROADCASTSS   a_alphaImag32+148(FP), Y9
 	VSHUFPS        $0xb1, Y0, Y0, Y11
 	VMULPS         Y9, Y11, Y11
@@ -12018,9 +13470,9 @@ skip20:
 	VSHUFPS        $0xb1, Y5, Y5, Y11
 	VMULPS         Y9, Y11, Y11
 	VFMADDSUB213PS Y11, Y8, Y5
-	JMP            join24
+	JMP            join28
 
-skip25:
+skip29:
 	VMULPS Y8, Y0, Y0
 	VMULPS Y8, Y1, Y1
 	VMULPS Y8, Y2, Y2
@@ -12028,72 +13480,72 @@ skip25:
 	VMULPS Y8, Y4, Y4
 	VMULPS Y8, Y5, Y5
 
-join24:
+join28:
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip27
+	JEQ      skip31
 	VMOVNTPS Y0, (AX)
 	VMOVNTPS Y1, 32(AX)
-	JMP      join26
+	JMP      join30
 
-skip27:
+skip31:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip28
+	JEQ          skip32
 	VBROADCASTSS a_beta32+152(FP), Y8
 	VMOVUPS      (AX), Y10
 	VFMADD231PS  Y10, Y8, Y0
 	VMOVUPS      32(AX), Y10
 	VFMADD231PS  Y10, Y8, Y1
 
-skip28:
+skip32:
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 
-join26:
+join30:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip29
+	JEQ          skip33
 	VBROADCASTSS a_beta32+152(FP), Y8
 	VMASKMOVPS   64(AX), Y13, Y10
 	VFMADD231PS  Y10, Y8, Y2
 
-skip29:
+skip33:
 	VMASKMOVPS Y2, Y13, 64(AX)
 	CMPQ       a_rows+48(FP), $0x01
-	JEQ        skip30
+	JEQ        skip34
 	MOVQ       a_width+56(FP), BX
 	CMPQ       a_stream+96(FP), $0x00
-	JEQ        skip32
+	JEQ        skip36
 	VMOVNTPS   Y3, (AX)(BX*1)
 	VMOVNTPS   Y4, 32(AX)(BX*1)
-	JMP        join31
+	JMP        join35
 
-skip32:
+skip36:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip33
+	JEQ          skip37
 	VBROADCASTSS a_beta32+152(FP), Y8
 	VMOVUPS      (AX)(BX*1), Y10
 	VFMADD231PS  Y10, Y8, Y3
 	VMOVUPS      32(AX)(BX*1), Y10
 	VFMADD231PS  Y10, Y8, Y4
 
-skip33:
+skip37:
 	VMOVUPS Y3, (AX)(BX*1)
 	VMOVUPS Y4, 32(AX)(BX*1)
 
-join31:
+join35:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip34
+	JEQ          skip38
 	VBROADCASTSS a_beta32+152(FP), Y8
 	VMASKMOVPS   64(AX)(BX*1), Y13, Y10
 	VFMADD231PS  Y10, Y8, Y5
 
-skip34:
+skip38:
 	VMASKMOVPS Y5, Y13, 64(AX)(BX*1)
 
-skip30:
+skip34:
 	ADDQ SI, AX
 	JMP  row3
 
-skip19:
+skip21:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -12111,21 +13563,25 @@ skip19:
 	LEAL   1(DX), R10
 	LEAL   (R10)(R10*1), R11
 	CMPQ   R9, DI
-	JGE    skip35
+	JGE    skip39
 
-loop36:
-	MOVL           8(R9), R13
-	ANDL           DX, R13
-	POPCNTL        R13, R13
-	ADDL           12(R9), R13
-	MOVLQSX        (R9), R12
-	IMULQ          a_stride+64(FP), R12
-	ADDQ           BX, R12
-	PREFETCHT1     32768(R8)(R13*8)
+loop40:
+	MOVLQSX (R9), R12
+	IMULQ   a_stride+64(FP), R12
+	ADDQ    BX, R12
+	MOVQ    a_stride+64(FP), R13
+	MOVL    8(R9), R14
+	ANDL    DX, R14
+	POPCNTL R14, R14
+	ADDL    12(R9), R14
+	JS      rare42
+
+placed41:
+	PREFETCHT1     32768(R8)(R14*8)
 	TESTL          R10, 4(R9)
-	JEQ            skip37
-	VBROADCASTSS   (R8)(R13*8), Y8
-	VBROADCASTSS   4(R8)(R13*8), Y9
+	JEQ            skip43
+	VBROADCASTSS   (R8)(R14*8), Y8
+	VBROADCASTSS   4(R8)(R14*8), Y9
 	VMOVUPS        (R12), Y10
 	VSHUFPS        $0xb1, Y10, Y10, Y11
 	VFMADDSUB231PS Y11, Y9, Y0
@@ -12135,14 +13591,14 @@ loop36:
 	VFMADDSUB231PS Y11, Y9, Y1
 	VFMADDSUB231PS Y10, Y8, Y1
 	CMPL           8(R9), $0x01
-	SBBQ           $-1, R13
+	SBBQ           $-1, R14
 
-skip37:
+skip43:
 	TESTL          R11, 4(R9)
-	JEQ            skip38
-	ADDQ           a_stride+64(FP), R12
-	VBROADCASTSS   (R8)(R13*8), Y8
-	VBROADCASTSS   4(R8)(R13*8), Y9
+	JEQ            skip44
+	ADDQ           R13, R12
+	VBROADCASTSS   (R8)(R14*8), Y8
+	VBROADCASTSS   4(R8)(R14*8), Y9
 	VMOVUPS        (R12), Y10
 	VSHUFPS        $0xb1, Y10, Y10, Y11
 	VFMADDSUB231PS Y11, Y9, Y2
@@ -12152,15 +13608,15 @@ skip37:
 	VFMADDSUB231PS Y11, Y9, Y3
 	VFMADDSUB231PS Y10, Y8, Y3
 
-skip38:
+skip44:
 	ADDQ $0x10, R9
 	CMPQ R9, DI
-	JLT  loop36
+	JLT  loop40
 
-skip35:
+skip39:
 	VBROADCASTSS   a_alpha32+144(FP), Y8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip40
+	JEQ            skip46
 	VBROADCASTSS   a_alphaImag32+148(FP), Y9
 	VSHUFPS        $0xb1, Y0, Y0, Y11
 	VMULPS         Y9, Y11, Y11
@@ -12174,71 +13630,71 @@ skip35:
 	VSHUFPS        $0xb1, Y3, Y3, Y11
 	VMULPS         Y9, Y11, Y11
 	VFMADDSUB213PS Y11, Y8, Y3
-	JMP            join39
+	JMP            join45
 
-skip40:
+skip46:
 	VMULPS Y8, Y0, Y0
 	VMULPS Y8, Y1, Y1
 	VMULPS Y8, Y2, Y2
 	VMULPS Y8, Y3, Y3
 
-join39:
+join45:
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip42
+	JEQ      skip48
 	VMOVNTPS Y0, (AX)
 	VMOVNTPS Y1, 32(AX)
-	JMP      join41
+	JMP      join47
 
-skip42:
+skip48:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip43
+	JEQ          skip49
 	VBROADCASTSS a_beta32+152(FP), Y8
 	VMOVUPS      (AX), Y10
 	VFMADD231PS  Y10, Y8, Y0
 	VMOVUPS      32(AX), Y10
 	VFMADD231PS  Y10, Y8, Y1
 
-skip43:
+skip49:
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 
-join41:
+join47:
 	CMPQ     a_rows+48(FP), $0x01
-	JEQ      skip44
+	JEQ      skip50
 	MOVQ     a_width+56(FP), DI
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip46
+	JEQ      skip52
 	VMOVNTPS Y2, (AX)(DI*1)
 	VMOVNTPS Y3, 32(AX)(DI*1)
-	JMP      join45
+	JMP      join51
 
-skip46:
+skip52:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip47
+	JEQ          skip53
 	VBROADCASTSS a_beta32+152(FP), Y8
 	VMOVUPS      (AX)(DI*1), Y10
 	VFMADD231PS  Y10, Y8, Y2
 	VMOVUPS      32(AX)(DI*1), Y10
 	VFMADD231PS  Y10, Y8, Y3
 
-skip47:
+skip53:
 	VMOVUPS Y2, (AX)(DI*1)
 	VMOVUPS Y3, 32(AX)(DI*1)
 
-join45:
-skip44:
+join51:
+skip50:
 	ADDQ $0x00000040, BX
 	ADDQ $0x00000040, AX
 	SUBQ $0x00000040, SI
 	JNE  tile2
 	JMP  row3
 
-skip18:
+skip20:
 	CMPQ   SI, $0x00000020
-	JLT    skip48
+	JLT    skip54
 	LEAQ   -33(SI), DI
 	CMPQ   DI, $0x1f
-	JCC    skip49
+	JCC    skip55
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -12256,21 +13712,25 @@ skip18:
 	LEAL   1(DX), R10
 	LEAL   (R10)(R10*1), R11
 	CMPQ   R9, DI
-	JGE    skip50
+	JGE    skip56
 
-loop51:
-	MOVL           8(R9), R13
-	ANDL           DX, R13
-	POPCNTL        R13, R13
-	ADDL           12(R9), R13
-	MOVLQSX        (R9), R12
-	IMULQ          a_stride+64(FP), R12
-	ADDQ           BX, R12
-	PREFETCHT1     32768(R8)(R13*8)
+loop57:
+	MOVLQSX (R9), R12
+	IMULQ   a_stride+64(FP), R12
+	ADDQ    BX, R12
+	MOVQ    a_stride+64(FP), R13
+	MOVL    8(R9), R14
+	ANDL    DX, R14
+	POPCNTL R14, R14
+	ADDL    12(R9), R14
+	JS      rare59
+
+placed58:
+	PREFETCHT1     32768(R8)(R14*8)
 	TESTL          R10, 4(R9)
-	JEQ            skip52
-	VBROADCASTSS   (R8)(R13*8), Y8
-	VBROADCASTSS   4(R8)(R13*8), Y9
+	JEQ            skip60
+	VBROADCASTSS   (R8)(R14*8), Y8
+	VBROADCASTSS   4(R8)(R14*8), Y9
 	VMOVUPS        (R12), Y10
 	VSHUFPS        $0xb1, Y10, Y10, Y11
 	VFMADDSUB231PS Y11, Y9, Y0
@@ -12280,14 +13740,14 @@ loop51:
 	VFMADDSUB231PS Y11, Y9, Y1
 	VFMADDSUB231PS Y10, Y8, Y1
 	CMPL           8(R9), $0x01
-	SBBQ           $-1, R13
+	SBBQ           $-1, R14
 
-skip52:
+skip60:
 	TESTL          R11, 4(R9)
-	JEQ            skip53
-	ADDQ           a_stride+64(FP), R12
-	VBROADCASTSS   (R8)(R13*8), Y8
-	VBROADCASTSS   4(R8)(R13*8), Y9
+	JEQ            skip61
+	ADDQ           R13, R12
+	VBROADCASTSS   (R8)(R14*8), Y8
+	VBROADCASTSS   4(R8)(R14*8), Y9
 	VMOVUPS        (R12), Y10
 	VSHUFPS        $0xb1, Y10, Y10, Y11
 	VFMADDSUB231PS Y11, Y9, Y2
@@ -12297,15 +13757,15 @@ skip52:
 	VFMADDSUB231PS Y11, Y9, Y3
 	VFMADDSUB231PS Y10, Y8, Y3
 
-skip53:
+skip61:
 	ADDQ $0x10, R9
 	CMPQ R9, DI
-	JLT  loop51
+	JLT  loop57
 
-skip50:
+skip56:
 	VBROADCASTSS   a_alpha32+144(FP), Y8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip55
+	JEQ            skip63
 	VBROADCASTSS   a_alphaImag32+148(FP), Y9
 	VSHUFPS        $0xb1, Y0, Y0, Y11
 	VMULPS         Y9, Y11, Y11
@@ -12319,72 +13779,72 @@ skip50:
 	VSHUFPS        $0xb1, Y3, Y3, Y11
 	VMULPS         Y9, Y11, Y11
 	VFMADDSUB213PS Y11, Y8, Y3
-	JMP            join54
+	JMP            join62
 
-skip55:
+skip63:
 	VMULPS Y8, Y0, Y0
 	VMULPS Y8, Y1, Y1
 	VMULPS Y8, Y2, Y2
 	VMULPS Y8, Y3, Y3
 
-join54:
+join62:
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip57
+	JEQ      skip65
 	VMOVNTPS Y0, (AX)
-	JMP      join56
+	JMP      join64
 
-skip57:
+skip65:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip58
+	JEQ          skip66
 	VBROADCASTSS a_beta32+152(FP), Y8
 	VMOVUPS      (AX), Y10
 	VFMADD231PS  Y10, Y8, Y0
 
-skip58:
+skip66:
 	VMOVUPS Y0, (AX)
 
-join56:
+join64:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip59
+	JEQ          skip67
 	VBROADCASTSS a_beta32+152(FP), Y8
 	VMASKMOVPS   32(AX), Y13, Y10
 	VFMADD231PS  Y10, Y8, Y1
 
-skip59:
+skip67:
 	VMASKMOVPS Y1, Y13, 32(AX)
 	CMPQ       a_rows+48(FP), $0x01
-	JEQ        skip60
+	JEQ        skip68
 	MOVQ       a_width+56(FP), BX
 	CMPQ       a_stream+96(FP), $0x00
-	JEQ        skip62
+	JEQ        skip70
 	VMOVNTPS   Y2, (AX)(BX*1)
-	JMP        join61
+	JMP        join69
 
-skip62:
+skip70:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip63
+	JEQ          skip71
 	VBROADCASTSS a_beta32+152(FP), Y8
 	VMOVUPS      (AX)(BX*1), Y10
 	VFMADD231PS  Y10, Y8, Y2
 
-skip63:
+skip71:
 	VMOVUPS Y2, (AX)(BX*1)
 
-join61:
+join69:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip64
+	JEQ          skip72
 	VBROADCASTSS a_beta32+152(FP), Y8
 	VMASKMOVPS   32(AX)(BX*1), Y13, Y10
 	VFMADD231PS  Y10, Y8, Y3
 
-skip64:
+skip72:
 	VMASKMOVPS Y3, Y13, 32(AX)(BX*1)
 
-skip60:
+skip68:
 	ADDQ SI, AX
 	JMP  row3
 
-skip49:
+skip55:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	MOVQ   a_starts+16(FP), DI
@@ -12400,48 +13860,52 @@ skip49:
 	LEAL   1(DX), R10
 	LEAL   (R10)(R10*1), R11
 	CMPQ   R9, DI
-	JGE    skip65
+	JGE    skip73
 
-loop66:
-	MOVL           8(R9), R13
-	ANDL           DX, R13
-	POPCNTL        R13, R13
-	ADDL           12(R9), R13
-	MOVLQSX        (R9), R12
-	IMULQ          a_stride+64(FP), R12
-	ADDQ           BX, R12
-	PREFETCHT1     32768(R8)(R13*8)
+loop74:
+	MOVLQSX (R9), R12
+	IMULQ   a_stride+64(FP), R12
+	ADDQ    BX, R12
+	MOVQ    a_stride+64(FP), R13
+	MOVL    8(R9), R14
+	ANDL    DX, R14
+	POPCNTL R14, R14
+	ADDL    12(R9), R14
+	JS      rare76
+
+placed75:
+	PREFETCHT1     32768(R8)(R14*8)
 	TESTL          R10, 4(R9)
-	JEQ            skip67
-	VBROADCASTSS   (R8)(R13*8), Y8
-	VBROADCASTSS   4(R8)(R13*8), Y9
+	JEQ            skip77
+	VBROADCASTSS   (R8)(R14*8), Y8
+	VBROADCASTSS   4(R8)(R14*8), Y9
 	VMOVUPS        (R12), Y10
 	VSHUFPS        $0xb1, Y10, Y10, Y11
 	VFMADDSUB231PS Y11, Y9, Y0
 	VFMADDSUB231PS Y10, Y8, Y0
 	CMPL           8(R9), $0x01
-	SBBQ           $-1, R13
+	SBBQ           $-1, R14
 
-skip67:
+skip77:
 	TESTL          R11, 4(R9)
-	JEQ            skip68
-	ADDQ           a_stride+64(FP), R12
-	VBROADCASTSS   (R8)(R13*8), Y8
-	VBROADCASTSS   4(R8)(R13*8), Y9
+	JEQ            skip78
+	ADDQ           R13, R12
+	VBROADCASTSS   (R8)(R14*8), Y8
+	VBROADCASTSS   4(R8)(R14*8), Y9
 	VMOVUPS        (R12), Y10
 	VSHUFPS        $0xb1, Y10, Y10, Y11
 	VFMADDSUB231PS Y11, Y9, Y1
 	VFMADDSUB231PS Y10, Y8, Y1
 
-skip68:
+skip78:
 	ADDQ $0x10, R9
 	CMPQ R9, DI
-	JLT  loop66
+	JLT  loop74
 
-skip65:
+skip73:
 	VBROADCASTSS   a_alpha32+144(FP), Y8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip70
+	JEQ            skip80
 	VBROADCASTSS   a_alphaImag32+148(FP), Y9
 	VSHUFPS        $0xb1, Y0, Y0, Y11
 	VMULPS         Y9, Y11, Y11
@@ -12449,56 +13913,56 @@ skip65:
 	VSHUFPS        $0xb1, Y1, Y1, Y11
 	VMULPS         Y9, Y11, Y11
 	VFMADDSUB213PS Y11, Y8, Y1
-	JMP            join69
+	JMP            join79
 
-skip70:
+skip80:
 	VMULPS Y8, Y0, Y0
 	VMULPS Y8, Y1, Y1
 
-join69:
+join79:
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip72
+	JEQ      skip82
 	VMOVNTPS Y0, (AX)
-	JMP      join71
+	JMP      join81
 
-skip72:
+skip82:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip73
+	JEQ          skip83
 	VBROADCASTSS a_beta32+152(FP), Y8
 	VMOVUPS      (AX), Y10
 	VFMADD231PS  Y10, Y8, Y0
 
-skip73:
+skip83:
 	VMOVUPS Y0, (AX)
 
-join71:
+join81:
 	CMPQ     a_rows+48(FP), $0x01
-	JEQ      skip74
+	JEQ      skip84
 	MOVQ     a_width+56(FP), DI
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip76
+	JEQ      skip86
 	VMOVNTPS Y1, (AX)(DI*1)
-	JMP      join75
+	JMP      join85
 
-skip76:
+skip86:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip77
+	JEQ          skip87
 	VBROADCASTSS a_beta32+152(FP), Y8
 	VMOVUPS      (AX)(DI*1), Y10
 	VFMADD231PS  Y10, Y8, Y1
 
-skip77:
+skip87:
 	VMOVUPS Y1, (AX)(DI*1)
 
-join75:
-skip74:
+join85:
+skip84:
 	ADDQ $0x00000020, BX
 	ADDQ $0x00000020, AX
 	SUBQ $0x00000020, SI
 	JNE  tile2
 	JMP  row3
 
-skip48:
+skip54:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	MOVQ   a_starts+16(FP), DI
@@ -12514,48 +13978,52 @@ skip48:
 	LEAL   1(DX), R10
 	LEAL   (R10)(R10*1), R11
 	CMPQ   R9, DI
-	JGE    skip78
+	JGE    skip88
 
-loop79:
-	MOVL           8(R9), R13
-	ANDL           DX, R13
-	POPCNTL        R13, R13
-	ADDL           12(R9), R13
-	MOVLQSX        (R9), R12
-	IMULQ          a_stride+64(FP), R12
-	ADDQ           BX, R12
-	PREFETCHT1     32768(R8)(R13*8)
+loop89:
+	MOVLQSX (R9), R12
+	IMULQ   a_stride+64(FP), R12
+	ADDQ    BX, R12
+	MOVQ    a_stride+64(FP), R13
+	MOVL    8(R9), R14
+	ANDL    DX, R14
+	POPCNTL R14, R14
+	ADDL    12(R9), R14
+	JS      rare91
+
+placed90:
+	PREFETCHT1     32768(R8)(R14*8)
 	TESTL          R10, 4(R9)
-	JEQ            skip80
-	VBROADCASTSS   (R8)(R13*8), Y8
-	VBROADCASTSS   4(R8)(R13*8), Y9
+	JEQ            skip92
+	VBROADCASTSS   (R8)(R14*8), Y8
+	VBROADCASTSS   4(R8)(R14*8), Y9
 	VMASKMOVPS     (R12), Y13, Y10
 	VSHUFPS        $0xb1, Y10, Y10, Y11
 	VFMADDSUB231PS Y11, Y9, Y0
 	VFMADDSUB231PS Y10, Y8, Y0
 	CMPL           8(R9), $0x01
-	SBBQ           $-1, R13
+	SBBQ           $-1, R14
 
-skip80:
+skip92:
 	TESTL          R11, 4(R9)
-	JEQ            skip81
-	ADDQ           a_stride+64(FP), R12
-	VBROADCASTSS   (R8)(R13*8), Y8
-	VBROADCASTSS   4(R8)(R13*8), Y9
+	JEQ            skip93
+	ADDQ           R13, R12
+	VBROADCASTSS   (R8)(R14*8), Y8
+	VBROADCASTSS   4(R8)(R14*8), Y9
 	VMASKMOVPS     (R12), Y13, Y10
 	VSHUFPS        $0xb1, Y10, Y10, Y11
 	VFMADDSUB231PS Y11, Y9, Y1
 	VFMADDSUB231PS Y10, Y8, Y1
 
-skip81:
+skip93:
 	ADDQ $0x10, R9
 	CMPQ R9, DI
-	JLT  loop79
+	JLT  loop89
 
-skip78:
+skip88:
 	VBROADCASTSS   a_alpha32+144(FP), Y8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip83
+	JEQ            skip95
 	VBROADCASTSS   a_alphaImag32+148(FP), Y9
 	VSHUFPS        $0xb1, Y0, Y0, Y11
 	VMULPS         Y9, Y11, Y11
@@ -12563,34 +14031,34 @@ skip78:
 	VSHUFPS        $0xb1, Y1, Y1, Y11
 	VMULPS         Y9, Y11, Y11
 	VFMADDSUB213PS Y11, Y8, Y1
-	JMP            join82
+	JMP            join94
 
-skip83:
+skip95:
 	VMULPS Y8, Y0, Y0
 	VMULPS Y8, Y1, Y1
 
-join82:
+join94:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip84
+	JEQ          skip96
 	VBROADCASTSS a_beta32+152(FP), Y8
 	VMASKMOVPS   (AX), Y13, Y10
 	VFMADD231PS  Y10, Y8, Y0
 
-skip84:
+skip96:
 	VMASKMOVPS   Y0, Y13, (AX)
 	CMPQ         a_rows+48(FP), $0x01
-	JEQ          skip85
+	JEQ          skip97
 	MOVQ         a_width+56(FP), BX
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip86
+	JEQ          skip98
 	VBROADCASTSS a_beta32+152(FP), Y8
 	VMASKMOVPS   (AX)(BX*1), Y13, Y10
 	VFMADD231PS  Y10, Y8, Y1
 
-skip86:
+skip98:
 	VMASKMOVPS Y1, Y13, (AX)(BX*1)
 
-skip85:
+skip97:
 	ADDQ SI, AX
 
 row3:
@@ -12600,22 +14068,64 @@ row3:
 	LEAL 1(DX)(DX*1), DX
 	LEAL 1(DX)(DX*1), DX
 	CMPL DX, $-1
-	JNE  skip87
+	JNE  skip99
 	XORL DX, DX
 	ADDQ $0x10, a_starts+16(FP)
 
-skip87:
+skip99:
 	SUBQ $0x02, a_rows+48(FP)
 	JGT  rows1
 	CMPQ a_stream+96(FP), $0x00
-	JEQ  skip88
+	JEQ  skip100
 	SFENCE
 
-skip88:
+skip100:
 	MOVB $0x01, AL
 	MOVB AL, ret+160(FP)
 	VZEROUPPER
 	RET
+
+rare8:
+	BTRL $0x1f, R14
+	SUBQ CX, R12
+	ADDQ a_x+8(FP), R12
+	XORL R13, R13
+	JMP  placed7
+
+rare25:
+	BTRL $0x1f, R14
+	SUBQ CX, R12
+	ADDQ a_x+8(FP), R12
+	XORL R13, R13
+	JMP  placed24
+
+rare42:
+	BTRL $0x1f, R14
+	SUBQ CX, R12
+	ADDQ a_x+8(FP), R12
+	XORL R13, R13
+	JMP  placed41
+
+rare59:
+	BTRL $0x1f, R14
+	SUBQ CX, R12
+	ADDQ a_x+8(FP), R12
+	XORL R13, R13
+	JMP  placed58
+
+rare76:
+	BTRL $0x1f, R14
+	SUBQ CX, R12
+	ADDQ a_x+8(FP), R12
+	XORL R13, R13
+	JMP  placed75
+
+rare91:
+	BTRL $0x1f, R14
+	SUBQ CX, R12
+	ADDQ a_x+8(FP), R12
+	XORL R13, R13
+	JMP  placed90
 
 // func csrVectorFloat32Float64AVX2(a struct{y *byte; x *byte; starts *byte; index *byte; val *byte; first int; rows int; width int; stride int; cols int; entries int; ahead int; stream int; turns int; adds int; alpha64 float64; alphaImag64 float64; beta64 float64; alpha32 float32; alphaImag32 float32; beta32 float32}) bool
 // Requires: AVX, FMA3, MMX+
@@ -13641,7 +15151,7 @@ broken:
 
 // func slicedVectorFloat32Float64AVX2(a struct{y *byte; x *byte; starts *byte; index *byte; val *byte; first int; rows int; width int; stride int; cols int; entries int; ahead int; stream int; turns int; adds int; alpha64 float64; alphaImag64 float64; beta64 float64; alpha32 float32; alphaImag32 float32; beta32 float32}) bool
 // Requires: AVX, AVX2, BMI2, FMA3, MMX+, POPCNT
-TEXT ·slicedVectorFloat32Float64AVX2(SB), NOSPLIT, $0-161
+TEXT ·slicedVectorFloat32Float64AVX2(SB), NOSPLIT, $64-161
 	MOVQ   a_y+0(FP), AX
 	MOVQ   a_first+40(FP), CX
 	IMULQ  a_stride+64(FP), CX
@@ -13676,13 +15186,15 @@ slices1:
 loop4:
 	MOVL        4(R9), SI
 	MOVLQSX     (R9), R11
-	LEAQ        (CX)(R11*8), R11
 	MOVL        12(R9), R12
+	TESTL       R12, R12
+	JS          rare6
+	LEAQ        (CX)(R11*8), R11
 	LEAQ        (R8)(R12*4), R12
 	CMPL        SI, $0xffffffff
-	JEQ         skip7
+	JEQ         skip8
 	CMPL        8(R9), $0x00
-	JEQ         skip9
+	JEQ         skip10
 	RORXL       $0x1b, SI, R13
 	ANDL        $0x000001e0, R13
 	VMOVUPS     (DI)(R13*1), Y12
@@ -13771,9 +15283,9 @@ loop4:
 	VFMADD231PD Y10, Y8, Y7
 	POPCNTL     SI, SI
 	LEAQ        (R12)(SI*4), R12
-	JMP         join8
+	JMP         join9
 
-skip9:
+skip10:
 	VMOVSS       (R12), X8
 	VCVTPS2PD    X8, X8
 	VBROADCASTSD X8, Y8
@@ -13827,12 +15339,12 @@ skip9:
 	VMASKMOVPS   224(R11), Y12, Y10
 	VFMADD231PD  Y10, Y8, Y7
 
-join8:
-	JMP join6
+join9:
+	JMP join7
 
-skip7:
+skip8:
 	CMPL        8(R9), $0x00
-	JEQ         skip11
+	JEQ         skip12
 	VMOVUPS     (R12), X8
 	VCVTPS2PD   X8, Y8
 	VFMADD231PD (R11), Y8, Y0
@@ -13857,9 +15369,9 @@ skip7:
 	VMOVUPS     112(R12), X8
 	VCVTPS2PD   X8, Y8
 	VFMADD231PD 224(R11), Y8, Y7
-	JMP         join10
+	JMP         join11
 
-skip11:
+skip12:
 	VMOVSS       (R12), X8
 	VCVTPS2PD    X8, X8
 	VBROADCASTSD X8, Y8
@@ -13872,8 +15384,9 @@ skip11:
 	VFMADD231PD  192(R11), Y8, Y6
 	VFMADD231PD  224(R11), Y8, Y7
 
-join10:
-join6:
+join11:
+join7:
+slot5:
 	ADDQ $0x10, R9
 	CMPQ R9, R10
 	JLT  loop4
@@ -13881,7 +15394,7 @@ join6:
 skip3:
 	VBROADCASTSD   a_alpha64+120(FP), Y8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip13
+	JEQ            skip14
 	VBROADCASTSD   a_alphaImag64+128(FP), Y9
 	VSHUFPS        $0x4e, Y0, Y0, Y11
 	VMULPD         Y9, Y11, Y11
@@ -13907,9 +15420,9 @@ skip3:
 	VSHUFPS        $0x4e, Y7, Y7, Y11
 	VMULPD         Y9, Y11, Y11
 	VFMADDSUB213PD Y11, Y8, Y7
-	JMP            join12
+	JMP            join13
 
-skip13:
+skip14:
 	VMULPD Y8, Y0, Y0
 	VMULPD Y8, Y1, Y1
 	VMULPD Y8, Y2, Y2
@@ -13919,11 +15432,11 @@ skip13:
 	VMULPD Y8, Y6, Y6
 	VMULPD Y8, Y7, Y7
 
-join12:
+join13:
 	CMPQ     BX, $0x00000100
 	JLT      short2
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip15
+	JEQ      skip16
 	VMOVNTPS Y0, (AX)
 	VMOVNTPS Y1, 32(AX)
 	VMOVNTPS Y2, 64(AX)
@@ -13932,11 +15445,11 @@ join12:
 	VMOVNTPS Y5, 160(AX)
 	VMOVNTPS Y6, 192(AX)
 	VMOVNTPS Y7, 224(AX)
-	JMP      join14
+	JMP      join15
 
-skip15:
+skip16:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip16
+	JEQ          skip17
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMOVUPS      (AX), Y10
 	VFMADD231PD  Y10, Y8, Y0
@@ -13955,7 +15468,7 @@ skip15:
 	VMOVUPS      224(AX), Y10
 	VFMADD231PD  Y10, Y8, Y7
 
-skip16:
+skip17:
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 	VMOVUPS Y2, 64(AX)
@@ -13965,7 +15478,7 @@ skip16:
 	VMOVUPS Y6, 192(AX)
 	VMOVUPS Y7, 224(AX)
 
-join14:
+join15:
 	ADDQ $0x00000100, CX
 	ADDQ $0x00000100, AX
 	SUBQ $0x00000100, BX
@@ -13980,184 +15493,341 @@ short2:
 	SUBQ         CX, DX
 	VMOVUPS      32(DX), Y13
 	SUBQ         $0x20, BX
-	JGE          skip17
+	JGE          skip18
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip18
+	JEQ          skip19
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMASKMOVPS   (AX), Y13, Y10
 	VFMADD231PD  Y10, Y8, Y0
 
-skip18:
+skip19:
 	VMASKMOVPS Y0, Y13, (AX)
 	JMP        fence
 
-skip17:
+skip18:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip19
+	JEQ          skip20
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMOVUPS      (AX), Y10
 	VFMADD231PD  Y10, Y8, Y0
 
-skip19:
+skip20:
 	VMOVUPS      Y0, (AX)
 	SUBQ         $0x20, BX
-	JGE          skip20
+	JGE          skip21
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip21
+	JEQ          skip22
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMASKMOVPS   32(AX), Y13, Y10
 	VFMADD231PD  Y10, Y8, Y1
 
-skip21:
+skip22:
 	VMASKMOVPS Y1, Y13, 32(AX)
 	JMP        fence
 
-skip20:
+skip21:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip22
+	JEQ          skip23
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMOVUPS      32(AX), Y10
 	VFMADD231PD  Y10, Y8, Y1
 
-skip22:
+skip23:
 	VMOVUPS      Y1, 32(AX)
 	SUBQ         $0x20, BX
-	JGE          skip23
+	JGE          skip24
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip24
+	JEQ          skip25
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMASKMOVPS   64(AX), Y13, Y10
 	VFMADD231PD  Y10, Y8, Y2
 
-skip24:
+skip25:
 	VMASKMOVPS Y2, Y13, 64(AX)
 	JMP        fence
 
-skip23:
+skip24:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip25
+	JEQ          skip26
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMOVUPS      64(AX), Y10
 	VFMADD231PD  Y10, Y8, Y2
 
-skip25:
+skip26:
 	VMOVUPS      Y2, 64(AX)
 	SUBQ         $0x20, BX
-	JGE          skip26
+	JGE          skip27
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip27
+	JEQ          skip28
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMASKMOVPS   96(AX), Y13, Y10
 	VFMADD231PD  Y10, Y8, Y3
 
-skip27:
+skip28:
 	VMASKMOVPS Y3, Y13, 96(AX)
 	JMP        fence
 
-skip26:
+skip27:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip28
+	JEQ          skip29
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMOVUPS      96(AX), Y10
 	VFMADD231PD  Y10, Y8, Y3
 
-skip28:
+skip29:
 	VMOVUPS      Y3, 96(AX)
 	SUBQ         $0x20, BX
-	JGE          skip29
+	JGE          skip30
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip30
+	JEQ          skip31
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMASKMOVPS   128(AX), Y13, Y10
 	VFMADD231PD  Y10, Y8, Y4
 
-skip30:
+skip31:
 	VMASKMOVPS Y4, Y13, 128(AX)
 	JMP        fence
 
-skip29:
+skip30:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip31
+	JEQ          skip32
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMOVUPS      128(AX), Y10
 	VFMADD231PD  Y10, Y8, Y4
 
-skip31:
+skip32:
 	VMOVUPS      Y4, 128(AX)
 	SUBQ         $0x20, BX
-	JGE          skip32
+	JGE          skip33
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip33
+	JEQ          skip34
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMASKMOVPS   160(AX), Y13, Y10
 	VFMADD231PD  Y10, Y8, Y5
 
-skip33:
+skip34:
 	VMASKMOVPS Y5, Y13, 160(AX)
 	JMP        fence
 
-skip32:
+skip33:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip34
+	JEQ          skip35
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMOVUPS      160(AX), Y10
 	VFMADD231PD  Y10, Y8, Y5
 
-skip34:
+skip35:
 	VMOVUPS      Y5, 160(AX)
 	SUBQ         $0x20, BX
-	JGE          skip35
+	JGE          skip36
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip36
+	JEQ          skip37
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMASKMOVPS   192(AX), Y13, Y10
 	VFMADD231PD  Y10, Y8, Y6
 
-skip36:
+skip37:
 	VMASKMOVPS Y6, Y13, 192(AX)
 	JMP        fence
 
-skip35:
+skip36:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip37
+	JEQ          skip38
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMOVUPS      192(AX), Y10
 	VFMADD231PD  Y10, Y8, Y6
 
-skip37:
+skip38:
 	VMOVUPS      Y6, 192(AX)
 	SUBQ         $0x20, BX
-	JGE          skip38
+	JGE          skip39
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip39
+	JEQ          skip40
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMASKMOVPS   224(AX), Y13, Y10
 	VFMADD231PD  Y10, Y8, Y7
 
-skip39:
+skip40:
 	VMASKMOVPS Y7, Y13, 224(AX)
 	JMP        fence
 
-skip38:
+skip39:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip40
+	JEQ          skip41
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMOVUPS      224(AX), Y10
 	VFMADD231PD  Y10, Y8, Y7
 
-skip40:
+skip41:
 	VMOVUPS Y7, 224(AX)
 
 fence:
 	CMPQ a_stream+96(FP), $0x00
-	JEQ  skip41
+	JEQ  skip42
 	SFENCE
 
-skip41:
+skip42:
 	MOVB $0x01, AL
 	MOVB AL, ret+160(FP)
 	VZEROUPPER
 	RET
+
+rare6:
+	BTRL         $0x1f, R12
+	LEAQ         (R8)(R12*4), R12
+	MOVQ         a_x+8(FP), R13
+	VBROADCASTSD (R13)(R11*8), Y10
+	LEAQ         32(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      Y10, (R11)
+	CMPL         8(R9), $0x00
+	JEQ          skip44
+	RORXL        $0x1b, SI, R13
+	ANDL         $0x000001e0, R13
+	VMOVUPS      (DI)(R13*1), Y12
+	VMOVUPS      (R12), X8
+	VCVTPS2PD    X8, Y8
+	VPERMPS      Y8, Y12, Y8
+	VBLENDVPS    Y12, Y8, Y14, Y8
+	VMASKMOVPS   (R11), Y12, Y10
+	VFMADD231PD  Y10, Y8, Y0
+	POPCNTL      R13, R13
+	LEAQ         (R12)(R13*4), R12
+	RORXL        $0x1f, SI, R13
+	ANDL         $0x000001e0, R13
+	VMOVUPS      (DI)(R13*1), Y12
+	VMOVUPS      (R12), X8
+	VCVTPS2PD    X8, Y8
+	VPERMPS      Y8, Y12, Y8
+	VBLENDVPS    Y12, Y8, Y14, Y8
+	VMASKMOVPS   (R11), Y12, Y10
+	VFMADD231PD  Y10, Y8, Y1
+	POPCNTL      R13, R13
+	LEAQ         (R12)(R13*4), R12
+	RORXL        $0x03, SI, R13
+	ANDL         $0x000001e0, R13
+	VMOVUPS      (DI)(R13*1), Y12
+	VMOVUPS      (R12), X8
+	VCVTPS2PD    X8, Y8
+	VPERMPS      Y8, Y12, Y8
+	VBLENDVPS    Y12, Y8, Y14, Y8
+	VMASKMOVPS   (R11), Y12, Y10
+	VFMADD231PD  Y10, Y8, Y2
+	POPCNTL      R13, R13
+	LEAQ         (R12)(R13*4), R12
+	RORXL        $0x07, SI, R13
+	ANDL         $0x000001e0, R13
+	VMOVUPS      (DI)(R13*1), Y12
+	VMOVUPS      (R12), X8
+	VCVTPS2PD    X8, Y8
+	VPERMPS      Y8, Y12, Y8
+	VBLENDVPS    Y12, Y8, Y14, Y8
+	VMASKMOVPS   (R11), Y12, Y10
+	VFMADD231PD  Y10, Y8, Y3
+	POPCNTL      R13, R13
+	LEAQ         (R12)(R13*4), R12
+	RORXL        $0x0b, SI, R13
+	ANDL         $0x000001e0, R13
+	VMOVUPS      (DI)(R13*1), Y12
+	VMOVUPS      (R12), X8
+	VCVTPS2PD    X8, Y8
+	VPERMPS      Y8, Y12, Y8
+	VBLENDVPS    Y12, Y8, Y14, Y8
+	VMASKMOVPS   (R11), Y12, Y10
+	VFMADD231PD  Y10, Y8, Y4
+	POPCNTL      R13, R13
+	LEAQ         (R12)(R13*4), R12
+	RORXL        $0x0f, SI, R13
+	ANDL         $0x000001e0, R13
+	VMOVUPS      (DI)(R13*1), Y12
+	VMOVUPS      (R12), X8
+	VCVTPS2PD    X8, Y8
+	VPERMPS      Y8, Y12, Y8
+	VBLENDVPS    Y12, Y8, Y14, Y8
+	VMASKMOVPS   (R11), Y12, Y10
+	VFMADD231PD  Y10, Y8, Y5
+	POPCNTL      R13, R13
+	LEAQ         (R12)(R13*4), R12
+	RORXL        $0x13, SI, R13
+	ANDL         $0x000001e0, R13
+	VMOVUPS      (DI)(R13*1), Y12
+	VMOVUPS      (R12), X8
+	VCVTPS2PD    X8, Y8
+	VPERMPS      Y8, Y12, Y8
+	VBLENDVPS    Y12, Y8, Y14, Y8
+	VMASKMOVPS   (R11), Y12, Y10
+	VFMADD231PD  Y10, Y8, Y6
+	POPCNTL      R13, R13
+	LEAQ         (R12)(R13*4), R12
+	RORXL        $0x17, SI, SI
+	ANDL         $0x000001e0, SI
+	VMOVUPS      (DI)(SI*1), Y12
+	VMOVUPS      (R12), X8
+	VCVTPS2PD    X8, Y8
+	VPERMPS      Y8, Y12, Y8
+	VBLENDVPS    Y12, Y8, Y14, Y8
+	VMASKMOVPS   (R11), Y12, Y10
+	VFMADD231PD  Y10, Y8, Y7
+	POPCNTL      SI, SI
+	LEAQ         (R12)(SI*4), R12
+	JMP          join43
+
+skip44:
+	VMOVSS       (R12), X8
+	VCVTPS2PD    X8, X8
+	VBROADCASTSD X8, Y8
+	VUNPCKLPD    Y8, Y8, Y13
+	RORXL        $0x1b, SI, R12
+	ANDL         $0x000001e0, R12
+	VMOVUPS      (DI)(R12*1), Y12
+	VBLENDVPS    Y12, Y13, Y14, Y8
+	VMASKMOVPS   (R11), Y12, Y10
+	VFMADD231PD  Y10, Y8, Y0
+	RORXL        $0x1f, SI, R12
+	ANDL         $0x000001e0, R12
+	VMOVUPS      (DI)(R12*1), Y12
+	VBLENDVPS    Y12, Y13, Y14, Y8
+	VMASKMOVPS   (R11), Y12, Y10
+	VFMADD231PD  Y10, Y8, Y1
+	RORXL        $0x03, SI, R12
+	ANDL         $0x000001e0, R12
+	VMOVUPS      (DI)(R12*1), Y12
+	VBLENDVPS    Y12, Y13, Y14, Y8
+	VMASKMOVPS   (R11), Y12, Y10
+	VFMADD231PD  Y10, Y8, Y2
+	RORXL        $0x07, SI, R12
+	ANDL         $0x000001e0, R12
+	VMOVUPS      (DI)(R12*1), Y12
+	VBLENDVPS    Y12, Y13, Y14, Y8
+	VMASKMOVPS   (R11), Y12, Y10
+	VFMADD231PD  Y10, Y8, Y3
+	RORXL        $0x0b, SI, R12
+	ANDL         $0x000001e0, R12
+	VMOVUPS      (DI)(R12*1), Y12
+	VBLENDVPS    Y12, Y13, Y14, Y8
+	VMASKMOVPS   (R11), Y12, Y10
+	VFMADD231PD  Y10, Y8, Y4
+	RORXL        $0x0f, SI, R12
+	ANDL         $0x000001e0, R12
+	VMOVUPS      (DI)(R12*1), Y12
+	VBLENDVPS    Y12, Y13, Y14, Y8
+	VMASKMOVPS   (R11), Y12, Y10
+	VFMADD231PD  Y10, Y8, Y5
+	RORXL        $0x13, SI, R12
+	ANDL         $0x000001e0, R12
+	VMOVUPS      (DI)(R12*1), Y12
+	VBLENDVPS    Y12, Y13, Y14, Y8
+	VMASKMOVPS   (R11), Y12, Y10
+	VFMADD231PD  Y10, Y8, Y6
+	RORXL        $0x17, SI, SI
+	ANDL         $0x000001e0, SI
+	VMOVUPS      (DI)(SI*1), Y12
+	VBLENDVPS    Y12, Y13, Y14, Y8
+	VMASKMOVPS   (R11), Y12, Y10
+	VFMADD231PD  Y10, Y8, Y7
+
+join43:
+	JMP slot5
 
 // func slicedBlockFloat32Float64AVX2(a struct{y *byte; x *byte; starts *byte; index *byte; val *byte; first int; rows int; width int; stride int; cols int; entries int; ahead int; stream int; turns int; adds int; alpha64 float64; alphaImag64 float64; beta64 float64; alpha32 float32; alphaImag32 float32; beta32 float32}) bool
 // Requires: AVX, AVX2, FMA3, MMX+, POPCNT
@@ -14204,17 +15874,21 @@ tile2:
 	JGE    skip5
 
 loop6:
-	MOVL         8(R9), R13
-	ANDL         DX, R13
-	POPCNTL      R13, R13
-	ADDL         12(R9), R13
-	MOVLQSX      (R9), R12
-	IMULQ        a_stride+64(FP), R12
-	ADDQ         BX, R12
-	PREFETCHT1   32768(R8)(R13*4)
+	MOVLQSX (R9), R12
+	IMULQ   a_stride+64(FP), R12
+	ADDQ    BX, R12
+	MOVQ    a_stride+64(FP), R13
+	MOVL    8(R9), R14
+	ANDL    DX, R14
+	POPCNTL R14, R14
+	ADDL    12(R9), R14
+	JS      rare8
+
+placed7:
+	PREFETCHT1   32768(R8)(R14*4)
 	TESTL        R10, 4(R9)
-	JEQ          skip7
-	VMOVSS       (R8)(R13*4), X8
+	JEQ          skip9
+	VMOVSS       (R8)(R14*4), X8
 	VCVTPS2PD    X8, X8
 	VBROADCASTSD X8, Y8
 	VFMADD231PD  (R12), Y8, Y0
@@ -14222,13 +15896,13 @@ loop6:
 	VFMADD231PD  64(R12), Y8, Y2
 	VFMADD231PD  96(R12), Y8, Y3
 	CMPL         8(R9), $0x01
-	SBBQ         $-1, R13
+	SBBQ         $-1, R14
 
-skip7:
+skip9:
 	TESTL        R11, 4(R9)
-	JEQ          skip8
-	ADDQ         a_stride+64(FP), R12
-	VMOVSS       (R8)(R13*4), X8
+	JEQ          skip10
+	ADDQ         R13, R12
+	VMOVSS       (R8)(R14*4), X8
 	VCVTPS2PD    X8, X8
 	VBROADCASTSD X8, Y8
 	VFMADD231PD  (R12), Y8, Y4
@@ -14236,7 +15910,7 @@ skip7:
 	VFMADD231PD  64(R12), Y8, Y6
 	VFMADD231PD  96(R12), Y8, Y7
 
-skip8:
+skip10:
 	ADDQ $0x10, R9
 	CMPQ R9, DI
 	JLT  loop6
@@ -14244,7 +15918,7 @@ skip8:
 skip5:
 	VBROADCASTSD   a_alpha64+120(FP), Y8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip10
+	JEQ            skip12
 	VBROADCASTSD   a_alphaImag64+128(FP), Y9
 	VSHUFPS        $0x4e, Y0, Y0, Y11
 	VMULPD         Y9, Y11, Y11
@@ -14270,9 +15944,9 @@ skip5:
 	VSHUFPS        $0x4e, Y7, Y7, Y11
 	VMULPD         Y9, Y11, Y11
 	VFMADDSUB213PD Y11, Y8, Y7
-	JMP            join9
+	JMP            join11
 
-skip10:
+skip12:
 	VMULPD Y8, Y0, Y0
 	VMULPD Y8, Y1, Y1
 	VMULPD Y8, Y2, Y2
@@ -14282,18 +15956,18 @@ skip10:
 	VMULPD Y8, Y6, Y6
 	VMULPD Y8, Y7, Y7
 
-join9:
+join11:
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip12
+	JEQ      skip14
 	VMOVNTPS Y0, (AX)
 	VMOVNTPS Y1, 32(AX)
 	VMOVNTPS Y2, 64(AX)
 	VMOVNTPS Y3, 96(AX)
-	JMP      join11
+	JMP      join13
 
-skip12:
+skip14:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip13
+	JEQ          skip15
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMOVUPS      (AX), Y10
 	VFMADD231PD  Y10, Y8, Y0
@@ -14304,27 +15978,27 @@ skip12:
 	VMOVUPS      96(AX), Y10
 	VFMADD231PD  Y10, Y8, Y3
 
-skip13:
+skip15:
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 	VMOVUPS Y2, 64(AX)
 	VMOVUPS Y3, 96(AX)
 
-join11:
+join13:
 	CMPQ     a_rows+48(FP), $0x01
-	JEQ      skip14
+	JEQ      skip16
 	MOVQ     a_width+56(FP), DI
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip16
+	JEQ      skip18
 	VMOVNTPS Y4, (AX)(DI*1)
 	VMOVNTPS Y5, 32(AX)(DI*1)
 	VMOVNTPS Y6, 64(AX)(DI*1)
 	VMOVNTPS Y7, 96(AX)(DI*1)
-	JMP      join15
+	JMP      join17
 
-skip16:
+skip18:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip17
+	JEQ          skip19
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMOVUPS      (AX)(DI*1), Y10
 	VFMADD231PD  Y10, Y8, Y4
@@ -14335,14 +16009,14 @@ skip16:
 	VMOVUPS      96(AX)(DI*1), Y10
 	VFMADD231PD  Y10, Y8, Y7
 
-skip17:
+skip19:
 	VMOVUPS Y4, (AX)(DI*1)
 	VMOVUPS Y5, 32(AX)(DI*1)
 	VMOVUPS Y6, 64(AX)(DI*1)
 	VMOVUPS Y7, 96(AX)(DI*1)
 
-join15:
-skip14:
+join17:
+skip16:
 	ADDQ $0x00000080, BX
 	ADDQ $0x00000080, AX
 	SUBQ $0x00000080, SI
@@ -14351,10 +16025,10 @@ skip14:
 
 skip4:
 	CMPQ   SI, $0x00000040
-	JLT    skip18
+	JLT    skip20
 	LEAQ   -65(SI), DI
 	CMPQ   DI, $0x1f
-	JCC    skip19
+	JCC    skip21
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -14374,20 +16048,24 @@ skip4:
 	LEAL   1(DX), R10
 	LEAL   (R10)(R10*1), R11
 	CMPQ   R9, DI
-	JGE    skip20
+	JGE    skip22
 
-loop21:
-	MOVL         8(R9), R13
-	ANDL         DX, R13
-	POPCNTL      R13, R13
-	ADDL         12(R9), R13
-	MOVLQSX      (R9), R12
-	IMULQ        a_stride+64(FP), R12
-	ADDQ         BX, R12
-	PREFETCHT1   32768(R8)(R13*4)
+loop23:
+	MOVLQSX (R9), R12
+	IMULQ   a_stride+64(FP), R12
+	ADDQ    BX, R12
+	MOVQ    a_stride+64(FP), R13
+	MOVL    8(R9), R14
+	ANDL    DX, R14
+	POPCNTL R14, R14
+	ADDL    12(R9), R14
+	JS      rare25
+
+placed24:
+	PREFETCHT1   32768(R8)(R14*4)
 	TESTL        R10, 4(R9)
-	JEQ          skip22
-	VMOVSS       (R8)(R13*4), X8
+	JEQ          skip26
+	VMOVSS       (R8)(R14*4), X8
 	VCVTPS2PD    X8, X8
 	VBROADCASTSD X8, Y8
 	VFMADD231PD  (R12), Y8, Y0
@@ -14395,13 +16073,13 @@ loop21:
 	VMASKMOVPS   64(R12), Y13, Y10
 	VFMADD231PD  Y10, Y8, Y2
 	CMPL         8(R9), $0x01
-	SBBQ         $-1, R13
+	SBBQ         $-1, R14
 
-skip22:
+skip26:
 	TESTL        R11, 4(R9)
-	JEQ          skip23
-	ADDQ         a_stride+64(FP), R12
-	VMOVSS       (R8)(R13*4), X8
+	JEQ          skip27
+	ADDQ         R13, R12
+	VMOVSS       (R8)(R14*4), X8
 	VCVTPS2PD    X8, X8
 	VBROADCASTSD X8, Y8
 	VFMADD231PD  (R12), Y8, Y3
@@ -14409,15 +16087,15 @@ skip22:
 	VMASKMOVPS   64(R12), Y13, Y10
 	VFMADD231PD  Y10, Y8, Y5
 
-skip23:
+skip27:
 	ADDQ $0x10, R9
 	CMPQ R9, DI
-	JLT  loop21
+	JLT  loop23
 
-skip20:
+skip22:
 	VBROADCASTSD   a_alpha64+120(FP), Y8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip25
+	JEQ            skip29
 	VBROADCASTSD   a_alphaImag64+128(FP), Y9
 	VSHUFPS        $0x4e, Y0, Y0, Y11
 	VMULPD         Y9, Y11, Y11
@@ -14437,9 +16115,9 @@ skip20:
 	VSHUFPS        $0x4e, Y5, Y5, Y11
 	VMULPD         Y9, Y11, Y11
 	VFMADDSUB213PD Y11, Y8, Y5
-	JMP            join24
+	JMP            join28
 
-skip25:
+skip29:
 	VMULPD Y8, Y0, Y0
 	VMULPD Y8, Y1, Y1
 	VMULPD Y8, Y2, Y2
@@ -14447,72 +16125,72 @@ skip25:
 	VMULPD Y8, Y4, Y4
 	VMULPD Y8, Y5, Y5
 
-join24:
+join28:
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip27
+	JEQ      skip31
 	VMOVNTPS Y0, (AX)
 	VMOVNTPS Y1, 32(AX)
-	JMP      join26
+	JMP      join30
 
-skip27:
+skip31:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip28
+	JEQ          skip32
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMOVUPS      (AX), Y10
 	VFMADD231PD  Y10, Y8, Y0
 	VMOVUPS      32(AX), Y10
 	VFMADD231PD  Y10, Y8, Y1
 
-skip28:
+skip32:
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 
-join26:
+join30:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip29
+	JEQ          skip33
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMASKMOVPS   64(AX), Y13, Y10
 	VFMADD231PD  Y10, Y8, Y2
 
-skip29:
+skip33:
 	VMASKMOVPS Y2, Y13, 64(AX)
 	CMPQ       a_rows+48(FP), $0x01
-	JEQ        skip30
+	JEQ        skip34
 	MOVQ       a_width+56(FP), BX
 	CMPQ       a_stream+96(FP), $0x00
-	JEQ        skip32
+	JEQ        skip36
 	VMOVNTPS   Y3, (AX)(BX*1)
 	VMOVNTPS   Y4, 32(AX)(BX*1)
-	JMP        join31
+	JMP        join35
 
-skip32:
+skip36:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip33
+	JEQ          skip37
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMOVUPS      (AX)(BX*1), Y10
 	VFMADD231PD  Y10, Y8, Y3
 	VMOVUPS      32(AX)(BX*1), Y10
 	VFMADD231PD  Y10, Y8, Y4
 
-skip33:
+skip37:
 	VMOVUPS Y3, (AX)(BX*1)
 	VMOVUPS Y4, 32(AX)(BX*1)
 
-join31:
+join35:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip34
+	JEQ          skip38
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMASKMOVPS   64(AX)(BX*1), Y13, Y10
 	VFMADD231PD  Y10, Y8, Y5
 
-skip34:
+skip38:
 	VMASKMOVPS Y5, Y13, 64(AX)(BX*1)
 
-skip30:
+skip34:
 	ADDQ SI, AX
 	JMP  row3
 
-skip19:
+skip21:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -14530,46 +16208,50 @@ skip19:
 	LEAL   1(DX), R10
 	LEAL   (R10)(R10*1), R11
 	CMPQ   R9, DI
-	JGE    skip35
+	JGE    skip39
 
-loop36:
-	MOVL         8(R9), R13
-	ANDL         DX, R13
-	POPCNTL      R13, R13
-	ADDL         12(R9), R13
-	MOVLQSX      (R9), R12
-	IMULQ        a_stride+64(FP), R12
-	ADDQ         BX, R12
-	PREFETCHT1   32768(R8)(R13*4)
+loop40:
+	MOVLQSX (R9), R12
+	IMULQ   a_stride+64(FP), R12
+	ADDQ    BX, R12
+	MOVQ    a_stride+64(FP), R13
+	MOVL    8(R9), R14
+	ANDL    DX, R14
+	POPCNTL R14, R14
+	ADDL    12(R9), R14
+	JS      rare42
+
+placed41:
+	PREFETCHT1   32768(R8)(R14*4)
 	TESTL        R10, 4(R9)
-	JEQ          skip37
-	VMOVSS       (R8)(R13*4), X8
+	JEQ          skip43
+	VMOVSS       (R8)(R14*4), X8
 	VCVTPS2PD    X8, X8
 	VBROADCASTSD X8, Y8
 	VFMADD231PD  (R12), Y8, Y0
 	VFMADD231PD  32(R12), Y8, Y1
 	CMPL         8(R9), $0x01
-	SBBQ         $-1, R13
+	SBBQ         $-1, R14
 
-skip37:
+skip43:
 	TESTL        R11, 4(R9)
-	JEQ          skip38
-	ADDQ         a_stride+64(FP), R12
-	VMOVSS       (R8)(R13*4), X8
+	JEQ          skip44
+	ADDQ         R13, R12
+	VMOVSS       (R8)(R14*4), X8
 	VCVTPS2PD    X8, X8
 	VBROADCASTSD X8, Y8
 	VFMADD231PD  (R12), Y8, Y2
 	VFMADD231PD  32(R12), Y8, Y3
 
-skip38:
+skip44:
 	ADDQ $0x10, R9
 	CMPQ R9, DI
-	JLT  loop36
+	JLT  loop40
 
-skip35:
+skip39:
 	VBROADCASTSD   a_alpha64+120(FP), Y8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip40
+	JEQ            skip46
 	VBROADCASTSD   a_alphaImag64+128(FP), Y9
 	VSHUFPS        $0x4e, Y0, Y0, Y11
 	VMULPD         Y9, Y11, Y11
@@ -14583,71 +16265,71 @@ skip35:
 	VSHUFPS        $0x4e, Y3, Y3, Y11
 	VMULPD         Y9, Y11, Y11
 	VFMADDSUB213PD Y11, Y8, Y3
-	JMP            join39
+	JMP            join45
 
-skip40:
+skip46:
 	VMULPD Y8, Y0, Y0
 	VMULPD Y8, Y1, Y1
 	VMULPD Y8, Y2, Y2
 	VMULPD Y8, Y3, Y3
 
-join39:
+join45:
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip42
+	JEQ      skip48
 	VMOVNTPS Y0, (AX)
 	VMOVNTPS Y1, 32(AX)
-	JMP      join41
+	JMP      join47
 
-skip42:
+skip48:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip43
+	JEQ          skip49
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMOVUPS      (AX), Y10
 	VFMADD231PD  Y10, Y8, Y0
 	VMOVUPS      32(AX), Y10
 	VFMADD231PD  Y10, Y8, Y1
 
-skip43:
+skip49:
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 
-join41:
+join47:
 	CMPQ     a_rows+48(FP), $0x01
-	JEQ      skip44
+	JEQ      skip50
 	MOVQ     a_width+56(FP), DI
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip46
+	JEQ      skip52
 	VMOVNTPS Y2, (AX)(DI*1)
 	VMOVNTPS Y3, 32(AX)(DI*1)
-	JMP      join45
+	JMP      join51
 
-skip46:
+skip52:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip47
+	JEQ          skip53
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMOVUPS      (AX)(DI*1), Y10
 	VFMADD231PD  Y10, Y8, Y2
 	VMOVUPS      32(AX)(DI*1), Y10
 	VFMADD231PD  Y10, Y8, Y3
 
-skip47:
+skip53:
 	VMOVUPS Y2, (AX)(DI*1)
 	VMOVUPS Y3, 32(AX)(DI*1)
 
-join45:
-skip44:
+join51:
+skip50:
 	ADDQ $0x00000040, BX
 	ADDQ $0x00000040, AX
 	SUBQ $0x00000040, SI
 	JNE  tile2
 	JMP  row3
 
-skip18:
+skip20:
 	CMPQ   SI, $0x00000020
-	JLT    skip48
+	JLT    skip54
 	LEAQ   -33(SI), DI
 	CMPQ   DI, $0x1f
-	JCC    skip49
+	JCC    skip55
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -14665,48 +16347,52 @@ skip18:
 	LEAL   1(DX), R10
 	LEAL   (R10)(R10*1), R11
 	CMPQ   R9, DI
-	JGE    skip50
+	JGE    skip56
 
-loop51:
-	MOVL         8(R9), R13
-	ANDL         DX, R13
-	POPCNTL      R13, R13
-	ADDL         12(R9), R13
-	MOVLQSX      (R9), R12
-	IMULQ        a_stride+64(FP), R12
-	ADDQ         BX, R12
-	PREFETCHT1   32768(R8)(R13*4)
+loop57:
+	MOVLQSX (R9), R12
+	IMULQ   a_stride+64(FP), R12
+	ADDQ    BX, R12
+	MOVQ    a_stride+64(FP), R13
+	MOVL    8(R9), R14
+	ANDL    DX, R14
+	POPCNTL R14, R14
+	ADDL    12(R9), R14
+	JS      rare59
+
+placed58:
+	PREFETCHT1   32768(R8)(R14*4)
 	TESTL        R10, 4(R9)
-	JEQ          skip52
-	VMOVSS       (R8)(R13*4), X8
+	JEQ          skip60
+	VMOVSS       (R8)(R14*4), X8
 	VCVTPS2PD    X8, X8
 	VBROADCASTSD X8, Y8
 	VFMADD231PD  (R12), Y8, Y0
 	VMASKMOVPS   32(R12), Y13, Y10
 	VFMADD231PD  Y10, Y8, Y1
 	CMPL         8(R9), $0x01
-	SBBQ         $-1, R13
+	SBBQ         $-1, R14
 
-skip52:
+skip60:
 	TESTL        R11, 4(R9)
-	JEQ          skip53
-	ADDQ         a_stride+64(FP), R12
-	VMOVSS       (R8)(R13*4), X8
+	JEQ          skip61
+	ADDQ         R13, R12
+	VMOVSS       (R8)(R14*4), X8
 	VCVTPS2PD    X8, X8
 	VBROADCASTSD X8, Y8
 	VFMADD231PD  (R12), Y8, Y2
 	VMASKMOVPS   32(R12), Y13, Y10
 	VFMADD231PD  Y10, Y8, Y3
 
-skip53:
+skip61:
 	ADDQ $0x10, R9
 	CMPQ R9, DI
-	JLT  loop51
+	JLT  loop57
 
-skip50:
+skip56:
 	VBROADCASTSD   a_alpha64+120(FP), Y8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip55
+	JEQ            skip63
 	VBROADCASTSD   a_alphaImag64+128(FP), Y9
 	VSHUFPS        $0x4e, Y0, Y0, Y11
 	VMULPD         Y9, Y11, Y11
@@ -14720,72 +16406,72 @@ skip50:
 	VSHUFPS        $0x4e, Y3, Y3, Y11
 	VMULPD         Y9, Y11, Y11
 	VFMADDSUB213PD Y11, Y8, Y3
-	JMP            join54
+	JMP            join62
 
-skip55:
+skip63:
 	VMULPD Y8, Y0, Y0
 	VMULPD Y8, Y1, Y1
 	VMULPD Y8, Y2, Y2
 	VMULPD Y8, Y3, Y3
 
-join54:
+join62:
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip57
+	JEQ      skip65
 	VMOVNTPS Y0, (AX)
-	JMP      join56
+	JMP      join64
 
-skip57:
+skip65:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip58
+	JEQ          skip66
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMOVUPS      (AX), Y10
 	VFMADD231PD  Y10, Y8, Y0
 
-skip58:
+skip66:
 	VMOVUPS Y0, (AX)
 
-join56:
+join64:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip59
+	JEQ          skip67
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMASKMOVPS   32(AX), Y13, Y10
 	VFMADD231PD  Y10, Y8, Y1
 
-skip59:
+skip67:
 	VMASKMOVPS Y1, Y13, 32(AX)
 	CMPQ       a_rows+48(FP), $0x01
-	JEQ        skip60
+	JEQ        skip68
 	MOVQ       a_width+56(FP), BX
 	CMPQ       a_stream+96(FP), $0x00
-	JEQ        skip62
+	JEQ        skip70
 	VMOVNTPS   Y2, (AX)(BX*1)
-	JMP        join61
+	JMP        join69
 
-skip62:
+skip70:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip63
+	JEQ          skip71
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMOVUPS      (AX)(BX*1), Y10
 	VFMADD231PD  Y10, Y8, Y2
 
-skip63:
+skip71:
 	VMOVUPS Y2, (AX)(BX*1)
 
-join61:
+join69:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip64
+	JEQ          skip72
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMASKMOVPS   32(AX)(BX*1), Y13, Y10
 	VFMADD231PD  Y10, Y8, Y3
 
-skip64:
+skip72:
 	VMASKMOVPS Y3, Y13, 32(AX)(BX*1)
 
-skip60:
+skip68:
 	ADDQ SI, AX
 	JMP  row3
 
-skip49:
+skip55:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	MOVQ   a_starts+16(FP), DI
@@ -14801,44 +16487,48 @@ skip49:
 	LEAL   1(DX), R10
 	LEAL   (R10)(R10*1), R11
 	CMPQ   R9, DI
-	JGE    skip65
+	JGE    skip73
 
-loop66:
-	MOVL         8(R9), R13
-	ANDL         DX, R13
-	POPCNTL      R13, R13
-	ADDL         12(R9), R13
-	MOVLQSX      (R9), R12
-	IMULQ        a_stride+64(FP), R12
-	ADDQ         BX, R12
-	PREFETCHT1   32768(R8)(R13*4)
+loop74:
+	MOVLQSX (R9), R12
+	IMULQ   a_stride+64(FP), R12
+	ADDQ    BX, R12
+	MOVQ    a_stride+64(FP), R13
+	MOVL    8(R9), R14
+	ANDL    DX, R14
+	POPCNTL R14, R14
+	ADDL    12(R9), R14
+	JS      rare76
+
+placed75:
+	PREFETCHT1   32768(R8)(R14*4)
 	TESTL        R10, 4(R9)
-	JEQ          skip67
-	VMOVSS       (R8)(R13*4), X8
+	JEQ          skip77
+	VMOVSS       (R8)(R14*4), X8
 	VCVTPS2PD    X8, X8
 	VBROADCASTSD X8, Y8
 	VFMADD231PD  (R12), Y8, Y0
 	CMPL         8(R9), $0x01
-	SBBQ         $-1, R13
+	SBBQ         $-1, R14
 
-skip67:
+skip77:
 	TESTL        R11, 4(R9)
-	JEQ          skip68
-	ADDQ         a_stride+64(FP), R12
-	VMOVSS       (R8)(R13*4), X8
+	JEQ          skip78
+	ADDQ         R13, R12
+	VMOVSS       (R8)(R14*4), X8
 	VCVTPS2PD    X8, X8
 	VBROADCASTSD X8, Y8
 	VFMADD231PD  (R12), Y8, Y1
 
-skip68:
+skip78:
 	ADDQ $0x10, R9
 	CMPQ R9, DI
-	JLT  loop66
+	JLT  loop74
 
-skip65:
+skip73:
 	VBROADCASTSD   a_alpha64+120(FP), Y8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip70
+	JEQ            skip80
 	VBROADCASTSD   a_alphaImag64+128(FP), Y9
 	VSHUFPS        $0x4e, Y0, Y0, Y11
 	VMULPD         Y9, Y11, Y11
@@ -14846,56 +16536,56 @@ skip65:
 	VSHUFPS        $0x4e, Y1, Y1, Y11
 	VMULPD         Y9, Y11, Y11
 	VFMADDSUB213PD Y11, Y8, Y1
-	JMP            join69
+	JMP            join79
 
-skip70:
+skip80:
 	VMULPD Y8, Y0, Y0
 	VMULPD Y8, Y1, Y1
 
-join69:
+join79:
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip72
+	JEQ      skip82
 	VMOVNTPS Y0, (AX)
-	JMP      join71
+	JMP      join81
 
-skip72:
+skip82:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip73
+	JEQ          skip83
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMOVUPS      (AX), Y10
 	VFMADD231PD  Y10, Y8, Y0
 
-skip73:
+skip83:
 	VMOVUPS Y0, (AX)
 
-join71:
+join81:
 	CMPQ     a_rows+48(FP), $0x01
-	JEQ      skip74
+	JEQ      skip84
 	MOVQ     a_width+56(FP), DI
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip76
+	JEQ      skip86
 	VMOVNTPS Y1, (AX)(DI*1)
-	JMP      join75
+	JMP      join85
 
-skip76:
+skip86:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip77
+	JEQ          skip87
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMOVUPS      (AX)(DI*1), Y10
 	VFMADD231PD  Y10, Y8, Y1
 
-skip77:
+skip87:
 	VMOVUPS Y1, (AX)(DI*1)
 
-join75:
-skip74:
+join85:
+skip84:
 	ADDQ $0x00000020, BX
 	ADDQ $0x00000020, AX
 	SUBQ $0x00000020, SI
 	JNE  tile2
 	JMP  row3
 
-skip48:
+skip54:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	MOVQ   a_starts+16(FP), DI
@@ -14911,46 +16601,50 @@ skip48:
 	LEAL   1(DX), R10
 	LEAL   (R10)(R10*1), R11
 	CMPQ   R9, DI
-	JGE    skip78
+	JGE    skip88
 
-loop79:
-	MOVL         8(R9), R13
-	ANDL         DX, R13
-	POPCNTL      R13, R13
-	ADDL         12(R9), R13
-	MOVLQSX      (R9), R12
-	IMULQ        a_stride+64(FP), R12
-	ADDQ         BX, R12
-	PREFETCHT1   32768(R8)(R13*4)
+loop89:
+	MOVLQSX (R9), R12
+	IMULQ   a_stride+64(FP), R12
+	ADDQ    BX, R12
+	MOVQ    a_stride+64(FP), R13
+	MOVL    8(R9), R14
+	ANDL    DX, R14
+	POPCNTL R14, R14
+	ADDL    12(R9), R14
+	JS      rare91
+
+placed90:
+	PREFETCHT1   32768(R8)(R14*4)
 	TESTL        R10, 4(R9)
-	JEQ          skip80
-	VMOVSS       (R8)(R13*4), X8
+	JEQ          skip92
+	VMOVSS       (R8)(R14*4), X8
 	VCVTPS2PD    X8, X8
 	VBROADCASTSD X8, Y8
 	VMASKMOVPS   (R12), Y13, Y10
 	VFMADD231PD  Y10, Y8, Y0
 	CMPL         8(R9), $0x01
-	SBBQ         $-1, R13
+	SBBQ         $-1, R14
 
-skip80:
+skip92:
 	TESTL        R11, 4(R9)
-	JEQ          skip81
-	ADDQ         a_stride+64(FP), R12
-	VMOVSS       (R8)(R13*4), X8
+	JEQ          skip93
+	ADDQ         R13, R12
+	VMOVSS       (R8)(R14*4), X8
 	VCVTPS2PD    X8, X8
 	VBROADCASTSD X8, Y8
 	VMASKMOVPS   (R12), Y13, Y10
 	VFMADD231PD  Y10, Y8, Y1
 
-skip81:
+skip93:
 	ADDQ $0x10, R9
 	CMPQ R9, DI
-	JLT  loop79
+	JLT  loop89
 
-skip78:
+skip88:
 	VBROADCASTSD   a_alpha64+120(FP), Y8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip83
+	JEQ            skip95
 	VBROADCASTSD   a_alphaImag64+128(FP), Y9
 	VSHUFPS        $0x4e, Y0, Y0, Y11
 	VMULPD         Y9, Y11, Y11
@@ -14958,34 +16652,34 @@ skip78:
 	VSHUFPS        $0x4e, Y1, Y1, Y11
 	VMULPD         Y9, Y11, Y11
 	VFMADDSUB213PD Y11, Y8, Y1
-	JMP            join82
+	JMP            join94
 
-skip83:
+skip95:
 	VMULPD Y8, Y0, Y0
 	VMULPD Y8, Y1, Y1
 
-join82:
+join94:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip84
+	JEQ          skip96
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMASKMOVPS   (AX), Y13, Y10
 	VFMADD231PD  Y10, Y8, Y0
 
-skip84:
+skip96:
 	VMASKMOVPS   Y0, Y13, (AX)
 	CMPQ         a_rows+48(FP), $0x01
-	JEQ          skip85
+	JEQ          skip97
 	MOVQ         a_width+56(FP), BX
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip86
+	JEQ          skip98
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMASKMOVPS   (AX)(BX*1), Y13, Y10
 	VFMADD231PD  Y10, Y8, Y1
 
-skip86:
+skip98:
 	VMASKMOVPS Y1, Y13, (AX)(BX*1)
 
-skip85:
+skip97:
 	ADDQ SI, AX
 
 row3:
@@ -14995,22 +16689,64 @@ row3:
 	LEAL 1(DX)(DX*1), DX
 	LEAL 1(DX)(DX*1), DX
 	CMPL DX, $-1
-	JNE  skip87
+	JNE  skip99
 	XORL DX, DX
 	ADDQ $0x10, a_starts+16(FP)
 
-skip87:
+skip99:
 	SUBQ $0x02, a_rows+48(FP)
 	JGT  rows1
 	CMPQ a_stream+96(FP), $0x00
-	JEQ  skip88
+	JEQ  skip100
 	SFENCE
 
-skip88:
+skip100:
 	MOVB $0x01, AL
 	MOVB AL, ret+160(FP)
 	VZEROUPPER
 	RET
+
+rare8:
+	BTRL $0x1f, R14
+	SUBQ CX, R12
+	ADDQ a_x+8(FP), R12
+	XORL R13, R13
+	JMP  placed7
+
+rare25:
+	BTRL $0x1f, R14
+	SUBQ CX, R12
+	ADDQ a_x+8(FP), R12
+	XORL R13, R13
+	JMP  placed24
+
+rare42:
+	BTRL $0x1f, R14
+	SUBQ CX, R12
+	ADDQ a_x+8(FP), R12
+	XORL R13, R13
+	JMP  placed41
+
+rare59:
+	BTRL $0x1f, R14
+	SUBQ CX, R12
+	ADDQ a_x+8(FP), R12
+	XORL R13, R13
+	JMP  placed58
+
+rare76:
+	BTRL $0x1f, R14
+	SUBQ CX, R12
+	ADDQ a_x+8(FP), R12
+	XORL R13, R13
+	JMP  placed75
+
+rare91:
+	BTRL $0x1f, R14
+	SUBQ CX, R12
+	ADDQ a_x+8(FP), R12
+	XORL R13, R13
+	JMP  placed90
 
 // func csrVectorFloat32Complex128AVX2(a struct{y *byte; x *byte; starts *byte; index *byte; val *byte; first int; rows int; width int; stride int; cols int; entries int; ahead int; stream int; turns int; adds int; alpha64 float64; alphaImag64 float64; beta64 float64; alpha32 float32; alphaImag32 float32; beta32 float32}) bool
 // Requires: AVX, AVX2, FMA3, MMX+
@@ -15423,7 +17159,7 @@ broken:
 
 // func slicedVectorFloat32Complex128AVX2(a struct{y *byte; x *byte; starts *byte; index *byte; val *byte; first int; rows int; width int; stride int; cols int; entries int; ahead int; stream int; turns int; adds int; alpha64 float64; alphaImag64 float64; beta64 float64; alpha32 float32; alphaImag32 float32; beta32 float32}) bool
 // Requires: AVX, AVX2, BMI2, FMA3, MMX+, POPCNT
-TEXT ·slicedVectorFloat32Complex128AVX2(SB), NOSPLIT, $0-161
+TEXT ·slicedVectorFloat32Complex128AVX2(SB), NOSPLIT, $64-161
 	MOVQ    a_y+0(FP), AX
 	MOVQ    a_first+40(FP), CX
 	IMULQ   a_stride+64(FP), CX
@@ -15461,14 +17197,16 @@ loop4:
 	TESTL       SI, SI
 	JEQ         slot5
 	MOVLQSX     (R9), R11
+	MOVL        12(R9), R12
+	TESTL       R12, R12
+	JS          rare6
 	LEAQ        (R11)(R11*1), R11
 	LEAQ        (CX)(R11*8), R11
-	MOVL        12(R9), R12
 	LEAQ        (R8)(R12*4), R12
 	CMPL        SI, $0x0000ffff
-	JEQ         skip7
+	JEQ         skip8
 	CMPL        8(R9), $0x00
-	JEQ         skip9
+	JEQ         skip10
 	RORXL       $0x1b, SI, R13
 	ANDL        $0x00000060, R13
 	VMOVUPS     (DI)(R13*1), Y12
@@ -15565,9 +17303,9 @@ loop4:
 	VFMADD231PD Y10, Y8, Y7
 	POPCNTL     SI, SI
 	LEAQ        (R12)(SI*4), R12
-	JMP         join8
+	JMP         join9
 
-skip9:
+skip10:
 	VMOVSS       (R12), X8
 	VCVTPS2PD    X8, X8
 	VBROADCASTSD X8, Y8
@@ -15621,12 +17359,12 @@ skip9:
 	VMASKMOVPS   224(R11), Y12, Y10
 	VFMADD231PD  Y10, Y8, Y7
 
-join8:
-	JMP join6
+join9:
+	JMP join7
 
-skip7:
+skip8:
 	CMPL        8(R9), $0x00
-	JEQ         skip11
+	JEQ         skip12
 	VMOVSD      (R12), X8
 	VCVTPS2PD   X8, X8
 	VPERMPS     Y8, Y15, Y8
@@ -15659,9 +17397,9 @@ skip7:
 	VCVTPS2PD   X8, X8
 	VPERMPS     Y8, Y15, Y8
 	VFMADD231PD 224(R11), Y8, Y7
-	JMP         join10
+	JMP         join11
 
-skip11:
+skip12:
 	VMOVSS       (R12), X8
 	VCVTPS2PD    X8, X8
 	VBROADCASTSD X8, Y8
@@ -15674,8 +17412,8 @@ skip11:
 	VFMADD231PD  192(R11), Y8, Y6
 	VFMADD231PD  224(R11), Y8, Y7
 
-join10:
-join6:
+join11:
+join7:
 slot5:
 	ADDQ $0x10, R9
 	CMPQ R9, R10
@@ -15684,7 +17422,7 @@ slot5:
 skip3:
 	VBROADCASTSD   a_alpha64+120(FP), Y8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip13
+	JEQ            skip14
 	VBROADCASTSD   a_alphaImag64+128(FP), Y9
 	VSHUFPS        $0x4e, Y0, Y0, Y11
 	VMULPD         Y9, Y11, Y11
@@ -15710,9 +17448,9 @@ skip3:
 	VSHUFPS        $0x4e, Y7, Y7, Y11
 	VMULPD         Y9, Y11, Y11
 	VFMADDSUB213PD Y11, Y8, Y7
-	JMP            join12
+	JMP            join13
 
-skip13:
+skip14:
 	VMULPD Y8, Y0, Y0
 	VMULPD Y8, Y1, Y1
 	VMULPD Y8, Y2, Y2
@@ -15722,11 +17460,11 @@ skip13:
 	VMULPD Y8, Y6, Y6
 	VMULPD Y8, Y7, Y7
 
-join12:
+join13:
 	CMPQ     BX, $0x00000100
 	JLT      short2
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip15
+	JEQ      skip16
 	VMOVNTPS Y0, (AX)
 	VMOVNTPS Y1, 32(AX)
 	VMOVNTPS Y2, 64(AX)
@@ -15735,11 +17473,11 @@ join12:
 	VMOVNTPS Y5, 160(AX)
 	VMOVNTPS Y6, 192(AX)
 	VMOVNTPS Y7, 224(AX)
-	JMP      join14
+	JMP      join15
 
-skip15:
+skip16:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip16
+	JEQ          skip17
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMOVUPS      (AX), Y10
 	VFMADD231PD  Y10, Y8, Y0
@@ -15758,7 +17496,7 @@ skip15:
 	VMOVUPS      224(AX), Y10
 	VFMADD231PD  Y10, Y8, Y7
 
-skip16:
+skip17:
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 	VMOVUPS Y2, 64(AX)
@@ -15768,7 +17506,7 @@ skip16:
 	VMOVUPS Y6, 192(AX)
 	VMOVUPS Y7, 224(AX)
 
-join14:
+join15:
 	ADDQ   $0x00000100, CX
 	ADDQ   $0x00000100, AX
 	SUBQ   $0x00000100, BX
@@ -15791,25 +17529,26 @@ join14:
 	SHLQ   $0x04, R10
 	ADDQ   a_index+24(FP), R10
 	CMPQ   R9, R10
-	JGE    skip17
+	JGE    skip18
 
-loop18:
+loop19:
 	MOVWLZX     6(R9), SI
 	TESTL       SI, SI
-	JEQ         slot19
+	JEQ         slot20
 	MOVQ        $0x0000ffff, R11
 	MOVLQSX     (R9), R12
-	LEAQ        (R12)(R12*1), R12
-	LEAQ        (CX)(R12*8), R12
 	MOVL        8(R9), R13
 	ANDL        R11, R13
 	POPCNTL     R13, R13
 	ADDL        12(R9), R13
+	JS          rare21
+	LEAQ        (R12)(R12*1), R11
+	LEAQ        (CX)(R11*8), R12
 	LEAQ        (R8)(R13*4), R11
 	CMPL        SI, $0x0000ffff
-	JEQ         skip21
-	CMPL        8(R9), $0x00
 	JEQ         skip23
+	CMPL        8(R9), $0x00
+	JEQ         skip25
 	RORXL       $0x1b, SI, R13
 	ANDL        $0x00000060, R13
 	VMOVUPS     (DI)(R13*1), Y12
@@ -15906,9 +17645,9 @@ loop18:
 	VFMADD231PD Y10, Y8, Y7
 	POPCNTL     SI, SI
 	LEAQ        (R11)(SI*4), R11
-	JMP         join22
+	JMP         join24
 
-skip23:
+skip25:
 	VMOVSS       (R11), X8
 	VCVTPS2PD    X8, X8
 	VBROADCASTSD X8, Y8
@@ -15962,12 +17701,12 @@ skip23:
 	VMASKMOVPS   224(R12), Y12, Y10
 	VFMADD231PD  Y10, Y8, Y7
 
-join22:
-	JMP join20
+join24:
+	JMP join22
 
-skip21:
+skip23:
 	CMPL        8(R9), $0x00
-	JEQ         skip25
+	JEQ         skip27
 	VMOVSD      (R11), X8
 	VCVTPS2PD   X8, X8
 	VPERMPS     Y8, Y15, Y8
@@ -16000,9 +17739,9 @@ skip21:
 	VCVTPS2PD   X8, X8
 	VPERMPS     Y8, Y15, Y8
 	VFMADD231PD 224(R12), Y8, Y7
-	JMP         join24
+	JMP         join26
 
-skip25:
+skip27:
 	VMOVSS       (R11), X8
 	VCVTPS2PD    X8, X8
 	VBROADCASTSD X8, Y8
@@ -16015,17 +17754,17 @@ skip25:
 	VFMADD231PD  192(R12), Y8, Y6
 	VFMADD231PD  224(R12), Y8, Y7
 
-join24:
-join20:
-slot19:
+join26:
+join22:
+slot20:
 	ADDQ $0x10, R9
 	CMPQ R9, R10
-	JLT  loop18
+	JLT  loop19
 
-skip17:
+skip18:
 	VBROADCASTSD   a_alpha64+120(FP), Y8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip27
+	JEQ            skip29
 	VBROADCASTSD   a_alphaImag64+128(FP), Y9
 	VSHUFPS        $0x4e, Y0, Y0, Y11
 	VMULPD         Y9, Y11, Y11
@@ -16051,9 +17790,9 @@ skip17:
 	VSHUFPS        $0x4e, Y7, Y7, Y11
 	VMULPD         Y9, Y11, Y11
 	VFMADDSUB213PD Y11, Y8, Y7
-	JMP            join26
+	JMP            join28
 
-skip27:
+skip29:
 	VMULPD Y8, Y0, Y0
 	VMULPD Y8, Y1, Y1
 	VMULPD Y8, Y2, Y2
@@ -16063,11 +17802,11 @@ skip27:
 	VMULPD Y8, Y6, Y6
 	VMULPD Y8, Y7, Y7
 
-join26:
+join28:
 	CMPQ     BX, $0x00000100
 	JLT      short2
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip29
+	JEQ      skip31
 	VMOVNTPS Y0, (AX)
 	VMOVNTPS Y1, 32(AX)
 	VMOVNTPS Y2, 64(AX)
@@ -16076,11 +17815,11 @@ join26:
 	VMOVNTPS Y5, 160(AX)
 	VMOVNTPS Y6, 192(AX)
 	VMOVNTPS Y7, 224(AX)
-	JMP      join28
+	JMP      join30
 
-skip29:
+skip31:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip30
+	JEQ          skip32
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMOVUPS      (AX), Y10
 	VFMADD231PD  Y10, Y8, Y0
@@ -16099,7 +17838,7 @@ skip29:
 	VMOVUPS      224(AX), Y10
 	VFMADD231PD  Y10, Y8, Y7
 
-skip30:
+skip32:
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 	VMOVUPS Y2, 64(AX)
@@ -16109,7 +17848,7 @@ skip30:
 	VMOVUPS Y6, 192(AX)
 	VMOVUPS Y7, 224(AX)
 
-join28:
+join30:
 	ADDQ $0x00000100, CX
 	ADDQ $0x00000100, AX
 	SUBQ $0x00000100, BX
@@ -16124,184 +17863,516 @@ short2:
 	SUBQ         CX, DX
 	VMOVUPS      32(DX), Y13
 	SUBQ         $0x20, BX
-	JGE          skip31
+	JGE          skip33
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip32
+	JEQ          skip34
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMASKMOVPS   (AX), Y13, Y10
 	VFMADD231PD  Y10, Y8, Y0
 
-skip32:
+skip34:
 	VMASKMOVPS Y0, Y13, (AX)
 	JMP        fence
 
-skip31:
+skip33:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip33
+	JEQ          skip35
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMOVUPS      (AX), Y10
 	VFMADD231PD  Y10, Y8, Y0
 
-skip33:
+skip35:
 	VMOVUPS      Y0, (AX)
 	SUBQ         $0x20, BX
-	JGE          skip34
+	JGE          skip36
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip35
+	JEQ          skip37
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMASKMOVPS   32(AX), Y13, Y10
 	VFMADD231PD  Y10, Y8, Y1
 
-skip35:
+skip37:
 	VMASKMOVPS Y1, Y13, 32(AX)
 	JMP        fence
 
-skip34:
+skip36:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip36
+	JEQ          skip38
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMOVUPS      32(AX), Y10
 	VFMADD231PD  Y10, Y8, Y1
 
-skip36:
+skip38:
 	VMOVUPS      Y1, 32(AX)
 	SUBQ         $0x20, BX
-	JGE          skip37
+	JGE          skip39
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip38
+	JEQ          skip40
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMASKMOVPS   64(AX), Y13, Y10
 	VFMADD231PD  Y10, Y8, Y2
 
-skip38:
+skip40:
 	VMASKMOVPS Y2, Y13, 64(AX)
 	JMP        fence
 
-skip37:
+skip39:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip39
+	JEQ          skip41
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMOVUPS      64(AX), Y10
 	VFMADD231PD  Y10, Y8, Y2
 
-skip39:
+skip41:
 	VMOVUPS      Y2, 64(AX)
 	SUBQ         $0x20, BX
-	JGE          skip40
+	JGE          skip42
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip41
+	JEQ          skip43
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMASKMOVPS   96(AX), Y13, Y10
 	VFMADD231PD  Y10, Y8, Y3
 
-skip41:
+skip43:
 	VMASKMOVPS Y3, Y13, 96(AX)
 	JMP        fence
 
-skip40:
+skip42:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip42
+	JEQ          skip44
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMOVUPS      96(AX), Y10
 	VFMADD231PD  Y10, Y8, Y3
 
-skip42:
+skip44:
 	VMOVUPS      Y3, 96(AX)
 	SUBQ         $0x20, BX
-	JGE          skip43
+	JGE          skip45
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip44
+	JEQ          skip46
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMASKMOVPS   128(AX), Y13, Y10
 	VFMADD231PD  Y10, Y8, Y4
 
-skip44:
+skip46:
 	VMASKMOVPS Y4, Y13, 128(AX)
 	JMP        fence
 
-skip43:
+skip45:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip45
+	JEQ          skip47
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMOVUPS      128(AX), Y10
 	VFMADD231PD  Y10, Y8, Y4
 
-skip45:
+skip47:
 	VMOVUPS      Y4, 128(AX)
 	SUBQ         $0x20, BX
-	JGE          skip46
+	JGE          skip48
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip47
+	JEQ          skip49
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMASKMOVPS   160(AX), Y13, Y10
 	VFMADD231PD  Y10, Y8, Y5
 
-skip47:
+skip49:
 	VMASKMOVPS Y5, Y13, 160(AX)
 	JMP        fence
 
-skip46:
+skip48:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip48
+	JEQ          skip50
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMOVUPS      160(AX), Y10
 	VFMADD231PD  Y10, Y8, Y5
 
-skip48:
+skip50:
 	VMOVUPS      Y5, 160(AX)
 	SUBQ         $0x20, BX
-	JGE          skip49
+	JGE          skip51
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip50
+	JEQ          skip52
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMASKMOVPS   192(AX), Y13, Y10
 	VFMADD231PD  Y10, Y8, Y6
 
-skip50:
+skip52:
 	VMASKMOVPS Y6, Y13, 192(AX)
 	JMP        fence
 
-skip49:
+skip51:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip51
+	JEQ          skip53
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMOVUPS      192(AX), Y10
 	VFMADD231PD  Y10, Y8, Y6
 
-skip51:
+skip53:
 	VMOVUPS      Y6, 192(AX)
 	SUBQ         $0x20, BX
-	JGE          skip52
+	JGE          skip54
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip53
+	JEQ          skip55
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMASKMOVPS   224(AX), Y13, Y10
 	VFMADD231PD  Y10, Y8, Y7
 
-skip53:
+skip55:
 	VMASKMOVPS Y7, Y13, 224(AX)
 	JMP        fence
 
-skip52:
+skip54:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip54
+	JEQ          skip56
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMOVUPS      224(AX), Y10
 	VFMADD231PD  Y10, Y8, Y7
 
-skip54:
+skip56:
 	VMOVUPS Y7, 224(AX)
 
 fence:
 	CMPQ a_stream+96(FP), $0x00
-	JEQ  skip55
+	JEQ  skip57
 	SFENCE
 
-skip55:
+skip57:
 	MOVB $0x01, AL
 	MOVB AL, ret+160(FP)
 	VZEROUPPER
 	RET
+
+rare6:
+	BTRL           $0x1f, R12
+	LEAQ           (R8)(R12*4), R12
+	MOVQ           a_x+8(FP), R13
+	LEAQ           (R11)(R11*1), R11
+	VBROADCASTF128 (R13)(R11*8), Y10
+	LEAQ           32(SP), R11
+	ANDQ           $-32, R11
+	VMOVUPS        Y10, (R11)
+	CMPL           8(R9), $0x00
+	JEQ            skip59
+	RORXL          $0x1b, SI, R13
+	ANDL           $0x00000060, R13
+	VMOVUPS        (DI)(R13*1), Y12
+	VMOVSD         (R12), X8
+	VCVTPS2PD      X8, X8
+	VPERMPS        Y8, Y15, Y8
+	VPERMPS        Y8, Y12, Y8
+	VBLENDVPS      Y12, Y8, Y14, Y8
+	VMASKMOVPS     (R11), Y12, Y10
+	VFMADD231PD    Y10, Y8, Y0
+	POPCNTL        R13, R13
+	LEAQ           (R12)(R13*4), R12
+	RORXL          $0x1d, SI, R13
+	ANDL           $0x00000060, R13
+	VMOVUPS        (DI)(R13*1), Y12
+	VMOVSD         (R12), X8
+	VCVTPS2PD      X8, X8
+	VPERMPS        Y8, Y15, Y8
+	VPERMPS        Y8, Y12, Y8
+	VBLENDVPS      Y12, Y8, Y14, Y8
+	VMASKMOVPS     (R11), Y12, Y10
+	VFMADD231PD    Y10, Y8, Y1
+	POPCNTL        R13, R13
+	LEAQ           (R12)(R13*4), R12
+	RORXL          $0x1f, SI, R13
+	ANDL           $0x00000060, R13
+	VMOVUPS        (DI)(R13*1), Y12
+	VMOVSD         (R12), X8
+	VCVTPS2PD      X8, X8
+	VPERMPS        Y8, Y15, Y8
+	VPERMPS        Y8, Y12, Y8
+	VBLENDVPS      Y12, Y8, Y14, Y8
+	VMASKMOVPS     (R11), Y12, Y10
+	VFMADD231PD    Y10, Y8, Y2
+	POPCNTL        R13, R13
+	LEAQ           (R12)(R13*4), R12
+	RORXL          $0x01, SI, R13
+	ANDL           $0x00000060, R13
+	VMOVUPS        (DI)(R13*1), Y12
+	VMOVSD         (R12), X8
+	VCVTPS2PD      X8, X8
+	VPERMPS        Y8, Y15, Y8
+	VPERMPS        Y8, Y12, Y8
+	VBLENDVPS      Y12, Y8, Y14, Y8
+	VMASKMOVPS     (R11), Y12, Y10
+	VFMADD231PD    Y10, Y8, Y3
+	POPCNTL        R13, R13
+	LEAQ           (R12)(R13*4), R12
+	RORXL          $0x03, SI, R13
+	ANDL           $0x00000060, R13
+	VMOVUPS        (DI)(R13*1), Y12
+	VMOVSD         (R12), X8
+	VCVTPS2PD      X8, X8
+	VPERMPS        Y8, Y15, Y8
+	VPERMPS        Y8, Y12, Y8
+	VBLENDVPS      Y12, Y8, Y14, Y8
+	VMASKMOVPS     (R11), Y12, Y10
+	VFMADD231PD    Y10, Y8, Y4
+	POPCNTL        R13, R13
+	LEAQ           (R12)(R13*4), R12
+	RORXL          $0x05, SI, R13
+	ANDL           $0x00000060, R13
+	VMOVUPS        (DI)(R13*1), Y12
+	VMOVSD         (R12), X8
+	VCVTPS2PD      X8, X8
+	VPERMPS        Y8, Y15, Y8
+	VPERMPS        Y8, Y12, Y8
+	VBLENDVPS      Y12, Y8, Y14, Y8
+	VMASKMOVPS     (R11), Y12, Y10
+	VFMADD231PD    Y10, Y8, Y5
+	POPCNTL        R13, R13
+	LEAQ           (R12)(R13*4), R12
+	RORXL          $0x07, SI, R13
+	ANDL           $0x00000060, R13
+	VMOVUPS        (DI)(R13*1), Y12
+	VMOVSD         (R12), X8
+	VCVTPS2PD      X8, X8
+	VPERMPS        Y8, Y15, Y8
+	VPERMPS        Y8, Y12, Y8
+	VBLENDVPS      Y12, Y8, Y14, Y8
+	VMASKMOVPS     (R11), Y12, Y10
+	VFMADD231PD    Y10, Y8, Y6
+	POPCNTL        R13, R13
+	LEAQ           (R12)(R13*4), R12
+	RORXL          $0x09, SI, SI
+	ANDL           $0x00000060, SI
+	VMOVUPS        (DI)(SI*1), Y12
+	VMOVSD         (R12), X8
+	VCVTPS2PD      X8, X8
+	VPERMPS        Y8, Y15, Y8
+	VPERMPS        Y8, Y12, Y8
+	VBLENDVPS      Y12, Y8, Y14, Y8
+	VMASKMOVPS     (R11), Y12, Y10
+	VFMADD231PD    Y10, Y8, Y7
+	POPCNTL        SI, SI
+	LEAQ           (R12)(SI*4), R12
+	JMP            join58
+
+skip59:
+	VMOVSS       (R12), X8
+	VCVTPS2PD    X8, X8
+	VBROADCASTSD X8, Y8
+	VUNPCKLPD    Y8, Y8, Y13
+	RORXL        $0x1b, SI, R12
+	ANDL         $0x00000060, R12
+	VMOVUPS      (DI)(R12*1), Y12
+	VBLENDVPS    Y12, Y13, Y14, Y8
+	VMASKMOVPS   (R11), Y12, Y10
+	VFMADD231PD  Y10, Y8, Y0
+	RORXL        $0x1d, SI, R12
+	ANDL         $0x00000060, R12
+	VMOVUPS      (DI)(R12*1), Y12
+	VBLENDVPS    Y12, Y13, Y14, Y8
+	VMASKMOVPS   (R11), Y12, Y10
+	VFMADD231PD  Y10, Y8, Y1
+	RORXL        $0x1f, SI, R12
+	ANDL         $0x00000060, R12
+	VMOVUPS      (DI)(R12*1), Y12
+	VBLENDVPS    Y12, Y13, Y14, Y8
+	VMASKMOVPS   (R11), Y12, Y10
+	VFMADD231PD  Y10, Y8, Y2
+	RORXL        $0x01, SI, R12
+	ANDL         $0x00000060, R12
+	VMOVUPS      (DI)(R12*1), Y12
+	VBLENDVPS    Y12, Y13, Y14, Y8
+	VMASKMOVPS   (R11), Y12, Y10
+	VFMADD231PD  Y10, Y8, Y3
+	RORXL        $0x03, SI, R12
+	ANDL         $0x00000060, R12
+	VMOVUPS      (DI)(R12*1), Y12
+	VBLENDVPS    Y12, Y13, Y14, Y8
+	VMASKMOVPS   (R11), Y12, Y10
+	VFMADD231PD  Y10, Y8, Y4
+	RORXL        $0x05, SI, R12
+	ANDL         $0x00000060, R12
+	VMOVUPS      (DI)(R12*1), Y12
+	VBLENDVPS    Y12, Y13, Y14, Y8
+	VMASKMOVPS   (R11), Y12, Y10
+	VFMADD231PD  Y10, Y8, Y5
+	RORXL        $0x07, SI, R12
+	ANDL         $0x00000060, R12
+	VMOVUPS      (DI)(R12*1), Y12
+	VBLENDVPS    Y12, Y13, Y14, Y8
+	VMASKMOVPS   (R11), Y12, Y10
+	VFMADD231PD  Y10, Y8, Y6
+	RORXL        $0x09, SI, SI
+	ANDL         $0x00000060, SI
+	VMOVUPS      (DI)(SI*1), Y12
+	VBLENDVPS    Y12, Y13, Y14, Y8
+	VMASKMOVPS   (R11), Y12, Y10
+	VFMADD231PD  Y10, Y8, Y7
+
+join58:
+	JMP slot5
+
+rare21:
+	BTRL           $0x1f, R13
+	LEAQ           (R8)(R13*4), R11
+	MOVQ           a_x+8(FP), R13
+	LEAQ           (R12)(R12*1), R12
+	VBROADCASTF128 (R13)(R12*8), Y10
+	LEAQ           32(SP), R12
+	ANDQ           $-32, R12
+	VMOVUPS        Y10, (R12)
+	CMPL           8(R9), $0x00
+	JEQ            skip61
+	RORXL          $0x1b, SI, R13
+	ANDL           $0x00000060, R13
+	VMOVUPS        (DI)(R13*1), Y12
+	VMOVSD         (R11), X8
+	VCVTPS2PD      X8, X8
+	VPERMPS        Y8, Y15, Y8
+	VPERMPS        Y8, Y12, Y8
+	VBLENDVPS      Y12, Y8, Y14, Y8
+	VMASKMOVPS     (R12), Y12, Y10
+	VFMADD231PD    Y10, Y8, Y0
+	POPCNTL        R13, R13
+	LEAQ           (R11)(R13*4), R11
+	RORXL          $0x1d, SI, R13
+	ANDL           $0x00000060, R13
+	VMOVUPS        (DI)(R13*1), Y12
+	VMOVSD         (R11), X8
+	VCVTPS2PD      X8, X8
+	VPERMPS        Y8, Y15, Y8
+	VPERMPS        Y8, Y12, Y8
+	VBLENDVPS      Y12, Y8, Y14, Y8
+	VMASKMOVPS     (R12), Y12, Y10
+	VFMADD231PD    Y10, Y8, Y1
+	POPCNTL        R13, R13
+	LEAQ           (R11)(R13*4), R11
+	RORXL          $0x1f, SI, R13
+	ANDL           $0x00000060, R13
+	VMOVUPS        (DI)(R13*1), Y12
+	VMOVSD         (R11), X8
+	VCVTPS2PD      X8, X8
+	VPERMPS        Y8, Y15, Y8
+	VPERMPS        Y8, Y12, Y8
+	VBLENDVPS      Y12, Y8, Y14, Y8
+	VMASKMOVPS     (R12), Y12, Y10
+	VFMADD231PD    Y10, Y8, Y2
+	POPCNTL        R13, R13
+	LEAQ           (R11)(R13*4), R11
+	RORXL          $0x01, SI, R13
+	ANDL           $0x00000060, R13
+	VMOVUPS        (DI)(R13*1), Y12
+	VMOVSD         (R11), X8
+	VCVTPS2PD      X8, X8
+	VPERMPS        Y8, Y15, Y8
+	VPERMPS        Y8, Y12, Y8
+	VBLENDVPS      Y12, Y8, Y14, Y8
+	VMASKMOVPS     (R12), Y12, Y10
+	VFMADD231PD    Y10, Y8, Y3
+	POPCNTL        R13, R13
+	LEAQ           (R11)(R13*4), R11
+	RORXL          $0x03, SI, R13
+	ANDL           $0x00000060, R13
+	VMOVUPS        (DI)(R13*1), Y12
+	VMOVSD         (R11), X8
+	VCVTPS2PD      X8, X8
+	VPERMPS        Y8, Y15, Y8
+	VPERMPS        Y8, Y12, Y8
+	VBLENDVPS      Y12, Y8, Y14, Y8
+	VMASKMOVPS     (R12), Y12, Y10
+	VFMADD231PD    Y10, Y8, Y4
+	POPCNTL        R13, R13
+	LEAQ           (R11)(R13*4), R11
+	RORXL          $0x05, SI, R13
+	ANDL           $0x00000060, R13
+	VMOVUPS        (DI)(R13*1), Y12
+	VMOVSD         (R11), X8
+	VCVTPS2PD      X8, X8
+	VPERMPS        Y8, Y15, Y8
+	VPERMPS        Y8, Y12, Y8
+	VBLENDVPS      Y12, Y8, Y14, Y8
+	VMASKMOVPS     (R12), Y12, Y10
+	VFMADD231PD    Y10, Y8, Y5
+	POPCNTL        R13, R13
+	LEAQ           (R11)(R13*4), R11
+	RORXL          $0x07, SI, R13
+	ANDL           $0x00000060, R13
+	VMOVUPS        (DI)(R13*1), Y12
+	VMOVSD         (R11), X8
+	VCVTPS2PD      X8, X8
+	VPERMPS        Y8, Y15, Y8
+	VPERMPS        Y8, Y12, Y8
+	VBLENDVPS      Y12, Y8, Y14, Y8
+	VMASKMOVPS     (R12), Y12, Y10
+	VFMADD231PD    Y10, Y8, Y6
+	POPCNTL        R13, R13
+	LEAQ           (R11)(R13*4), R11
+	RORXL          $0x09, SI, SI
+	ANDL           $0x00000060, SI
+	VMOVUPS        (DI)(SI*1), Y12
+	VMOVSD         (R11), X8
+	VCVTPS2PD      X8, X8
+	VPERMPS        Y8, Y15, Y8
+	VPERMPS        Y8, Y12, Y8
+	VBLENDVPS      Y12, Y8, Y14, Y8
+	VMASKMOVPS     (R12), Y12, Y10
+	VFMADD231PD    Y10, Y8, Y7
+	POPCNTL        SI, SI
+	LEAQ           (R11)(SI*4), R11
+	JMP            join60
+
+skip61:
+	VMOVSS       (R11), X8
+	VCVTPS2PD    X8, X8
+	VBROADCASTSD X8, Y8
+	VUNPCKLPD    Y8, Y8, Y13
+	RORXL        $0x1b, SI, R11
+	ANDL         $0x00000060, R11
+	VMOVUPS      (DI)(R11*1), Y12
+	VBLENDVPS    Y12, Y13, Y14, Y8
+	VMASKMOVPS   (R12), Y12, Y10
+	VFMADD231PD  Y10, Y8, Y0
+	RORXL        $0x1d, SI, R11
+	ANDL         $0x00000060, R11
+	VMOVUPS      (DI)(R11*1), Y12
+	VBLENDVPS    Y12, Y13, Y14, Y8
+	VMASKMOVPS   (R12), Y12, Y10
+	VFMADD231PD  Y10, Y8, Y1
+	RORXL        $0x1f, SI, R11
+	ANDL         $0x00000060, R11
+	VMOVUPS      (DI)(R11*1), Y12
+	VBLENDVPS    Y12, Y13, Y14, Y8
+	VMASKMOVPS   (R12), Y12, Y10
+	VFMADD231PD  Y10, Y8, Y2
+	RORXL        $0x01, SI, R11
+	ANDL         $0x00000060, R11
+	VMOVUPS      (DI)(R11*1), Y12
+	VBLENDVPS    Y12, Y13, Y14, Y8
+	VMASKMOVPS   (R12), Y12, Y10
+	VFMADD231PD  Y10, Y8, Y3
+	RORXL        $0x03, SI, R11
+	ANDL         $0x00000060, R11
+	VMOVUPS      (DI)(R11*1), Y12
+	VBLENDVPS    Y12, Y13, Y14, Y8
+	VMASKMOVPS   (R12), Y12, Y10
+	VFMADD231PD  Y10, Y8, Y4
+	RORXL        $0x05, SI, R11
+	ANDL         $0x00000060, R11
+	VMOVUPS      (DI)(R11*1), Y12
+	VBLENDVPS    Y12, Y13, Y14, Y8
+	VMASKMOVPS   (R12), Y12, Y10
+	VFMADD231PD  Y10, Y8, Y5
+	RORXL        $0x07, SI, R11
+	ANDL         $0x00000060, R11
+	VMOVUPS      (DI)(R11*1), Y12
+	VBLENDVPS    Y12, Y13, Y14, Y8
+	VMASKMOVPS   (R12), Y12, Y10
+	VFMADD231PD  Y10, Y8, Y6
+	RORXL        $0x09, SI, SI
+	ANDL         $0x00000060, SI
+	VMOVUPS      (DI)(SI*1), Y12
+	VBLENDVPS    Y12, Y13, Y14, Y8
+	VMASKMOVPS   (R12), Y12, Y10
+	VFMADD231PD  Y10, Y8, Y7
+
+join60:
+	JMP slot20
 
 // func csrVectorComplex64Complex128AVX2(a struct{y *byte; x *byte; starts *byte; index *byte; val *byte; first int; rows int; width int; stride int; cols int; entries int; ahead int; stream int; turns int; adds int; alpha64 float64; alphaImag64 float64; beta64 float64; alpha32 float32; alphaImag32 float32; beta32 float32}) bool
 // Requires: AVX, FMA3, MMX+
@@ -17490,7 +19561,7 @@ broken:
 
 // func slicedVectorComplex64Complex128AVX2(a struct{y *byte; x *byte; starts *byte; index *byte; val *byte; first int; rows int; width int; stride int; cols int; entries int; ahead int; stream int; turns int; adds int; alpha64 float64; alphaImag64 float64; beta64 float64; alpha32 float32; alphaImag32 float32; beta32 float32}) bool
 // Requires: AVX, AVX2, BMI2, FMA3, MMX+, POPCNT
-TEXT ·slicedVectorComplex64Complex128AVX2(SB), NOSPLIT, $0-161
+TEXT ·slicedVectorComplex64Complex128AVX2(SB), NOSPLIT, $64-161
 	MOVQ   a_y+0(FP), AX
 	MOVQ   a_first+40(FP), CX
 	IMULQ  a_stride+64(FP), CX
@@ -17527,14 +19598,16 @@ loop4:
 	TESTL          SI, SI
 	JEQ            slot5
 	MOVLQSX        (R9), R11
+	MOVL           12(R9), R12
+	TESTL          R12, R12
+	JS             rare6
 	LEAQ           (R11)(R11*1), R11
 	LEAQ           (CX)(R11*8), R11
-	MOVL           12(R9), R12
 	LEAQ           (R8)(R12*8), R12
 	CMPL           SI, $0x0000ffff
-	JEQ            skip7
+	JEQ            skip8
 	CMPL           8(R9), $0x00
-	JEQ            skip9
+	JEQ            skip10
 	RORXL          $0x1b, SI, R13
 	ANDL           $0x00000060, R13
 	VMOVUPS        (DI)(R13*1), Y12
@@ -17655,9 +19728,9 @@ loop4:
 	VFMADDSUB231PD Y10, Y8, Y7
 	POPCNTL        SI, SI
 	LEAQ           (R12)(SI*8), R12
-	JMP            join8
+	JMP            join9
 
-skip9:
+skip10:
 	VMOVSS         (R12), X8
 	VCVTPS2PD      X8, X8
 	VBROADCASTSD   X8, Y8
@@ -17746,12 +19819,12 @@ skip9:
 	VFMADDSUB231PD Y11, Y9, Y7
 	VFMADDSUB231PD Y10, Y8, Y7
 
-join8:
-	JMP join6
+join9:
+	JMP join7
 
-skip7:
+skip8:
 	CMPL           8(R9), $0x00
-	JEQ            skip11
+	JEQ            skip12
 	VMOVUPS        (R12), X8
 	VCVTPS2PD      X8, Y8
 	VUNPCKHPD      Y8, Y8, Y9
@@ -17816,9 +19889,9 @@ skip7:
 	VSHUFPS        $0x4e, Y10, Y10, Y11
 	VFMADDSUB231PD Y11, Y9, Y7
 	VFMADDSUB231PD Y10, Y8, Y7
-	JMP            join10
+	JMP            join11
 
-skip11:
+skip12:
 	VMOVSS         (R12), X8
 	VCVTPS2PD      X8, X8
 	VBROADCASTSD   X8, Y8
@@ -17858,8 +19931,8 @@ skip11:
 	VFMADDSUB231PD Y11, Y9, Y7
 	VFMADDSUB231PD Y10, Y8, Y7
 
-join10:
-join6:
+join11:
+join7:
 slot5:
 	ADDQ $0x10, R9
 	CMPQ R9, R10
@@ -17868,7 +19941,7 @@ slot5:
 skip3:
 	VBROADCASTSD   a_alpha64+120(FP), Y8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip13
+	JEQ            skip14
 	VBROADCASTSD   a_alphaImag64+128(FP), Y9
 	VSHUFPS        $0x4e, Y0, Y0, Y11
 	VMULPD         Y9, Y11, Y11
@@ -17894,9 +19967,9 @@ skip3:
 	VSHUFPS        $0x4e, Y7, Y7, Y11
 	VMULPD         Y9, Y11, Y11
 	VFMADDSUB213PD Y11, Y8, Y7
-	JMP            join12
+	JMP            join13
 
-skip13:
+skip14:
 	VMULPD Y8, Y0, Y0
 	VMULPD Y8, Y1, Y1
 	VMULPD Y8, Y2, Y2
@@ -17906,11 +19979,11 @@ skip13:
 	VMULPD Y8, Y6, Y6
 	VMULPD Y8, Y7, Y7
 
-join12:
+join13:
 	CMPQ     BX, $0x00000100
 	JLT      short2
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip15
+	JEQ      skip16
 	VMOVNTPS Y0, (AX)
 	VMOVNTPS Y1, 32(AX)
 	VMOVNTPS Y2, 64(AX)
@@ -17919,11 +19992,11 @@ join12:
 	VMOVNTPS Y5, 160(AX)
 	VMOVNTPS Y6, 192(AX)
 	VMOVNTPS Y7, 224(AX)
-	JMP      join14
+	JMP      join15
 
-skip15:
+skip16:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip16
+	JEQ          skip17
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMOVUPS      (AX), Y10
 	VFMADD231PD  Y10, Y8, Y0
@@ -17942,7 +20015,7 @@ skip15:
 	VMOVUPS      224(AX), Y10
 	VFMADD231PD  Y10, Y8, Y7
 
-skip16:
+skip17:
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 	VMOVUPS Y2, 64(AX)
@@ -17952,7 +20025,7 @@ skip16:
 	VMOVUPS Y6, 192(AX)
 	VMOVUPS Y7, 224(AX)
 
-join14:
+join15:
 	ADDQ   $0x00000100, CX
 	ADDQ   $0x00000100, AX
 	SUBQ   $0x00000100, BX
@@ -17975,25 +20048,26 @@ join14:
 	SHLQ   $0x04, R10
 	ADDQ   a_index+24(FP), R10
 	CMPQ   R9, R10
-	JGE    skip17
+	JGE    skip18
 
-loop18:
+loop19:
 	MOVWLZX        6(R9), SI
 	TESTL          SI, SI
-	JEQ            slot19
+	JEQ            slot20
 	MOVQ           $0x0000ffff, R11
 	MOVLQSX        (R9), R12
-	LEAQ           (R12)(R12*1), R12
-	LEAQ           (CX)(R12*8), R12
 	MOVL           8(R9), R13
 	ANDL           R11, R13
 	POPCNTL        R13, R13
 	ADDL           12(R9), R13
+	JS             rare21
+	LEAQ           (R12)(R12*1), R11
+	LEAQ           (CX)(R11*8), R12
 	LEAQ           (R8)(R13*8), R11
 	CMPL           SI, $0x0000ffff
-	JEQ            skip21
-	CMPL           8(R9), $0x00
 	JEQ            skip23
+	CMPL           8(R9), $0x00
+	JEQ            skip25
 	RORXL          $0x1b, SI, R13
 	ANDL           $0x00000060, R13
 	VMOVUPS        (DI)(R13*1), Y12
@@ -18114,9 +20188,9 @@ loop18:
 	VFMADDSUB231PD Y10, Y8, Y7
 	POPCNTL        SI, SI
 	LEAQ           (R11)(SI*8), R11
-	JMP            join22
+	JMP            join24
 
-skip23:
+skip25:
 	VMOVSS         (R11), X8
 	VCVTPS2PD      X8, X8
 	VBROADCASTSD   X8, Y8
@@ -18205,12 +20279,12 @@ skip23:
 	VFMADDSUB231PD Y11, Y9, Y7
 	VFMADDSUB231PD Y10, Y8, Y7
 
-join22:
-	JMP join20
+join24:
+	JMP join22
 
-skip21:
+skip23:
 	CMPL           8(R9), $0x00
-	JEQ            skip25
+	JEQ            skip27
 	VMOVUPS        (R11), X8
 	VCVTPS2PD      X8, Y8
 	VUNPCKHPD      Y8, Y8, Y9
@@ -18275,9 +20349,9 @@ skip21:
 	VSHUFPS        $0x4e, Y10, Y10, Y11
 	VFMADDSUB231PD Y11, Y9, Y7
 	VFMADDSUB231PD Y10, Y8, Y7
-	JMP            join24
+	JMP            join26
 
-skip25:
+skip27:
 	VMOVSS         (R11), X8
 	VCVTPS2PD      X8, X8
 	VBROADCASTSD   X8, Y8
@@ -18317,17 +20391,17 @@ skip25:
 	VFMADDSUB231PD Y11, Y9, Y7
 	VFMADDSUB231PD Y10, Y8, Y7
 
-join24:
-join20:
-slot19:
+join26:
+join22:
+slot20:
 	ADDQ $0x10, R9
 	CMPQ R9, R10
-	JLT  loop18
+	JLT  loop19
 
-skip17:
+skip18:
 	VBROADCASTSD   a_alpha64+120(FP), Y8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip27
+	JEQ            skip29
 	VBROADCASTSD   a_alphaImag64+128(FP), Y9
 	VSHUFPS        $0x4e, Y0, Y0, Y11
 	VMULPD         Y9, Y11, Y11
@@ -18353,9 +20427,9 @@ skip17:
 	VSHUFPS        $0x4e, Y7, Y7, Y11
 	VMULPD         Y9, Y11, Y11
 	VFMADDSUB213PD Y11, Y8, Y7
-	JMP            join26
+	JMP            join28
 
-skip27:
+skip29:
 	VMULPD Y8, Y0, Y0
 	VMULPD Y8, Y1, Y1
 	VMULPD Y8, Y2, Y2
@@ -18365,11 +20439,11 @@ skip27:
 	VMULPD Y8, Y6, Y6
 	VMULPD Y8, Y7, Y7
 
-join26:
+join28:
 	CMPQ     BX, $0x00000100
 	JLT      short2
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip29
+	JEQ      skip31
 	VMOVNTPS Y0, (AX)
 	VMOVNTPS Y1, 32(AX)
 	VMOVNTPS Y2, 64(AX)
@@ -18378,11 +20452,11 @@ join26:
 	VMOVNTPS Y5, 160(AX)
 	VMOVNTPS Y6, 192(AX)
 	VMOVNTPS Y7, 224(AX)
-	JMP      join28
+	JMP      join30
 
-skip29:
+skip31:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip30
+	JEQ          skip32
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMOVUPS      (AX), Y10
 	VFMADD231PD  Y10, Y8, Y0
@@ -18401,7 +20475,7 @@ skip29:
 	VMOVUPS      224(AX), Y10
 	VFMADD231PD  Y10, Y8, Y7
 
-skip30:
+skip32:
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 	VMOVUPS Y2, 64(AX)
@@ -18411,7 +20485,7 @@ skip30:
 	VMOVUPS Y6, 192(AX)
 	VMOVUPS Y7, 224(AX)
 
-join28:
+join30:
 	ADDQ $0x00000100, CX
 	ADDQ $0x00000100, AX
 	SUBQ $0x00000100, BX
@@ -18426,184 +20500,634 @@ short2:
 	SUBQ         CX, DX
 	VMOVUPS      32(DX), Y13
 	SUBQ         $0x20, BX
-	JGE          skip31
+	JGE          skip33
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip32
+	JEQ          skip34
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMASKMOVPS   (AX), Y13, Y10
 	VFMADD231PD  Y10, Y8, Y0
 
-skip32:
+skip34:
 	VMASKMOVPS Y0, Y13, (AX)
 	JMP        fence
 
-skip31:
+skip33:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip33
+	JEQ          skip35
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMOVUPS      (AX), Y10
 	VFMADD231PD  Y10, Y8, Y0
 
-skip33:
+skip35:
 	VMOVUPS      Y0, (AX)
 	SUBQ         $0x20, BX
-	JGE          skip34
+	JGE          skip36
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip35
+	JEQ          skip37
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMASKMOVPS   32(AX), Y13, Y10
 	VFMADD231PD  Y10, Y8, Y1
 
-skip35:
+skip37:
 	VMASKMOVPS Y1, Y13, 32(AX)
 	JMP        fence
 
-skip34:
+skip36:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip36
+	JEQ          skip38
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMOVUPS      32(AX), Y10
 	VFMADD231PD  Y10, Y8, Y1
 
-skip36:
+skip38:
 	VMOVUPS      Y1, 32(AX)
 	SUBQ         $0x20, BX
-	JGE          skip37
+	JGE          skip39
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip38
+	JEQ          skip40
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMASKMOVPS   64(AX), Y13, Y10
 	VFMADD231PD  Y10, Y8, Y2
 
-skip38:
+skip40:
 	VMASKMOVPS Y2, Y13, 64(AX)
 	JMP        fence
 
-skip37:
+skip39:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip39
+	JEQ          skip41
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMOVUPS      64(AX), Y10
 	VFMADD231PD  Y10, Y8, Y2
 
-skip39:
+skip41:
 	VMOVUPS      Y2, 64(AX)
 	SUBQ         $0x20, BX
-	JGE          skip40
+	JGE          skip42
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip41
+	JEQ          skip43
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMASKMOVPS   96(AX), Y13, Y10
 	VFMADD231PD  Y10, Y8, Y3
 
-skip41:
+skip43:
 	VMASKMOVPS Y3, Y13, 96(AX)
 	JMP        fence
 
-skip40:
+skip42:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip42
+	JEQ          skip44
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMOVUPS      96(AX), Y10
 	VFMADD231PD  Y10, Y8, Y3
 
-skip42:
+skip44:
 	VMOVUPS      Y3, 96(AX)
 	SUBQ         $0x20, BX
-	JGE          skip43
+	JGE          skip45
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip44
+	JEQ          skip46
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMASKMOVPS   128(AX), Y13, Y10
 	VFMADD231PD  Y10, Y8, Y4
 
-skip44:
+skip46:
 	VMASKMOVPS Y4, Y13, 128(AX)
 	JMP        fence
 
-skip43:
+skip45:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip45
+	JEQ          skip47
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMOVUPS      128(AX), Y10
 	VFMADD231PD  Y10, Y8, Y4
 
-skip45:
+skip47:
 	VMOVUPS      Y4, 128(AX)
 	SUBQ         $0x20, BX
-	JGE          skip46
+	JGE          skip48
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip47
+	JEQ          skip49
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMASKMOVPS   160(AX), Y13, Y10
 	VFMADD231PD  Y10, Y8, Y5
 
-skip47:
+skip49:
 	VMASKMOVPS Y5, Y13, 160(AX)
 	JMP        fence
 
-skip46:
+skip48:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip48
+	JEQ          skip50
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMOVUPS      160(AX), Y10
 	VFMADD231PD  Y10, Y8, Y5
 
-skip48:
+skip50:
 	VMOVUPS      Y5, 160(AX)
 	SUBQ         $0x20, BX
-	JGE          skip49
+	JGE          skip51
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip50
+	JEQ          skip52
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMASKMOVPS   192(AX), Y13, Y10
 	VFMADD231PD  Y10, Y8, Y6
 
-skip50:
+skip52:
 	VMASKMOVPS Y6, Y13, 192(AX)
 	JMP        fence
 
-skip49:
+skip51:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip51
+	JEQ          skip53
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMOVUPS      192(AX), Y10
 	VFMADD231PD  Y10, Y8, Y6
 
-skip51:
+skip53:
 	VMOVUPS      Y6, 192(AX)
 	SUBQ         $0x20, BX
-	JGE          skip52
+	JGE          skip54
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip53
+	JEQ          skip55
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMASKMOVPS   224(AX), Y13, Y10
 	VFMADD231PD  Y10, Y8, Y7
 
-skip53:
+skip55:
 	VMASKMOVPS Y7, Y13, 224(AX)
 	JMP        fence
 
-skip52:
+skip54:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip54
+	JEQ          skip56
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMOVUPS      224(AX), Y10
 	VFMADD231PD  Y10, Y8, Y7
 
-skip54:
+skip56:
 	VMOVUPS Y7, 224(AX)
 
 fence:
 	CMPQ a_stream+96(FP), $0x00
-	JEQ  skip55
+	JEQ  skip57
 	SFENCE
 
-skip55:
+skip57:
 	MOVB $0x01, AL
 	MOVB AL, ret+160(FP)
 	VZEROUPPER
 	RET
+
+rare6:
+	BTRL           $0x1f, R12
+	LEAQ           (R8)(R12*8), R12
+	MOVQ           a_x+8(FP), R13
+	LEAQ           (R11)(R11*1), R11
+	VBROADCASTF128 (R13)(R11*8), Y10
+	LEAQ           32(SP), R11
+	ANDQ           $-32, R11
+	VMOVUPS        Y10, (R11)
+	CMPL           8(R9), $0x00
+	JEQ            skip59
+	RORXL          $0x1b, SI, R13
+	ANDL           $0x00000060, R13
+	VMOVUPS        (DI)(R13*1), Y12
+	VMOVUPS        (R12), X8
+	VCVTPS2PD      X8, Y8
+	VPERMPS        Y8, Y12, Y8
+	VBLENDVPS      Y12, Y8, Y14, Y8
+	VUNPCKHPD      Y8, Y8, Y9
+	VMOVDDUP       Y8, Y8
+	VMASKMOVPS     (R11), Y12, Y10
+	VSHUFPS        $0x4e, Y10, Y10, Y11
+	VFMADDSUB231PD Y11, Y9, Y0
+	VFMADDSUB231PD Y10, Y8, Y0
+	POPCNTL        R13, R13
+	LEAQ           (R12)(R13*8), R12
+	RORXL          $0x1d, SI, R13
+	ANDL           $0x00000060, R13
+	VMOVUPS        (DI)(R13*1), Y12
+	VMOVUPS        (R12), X8
+	VCVTPS2PD      X8, Y8
+	VPERMPS        Y8, Y12, Y8
+	VBLENDVPS      Y12, Y8, Y14, Y8
+	VUNPCKHPD      Y8, Y8, Y9
+	VMOVDDUP       Y8, Y8
+	VMASKMOVPS     (R11), Y12, Y10
+	VSHUFPS        $0x4e, Y10, Y10, Y11
+	VFMADDSUB231PD Y11, Y9, Y1
+	VFMADDSUB231PD Y10, Y8, Y1
+	POPCNTL        R13, R13
+	LEAQ           (R12)(R13*8), R12
+	RORXL          $0x1f, SI, R13
+	ANDL           $0x00000060, R13
+	VMOVUPS        (DI)(R13*1), Y12
+	VMOVUPS        (R12), X8
+	VCVTPS2PD      X8, Y8
+	VPERMPS        Y8, Y12, Y8
+	VBLENDVPS      Y12, Y8, Y14, Y8
+	VUNPCKHPD      Y8, Y8, Y9
+	VMOVDDUP       Y8, Y8
+	VMASKMOVPS     (R11), Y12, Y10
+	VSHUFPS        $0x4e, Y10, Y10, Y11
+	VFMADDSUB231PD Y11, Y9, Y2
+	VFMADDSUB231PD Y10, Y8, Y2
+	POPCNTL        R13, R13
+	LEAQ           (R12)(R13*8), R12
+	RORXL          $0x01, SI, R13
+	ANDL           $0x00000060, R13
+	VMOVUPS        (DI)(R13*1), Y12
+	VMOVUPS        (R12), X8
+	VCVTPS2PD      X8, Y8
+	VPERMPS        Y8, Y12, Y8
+	VBLENDVPS      Y12, Y8, Y14, Y8
+	VUNPCKHPD      Y8, Y8, Y9
+	VMOVDDUP       Y8, Y8
+	VMASKMOVPS     (R11), Y12, Y10
+	VSHUFPS        $0x4e, Y10, Y10, Y11
+	VFMADDSUB231PD Y11, Y9, Y3
+	VFMADDSUB231PD Y10, Y8, Y3
+	POPCNTL        R13, R13
+	LEAQ           (R12)(R13*8), R12
+	RORXL          $0x03, SI, R13
+	ANDL           $0x00000060, R13
+	VMOVUPS        (DI)(R13*1), Y12
+	VMOVUPS        (R12), X8
+	VCVTPS2PD      X8, Y8
+	VPERMPS        Y8, Y12, Y8
+	VBLENDVPS      Y12, Y8, Y14, Y8
+	VUNPCKHPD      Y8, Y8, Y9
+	VMOVDDUP       Y8, Y8
+	VMASKMOVPS     (R11), Y12, Y10
+	VSHUFPS        $0x4e, Y10, Y10, Y11
+	VFMADDSUB231PD Y11, Y9, Y4
+	VFMADDSUB231PD Y10, Y8, Y4
+	POPCNTL        R13, R13
+	LEAQ           (R12)(R13*8), R12
+	RORXL          $0x05, SI, R13
+	ANDL           $0x00000060, R13
+	VMOVUPS        (DI)(R13*1), Y12
+	VMOVUPS        (R12), X8
+	VCVTPS2PD      X8, Y8
+	VPERMPS        Y8, Y12, Y8
+	VBLENDVPS      Y12, Y8, Y14, Y8
+	VUNPCKHPD      Y8, Y8, Y9
+	VMOVDDUP       Y8, Y8
+	VMASKMOVPS     (R11), Y12, Y10
+	VSHUFPS        $0x4e, Y10, Y10, Y11
+	VFMADDSUB231PD Y11, Y9, Y5
+	VFMADDSUB231PD Y10, Y8, Y5
+	POPCNTL        R13, R13
+	LEAQ           (R12)(R13*8), R12
+	RORXL          $0x07, SI, R13
+	ANDL           $0x00000060, R13
+	VMOVUPS        (DI)(R13*1), Y12
+	VMOVUPS        (R12), X8
+	VCVTPS2PD      X8, Y8
+	VPERMPS        Y8, Y12, Y8
+	VBLENDVPS      Y12, Y8, Y14, Y8
+	VUNPCKHPD      Y8, Y8, Y9
+	VMOVDDUP       Y8, Y8
+	VMASKMOVPS     (R11), Y12, Y10
+	VSHUFPS        $0x4e, Y10, Y10, Y11
+	VFMADDSUB231PD Y11, Y9, Y6
+	VFMADDSUB231PD Y10, Y8, Y6
+	POPCNTL        R13, R13
+	LEAQ           (R12)(R13*8), R12
+	RORXL          $0x09, SI, SI
+	ANDL           $0x00000060, SI
+	VMOVUPS        (DI)(SI*1), Y12
+	VMOVUPS        (R12), X8
+	VCVTPS2PD      X8, Y8
+	VPERMPS        Y8, Y12, Y8
+	VBLENDVPS      Y12, Y8, Y14, Y8
+	VUNPCKHPD      Y8, Y8, Y9
+	VMOVDDUP       Y8, Y8
+	VMASKMOVPS     (R11), Y12, Y10
+	VSHUFPS        $0x4e, Y10, Y10, Y11
+	VFMADDSUB231PD Y11, Y9, Y7
+	VFMADDSUB231PD Y10, Y8, Y7
+	POPCNTL        SI, SI
+	LEAQ           (R12)(SI*8), R12
+	JMP            join58
+
+skip59:
+	VMOVSS         (R12), X8
+	VCVTPS2PD      X8, X8
+	VBROADCASTSD   X8, Y8
+	VMOVSS         4(R12), X9
+	VCVTPS2PD      X9, X9
+	VBROADCASTSD   X9, Y9
+	VUNPCKLPD      Y9, Y8, Y13
+	RORXL          $0x1b, SI, R12
+	ANDL           $0x00000060, R12
+	VMOVUPS        (DI)(R12*1), Y12
+	VBLENDVPS      Y12, Y13, Y14, Y8
+	VUNPCKHPD      Y8, Y8, Y9
+	VMOVDDUP       Y8, Y8
+	VMASKMOVPS     (R11), Y12, Y10
+	VSHUFPS        $0x4e, Y10, Y10, Y11
+	VFMADDSUB231PD Y11, Y9, Y0
+	VFMADDSUB231PD Y10, Y8, Y0
+	RORXL          $0x1d, SI, R12
+	ANDL           $0x00000060, R12
+	VMOVUPS        (DI)(R12*1), Y12
+	VBLENDVPS      Y12, Y13, Y14, Y8
+	VUNPCKHPD      Y8, Y8, Y9
+	VMOVDDUP       Y8, Y8
+	VMASKMOVPS     (R11), Y12, Y10
+	VSHUFPS        $0x4e, Y10, Y10, Y11
+	VFMADDSUB231PD Y11, Y9, Y1
+	VFMADDSUB231PD Y10, Y8, Y1
+	RORXL          $0x1f, SI, R12
+	ANDL           $0x00000060, R12
+	VMOVUPS        (DI)(R12*1), Y12
+	VBLENDVPS      Y12, Y13, Y14, Y8
+	VUNPCKHPD      Y8, Y8, Y9
+	VMOVDDUP       Y8, Y8
+	VMASKMOVPS     (R11), Y12, Y10
+	VSHUFPS        $0x4e, Y10, Y10, Y11
+	VFMADDSUB231PD Y11, Y9, Y2
+	VFMADDSUB231PD Y10, Y8, Y2
+	RORXL          $0x01, SI, R12
+	ANDL           $0x00000060, R12
+	VMOVUPS        (DI)(R12*1), Y12
+	VBLENDVPS      Y12, Y13, Y14, Y8
+	VUNPCKHPD      Y8, Y8, Y9
+	VMOVDDUP       Y8, Y8
+	VMASKMOVPS     (R11), Y12, Y10
+	VSHUFPS        $0x4e, Y10, Y10, Y11
+	VFMADDSUB231PD Y11, Y9, Y3
+	VFMADDSUB231PD Y10, Y8, Y3
+	RORXL          $0x03, SI, R12
+	ANDL           $0x00000060, R12
+	VMOVUPS        (DI)(R12*1), Y12
+	VBLENDVPS      Y12, Y13, Y14, Y8
+	VUNPCKHPD      Y8, Y8, Y9
+	VMOVDDUP       Y8, Y8
+	VMASKMOVPS     (R11), Y12, Y10
+	VSHUFPS        $0x4e, Y10, Y10, Y11
+	VFMADDSUB231PD Y11, Y9, Y4
+	VFMADDSUB231PD Y10, Y8, Y4
+	RORXL          $0x05, SI, R12
+	ANDL           $0x00000060, R12
+	VMOVUPS        (DI)(R12*1), Y12
+	VBLENDVPS      Y12, Y13, Y14, Y8
+	VUNPCKHPD      Y8, Y8, Y9
+	VMOVDDUP       Y8, Y8
+	VMASKMOVPS     (R11), Y12, Y10
+	VSHUFPS        $0x4e, Y10, Y10, Y11
+	VFMADDSUB231PD Y11, Y9, Y5
+	VFMADDSUB231PD Y10, Y8, Y5
+	RORXL          $0x07, SI, R12
+	ANDL           $0x00000060, R12
+	VMOVUPS        (DI)(R12*1), Y12
+	VBLENDVPS      Y12, Y13, Y14, Y8
+	VUNPCKHPD      Y8, Y8, Y9
+	VMOVDDUP       Y8, Y8
+	VMASKMOVPS     (R11), Y12, Y10
+	VSHUFPS        $0x4e, Y10, Y10, Y11
+	VFMADDSUB231PD Y11, Y9, Y6
+	VFMADDSUB231PD Y10, Y8, Y6
+	RORXL          $0x09, SI, SI
+	ANDL           $0x00000060, SI
+	VMOVUPS        (DI)(SI*1), Y12
+	VBLENDVPS      Y12, Y13, Y14, Y8
+	VUNPCKHPD      Y8, Y8, Y9
+	VMOVDDUP       Y8, Y8
+	VMASKMOVPS     (R11), Y12, Y10
+	VSHUFPS        $0x4e, Y10, Y10, Y11
+	VFMADDSUB231PD Y11, Y9, Y7
+	VFMADDSUB231PD Y10, Y8, Y7
+
+join58:
+	JMP slot5
+
+rare21:
+	BTRL           $0x1f, R13
+	LEAQ           (R8)(R13*8), R11
+	MOVQ           a_x+8(FP), R13
+	LEAQ           (R12)(R12*1), R12
+	VBROADCASTF128 (R13)(R12*8), Y10
+	LEAQ           32(SP), R12
+	ANDQ           $-32, R12
+	VMOVUPS        Y10, (R12)
+	CMPL           8(R9), $0x00
+	JEQ            skip61
+	RORXL          $0x1b, SI, R13
+	ANDL           $0x00000060, R13
+	VMOVUPS        (DI)(R13*1), Y12
+	VMOVUPS        (R11), X8
+	VCVTPS2PD      X8, Y8
+	VPERMPS        Y8, Y12, Y8
+	VBLENDVPS      Y12, Y8, Y14, Y8
+	VUNPCKHPD      Y8, Y8, Y9
+	VMOVDDUP       Y8, Y8
+	VMASKMOVPS     (R12), Y12, Y10
+	VSHUFPS        $0x4e, Y10, Y10, Y11
+	VFMADDSUB231PD Y11, Y9, Y0
+	VFMADDSUB231PD Y10, Y8, Y0
+	POPCNTL        R13, R13
+	LEAQ           (R11)(R13*8), R11
+	RORXL          $0x1d, SI, R13
+	ANDL           $0x00000060, R13
+	VMOVUPS        (DI)(R13*1), Y12
+	VMOVUPS        (R11), X8
+	VCVTPS2PD      X8, Y8
+	VPERMPS        Y8, Y12, Y8
+	VBLENDVPS      Y12, Y8, Y14, Y8
+	VUNPCKHPD      Y8, Y8, Y9
+	VMOVDDUP       Y8, Y8
+	VMASKMOVPS     (R12), Y12, Y10
+	VSHUFPS        $0x4e, Y10, Y10, Y11
+	VFMADDSUB231PD Y11, Y9, Y1
+	VFMADDSUB231PD Y10, Y8, Y1
+	POPCNTL        R13, R13
+	LEAQ           (R11)(R13*8), R11
+	RORXL          $0x1f, SI, R13
+	ANDL           $0x00000060, R13
+	VMOVUPS        (DI)(R13*1), Y12
+	VMOVUPS        (R11), X8
+	VCVTPS2PD      X8, Y8
+	VPERMPS        Y8, Y12, Y8
+	VBLENDVPS      Y12, Y8, Y14, Y8
+	VUNPCKHPD      Y8, Y8, Y9
+	VMOVDDUP       Y8, Y8
+	VMASKMOVPS     (R12), Y12, Y10
+	VSHUFPS        $0x4e, Y10, Y10, Y11
+	VFMADDSUB231PD Y11, Y9, Y2
+	VFMADDSUB231PD Y10, Y8, Y2
+	POPCNTL        R13, R13
+	LEAQ           (R11)(R13*8), R11
+	RORXL          $0x01, SI, R13
+	ANDL           $0x00000060, R13
+	VMOVUPS        (DI)(R13*1), Y12
+	VMOVUPS        (R11), X8
+	VCVTPS2PD      X8, Y8
+	VPERMPS        Y8, Y12, Y8
+	VBLENDVPS      Y12, Y8, Y14, Y8
+	VUNPCKHPD      Y8, Y8, Y9
+	VMOVDDUP       Y8, Y8
+	VMASKMOVPS     (R12), Y12, Y10
+	VSHUFPS        $0x4e, Y10, Y10, Y11
+	VFMADDSUB231PD Y11, Y9, Y3
+	VFMADDSUB231PD Y10, Y8, Y3
+	POPCNTL        R13, R13
+	LEAQ           (R11)(R13*8), R11
+	RORXL          $0x03, SI, R13
+	ANDL           $0x00000060, R13
+	VMOVUPS        (DI)(R13*1), Y12
+	VMOVUPS        (R11), X8
+	VCVTPS2PD      X8, Y8
+	VPERMPS        Y8, Y12, Y8
+	VBLENDVPS      Y12, Y8, Y14, Y8
+	VUNPCKHPD      Y8, Y8, Y9
+	VMOVDDUP       Y8, Y8
+	VMASKMOVPS     (R12), Y12, Y10
+	VSHUFPS        $0x4e, Y10, Y10, Y11
+	VFMADDSUB231PD Y11, Y9, Y4
+	VFMADDSUB231PD Y10, Y8, Y4
+	POPCNTL        R13, R13
+	LEAQ           (R11)(R13*8), R11
+	RORXL          $0x05, SI, R13
+	ANDL           $0x00000060, R13
+	VMOVUPS        (DI)(R13*1), Y12
+	VMOVUPS        (R11), X8
+	VCVTPS2PD      X8, Y8
+	VPERMPS        Y8, Y12, Y8
+	VBLENDVPS      Y12, Y8, Y14, Y8
+	VUNPCKHPD      Y8, Y8, Y9
+	VMOVDDUP       Y8, Y8
+	VMASKMOVPS     (R12), Y12, Y10
+	VSHUFPS        $0x4e, Y10, Y10, Y11
+	VFMADDSUB231PD Y11, Y9, Y5
+	VFMADDSUB231PD Y10, Y8, Y5
+	POPCNTL        R13, R13
+	LEAQ           (R11)(R13*8), R11
+	RORXL          $0x07, SI, R13
+	ANDL           $0x00000060, R13
+	VMOVUPS        (DI)(R13*1), Y12
+	VMOVUPS        (R11), X8
+	VCVTPS2PD      X8, Y8
+	VPERMPS        Y8, Y12, Y8
+	VBLENDVPS      Y12, Y8, Y14, Y8
+	VUNPCKHPD      Y8, Y8, Y9
+	VMOVDDUP       Y8, Y8
+	VMASKMOVPS     (R12), Y12, Y10
+	VSHUFPS        $0x4e, Y10, Y10, Y11
+	VFMADDSUB231PD Y11, Y9, Y6
+	VFMADDSUB231PD Y10, Y8, Y6
+	POPCNTL        R13, R13
+	LEAQ           (R11)(R13*8), R11
+	RORXL          $0x09, SI, SI
+	ANDL           $0x00000060, SI
+	VMOVUPS        (DI)(SI*1), Y12
+	VMOVUPS        (R11), X8
+	VCVTPS2PD      X8, Y8
+	VPERMPS        Y8, Y12, Y8
+	VBLENDVPS      Y12, Y8, Y14, Y8
+	VUNPCKHPD      Y8, Y8, Y9
+	VMOVDDUP       Y8, Y8
+	VMASKMOVPS     (R12), Y12, Y10
+	VSHUFPS        $0x4e, Y10, Y10, Y11
+	VFMADDSUB231PD Y11, Y9, Y7
+	VFMADDSUB231PD Y10, Y8, Y7
+	POPCNTL        SI, SI
+	LEAQ           (R11)(SI*8), R11
+	JMP            join60
+
+skip61:
+	VMOVSS         (R11), X8
+	VCVTPS2PD      X8, X8
+	VBROADCASTSD   X8, Y8
+	VMOVSS         4(R11), X9
+	VCVTPS2PD      X9, X9
+	VBROADCASTSD   X9, Y9
+	VUNPCKLPD      Y9, Y8, Y13
+	RORXL          $0x1b, SI, R11
+	ANDL           $0x00000060, R11
+	VMOVUPS        (DI)(R11*1), Y12
+	VBLENDVPS      Y12, Y13, Y14, Y8
+	VUNPCKHPD      Y8, Y8, Y9
+	VMOVDDUP       Y8, Y8
+	VMASKMOVPS     (R12), Y12, Y10
+	VSHUFPS        $0x4e, Y10, Y10, Y11
+	VFMADDSUB231PD Y11, Y9, Y0
+	VFMADDSUB231PD Y10, Y8, Y0
+	RORXL          $0x1d, SI, R11
+	ANDL           $0x00000060, R11
+	VMOVUPS        (DI)(R11*1), Y12
+	VBLENDVPS      Y12, Y13, Y14, Y8
+	VUNPCKHPD      Y8, Y8, Y9
+	VMOVDDUP       Y8, Y8
+	VMASKMOVPS     (R12), Y12, Y10
+	VSHUFPS        $0x4e, Y10, Y10, Y11
+	VFMADDSUB231PD Y11, Y9, Y1
+	VFMADDSUB231PD Y10, Y8, Y1
+	RORXL          $0x1f, SI, R11
+	ANDL           $0x00000060, R11
+	VMOVUPS        (DI)(R11*1), Y12
+	VBLENDVPS      Y12, Y13, Y14, Y8
+	VUNPCKHPD      Y8, Y8, Y9
+	VMOVDDUP       Y8, Y8
+	VMASKMOVPS     (R12), Y12, Y10
+	VSHUFPS        $0x4e, Y10, Y10, Y11
+	VFMADDSUB231PD Y11, Y9, Y2
+	VFMADDSUB231PD Y10, Y8, Y2
+	RORXL          $0x01, SI, R11
+	ANDL           $0x00000060, R11
+	VMOVUPS        (DI)(R11*1), Y12
+	VBLENDVPS      Y12, Y13, Y14, Y8
+	VUNPCKHPD      Y8, Y8, Y9
+	VMOVDDUP       Y8, Y8
+	VMASKMOVPS     (R12), Y12, Y10
+	VSHUFPS        $0x4e, Y10, Y10, Y11
+	VFMADDSUB231PD Y11, Y9, Y3
+	VFMADDSUB231PD Y10, Y8, Y3
+	RORXL          $0x03, SI, R11
+	ANDL           $0x00000060, R11
+	VMOVUPS        (DI)(R11*1), Y12
+	VBLENDVPS      Y12, Y13, Y14, Y8
+	VUNPCKHPD      Y8, Y8, Y9
+	VMOVDDUP       Y8, Y8
+	VMASKMOVPS     (R12), Y12, Y10
+	VSHUFPS        $0x4e, Y10, Y10, Y11
+	VFMADDSUB231PD Y11, Y9, Y4
+	VFMADDSUB231PD Y10, Y8, Y4
+	RORXL          $0x05, SI, R11
+	ANDL           $0x00000060, R11
+	VMOVUPS        (DI)(R11*1), Y12
+	VBLENDVPS      Y12, Y13, Y14, Y8
+	VUNPCKHPD      Y8, Y8, Y9
+	VMOVDDUP       Y8, Y8
+	VMASKMOVPS     (R12), Y12, Y10
+	VSHUFPS        $0x4e, Y10, Y10, Y11
+	VFMADDSUB231PD Y11, Y9, Y5
+	VFMADDSUB231PD Y10, Y8, Y5
+	RORXL          $0x07, SI, R11
+	ANDL           $0x00000060, R11
+	VMOVUPS        (DI)(R11*1), Y12
+	VBLENDVPS      Y12, Y13, Y14, Y8
+	VUNPCKHPD      Y8, Y8, Y9
+	VMOVDDUP       Y8, Y8
+	VMASKMOVPS     (R12), Y12, Y10
+	VSHUFPS        $0x4e, Y10, Y10, Y11
+	VFMADDSUB231PD Y11, Y9, Y6
+	VFMADDSUB231PD Y10, Y8, Y6
+	RORXL          $0x09, SI, SI
+	ANDL           $0x00000060, SI
+	VMOVUPS        (DI)(SI*1), Y12
+	VBLENDVPS      Y12, Y13, Y14, Y8
+	VUNPCKHPD      Y8, Y8, Y9
+	VMOVDDUP       Y8, Y8
+	VMASKMOVPS     (R12), Y12, Y10
+	VSHUFPS        $0x4e, Y10, Y10, Y11
+	VFMADDSUB231PD Y11, Y9, Y7
+	VFMADDSUB231PD Y10, Y8, Y7
+
+join60:
+	JMP slot20
 
 // func slicedBlockComplex64Complex128AVX2(a struct{y *byte; x *byte; starts *byte; index *byte; val *byte; first int; rows int; width int; stride int; cols int; entries int; ahead int; stream int; turns int; adds int; alpha64 float64; alphaImag64 float64; beta64 float64; alpha32 float32; alphaImag32 float32; beta32 float32}) bool
 // Requires: AVX, AVX2, FMA3, MMX+, POPCNT
@@ -18650,20 +21174,24 @@ tile2:
 	JGE    skip5
 
 loop6:
-	MOVL           8(R9), R13
-	ANDL           DX, R13
-	POPCNTL        R13, R13
-	ADDL           12(R9), R13
-	MOVLQSX        (R9), R12
-	IMULQ          a_stride+64(FP), R12
-	ADDQ           BX, R12
-	PREFETCHT1     32768(R8)(R13*8)
+	MOVLQSX (R9), R12
+	IMULQ   a_stride+64(FP), R12
+	ADDQ    BX, R12
+	MOVQ    a_stride+64(FP), R13
+	MOVL    8(R9), R14
+	ANDL    DX, R14
+	POPCNTL R14, R14
+	ADDL    12(R9), R14
+	JS      rare8
+
+placed7:
+	PREFETCHT1     32768(R8)(R14*8)
 	TESTL          R10, 4(R9)
-	JEQ            skip7
-	VMOVSS         (R8)(R13*8), X8
+	JEQ            skip9
+	VMOVSS         (R8)(R14*8), X8
 	VCVTPS2PD      X8, X8
 	VBROADCASTSD   X8, Y8
-	VMOVSS         4(R8)(R13*8), X9
+	VMOVSS         4(R8)(R14*8), X9
 	VCVTPS2PD      X9, X9
 	VBROADCASTSD   X9, Y9
 	VMOVUPS        (R12), Y10
@@ -18683,16 +21211,16 @@ loop6:
 	VFMADDSUB231PD Y11, Y9, Y3
 	VFMADDSUB231PD Y10, Y8, Y3
 	CMPL           8(R9), $0x01
-	SBBQ           $-1, R13
+	SBBQ           $-1, R14
 
-skip7:
+skip9:
 	TESTL          R11, 4(R9)
-	JEQ            skip8
-	ADDQ           a_stride+64(FP), R12
-	VMOVSS         (R8)(R13*8), X8
+	JEQ            skip10
+	ADDQ           R13, R12
+	VMOVSS         (R8)(R14*8), X8
 	VCVTPS2PD      X8, X8
 	VBROADCASTSD   X8, Y8
-	VMOVSS         4(R8)(R13*8), X9
+	VMOVSS         4(R8)(R14*8), X9
 	VCVTPS2PD      X9, X9
 	VBROADCASTSD   X9, Y9
 	VMOVUPS        (R12), Y10
@@ -18712,7 +21240,7 @@ skip7:
 	VFMADDSUB231PD Y11, Y9, Y7
 	VFMADDSUB231PD Y10, Y8, Y7
 
-skip8:
+skip10:
 	ADDQ $0x10, R9
 	CMPQ R9, DI
 	JLT  loop6
@@ -18720,7 +21248,7 @@ skip8:
 skip5:
 	VBROADCASTSD   a_alpha64+120(FP), Y8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip10
+	JEQ            skip12
 	VBROADCASTSD   a_alphaImag64+128(FP), Y9
 	VSHUFPS        $0x4e, Y0, Y0, Y11
 	VMULPD         Y9, Y11, Y11
@@ -18746,9 +21274,9 @@ skip5:
 	VSHUFPS        $0x4e, Y7, Y7, Y11
 	VMULPD         Y9, Y11, Y11
 	VFMADDSUB213PD Y11, Y8, Y7
-	JMP            join9
+	JMP            join11
 
-skip10:
+skip12:
 	VMULPD Y8, Y0, Y0
 	VMULPD Y8, Y1, Y1
 	VMULPD Y8, Y2, Y2
@@ -18758,18 +21286,18 @@ skip10:
 	VMULPD Y8, Y6, Y6
 	VMULPD Y8, Y7, Y7
 
-join9:
+join11:
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip12
+	JEQ      skip14
 	VMOVNTPS Y0, (AX)
 	VMOVNTPS Y1, 32(AX)
 	VMOVNTPS Y2, 64(AX)
 	VMOVNTPS Y3, 96(AX)
-	JMP      join11
+	JMP      join13
 
-skip12:
+skip14:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip13
+	JEQ          skip15
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMOVUPS      (AX), Y10
 	VFMADD231PD  Y10, Y8, Y0
@@ -18780,27 +21308,27 @@ skip12:
 	VMOVUPS      96(AX), Y10
 	VFMADD231PD  Y10, Y8, Y3
 
-skip13:
+skip15:
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 	VMOVUPS Y2, 64(AX)
 	VMOVUPS Y3, 96(AX)
 
-join11:
+join13:
 	CMPQ     a_rows+48(FP), $0x01
-	JEQ      skip14
+	JEQ      skip16
 	MOVQ     a_width+56(FP), DI
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip16
+	JEQ      skip18
 	VMOVNTPS Y4, (AX)(DI*1)
 	VMOVNTPS Y5, 32(AX)(DI*1)
 	VMOVNTPS Y6, 64(AX)(DI*1)
 	VMOVNTPS Y7, 96(AX)(DI*1)
-	JMP      join15
+	JMP      join17
 
-skip16:
+skip18:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip17
+	JEQ          skip19
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMOVUPS      (AX)(DI*1), Y10
 	VFMADD231PD  Y10, Y8, Y4
@@ -18811,14 +21339,14 @@ skip16:
 	VMOVUPS      96(AX)(DI*1), Y10
 	VFMADD231PD  Y10, Y8, Y7
 
-skip17:
+skip19:
 	VMOVUPS Y4, (AX)(DI*1)
 	VMOVUPS Y5, 32(AX)(DI*1)
 	VMOVUPS Y6, 64(AX)(DI*1)
 	VMOVUPS Y7, 96(AX)(DI*1)
 
-join15:
-skip14:
+join17:
+skip16:
 	ADDQ $0x00000080, BX
 	ADDQ $0x00000080, AX
 	SUBQ $0x00000080, SI
@@ -18827,10 +21355,10 @@ skip14:
 
 skip4:
 	CMPQ   SI, $0x00000040
-	JLT    skip18
+	JLT    skip20
 	LEAQ   -65(SI), DI
 	CMPQ   DI, $0x1f
-	JCC    skip19
+	JCC    skip21
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -18850,23 +21378,27 @@ skip4:
 	LEAL   1(DX), R10
 	LEAL   (R10)(R10*1), R11
 	CMPQ   R9, DI
-	JGE    skip20
+	JGE    skip22
 
-loop21:
-	MOVL           8(R9), R13
-	ANDL           DX, R13
-	POPCNTL        R13, R13
-	ADDL           12(R9), R13
-	MOVLQSX        (R9), R12
-	IMULQ          a_stride+64(FP), R12
-	ADDQ           BX, R12
-	PREFETCHT1     32768(R8)(R13*8)
+loop23:
+	MOVLQSX (R9), R12
+	IMULQ   a_stride+64(FP), R12
+	ADDQ    BX, R12
+	MOVQ    a_stride+64(FP), R13
+	MOVL    8(R9), R14
+	ANDL    DX, R14
+	POPCNTL R14, R14
+	ADDL    12(R9), R14
+	JS      rare25
+
+placed24:
+	PREFETCHT1     32768(R8)(R14*8)
 	TESTL          R10, 4(R9)
-	JEQ            skip22
-	VMOVSS         (R8)(R13*8), X8
+	JEQ            skip26
+	VMOVSS         (R8)(R14*8), X8
 	VCVTPS2PD      X8, X8
 	VBROADCASTSD   X8, Y8
-	VMOVSS         4(R8)(R13*8), X9
+	VMOVSS         4(R8)(R14*8), X9
 	VCVTPS2PD      X9, X9
 	VBROADCASTSD   X9, Y9
 	VMOVUPS        (R12), Y10
@@ -18882,16 +21414,16 @@ loop21:
 	VFMADDSUB231PD Y11, Y9, Y2
 	VFMADDSUB231PD Y10, Y8, Y2
 	CMPL           8(R9), $0x01
-	SBBQ           $-1, R13
+	SBBQ           $-1, R14
 
-skip22:
+skip26:
 	TESTL          R11, 4(R9)
-	JEQ            skip23
-	ADDQ           a_stride+64(FP), R12
-	VMOVSS         (R8)(R13*8), X8
+	JEQ            skip27
+	ADDQ           R13, R12
+	VMOVSS         (R8)(R14*8), X8
 	VCVTPS2PD      X8, X8
 	VBROADCASTSD   X8, Y8
-	VMOVSS         4(R8)(R13*8), X9
+	VMOVSS         4(R8)(R14*8), X9
 	VCVTPS2PD      X9, X9
 	VBROADCASTSD   X9, Y9
 	VMOVUPS        (R12), Y10
@@ -18907,15 +21439,15 @@ skip22:
 	VFMADDSUB231PD Y11, Y9, Y5
 	VFMADDSUB231PD Y10, Y8, Y5
 
-skip23:
+skip27:
 	ADDQ $0x10, R9
 	CMPQ R9, DI
-	JLT  loop21
+	JLT  loop23
 
-skip20:
+skip22:
 	VBROADCASTSD   a_alpha64+120(FP), Y8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip25
+	JEQ            skip29
 	VBROADCASTSD   a_alphaImag64+128(FP), Y9
 	VSHUFPS        $0x4e, Y0, Y0, Y11
 	VMULPD         Y9, Y11, Y11
@@ -18935,9 +21467,9 @@ skip20:
 	VSHUFPS        $0x4e, Y5, Y5, Y11
 	VMULPD         Y9, Y11, Y11
 	VFMADDSUB213PD Y11, Y8, Y5
-	JMP            join24
+	JMP            join28
 
-skip25:
+skip29:
 	VMULPD Y8, Y0, Y0
 	VMULPD Y8, Y1, Y1
 	VMULPD Y8, Y2, Y2
@@ -18945,72 +21477,72 @@ skip25:
 	VMULPD Y8, Y4, Y4
 	VMULPD Y8, Y5, Y5
 
-join24:
+join28:
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip27
+	JEQ      skip31
 	VMOVNTPS Y0, (AX)
 	VMOVNTPS Y1, 32(AX)
-	JMP      join26
+	JMP      join30
 
-skip27:
+skip31:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip28
+	JEQ          skip32
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMOVUPS      (AX), Y10
 	VFMADD231PD  Y10, Y8, Y0
 	VMOVUPS      32(AX), Y10
 	VFMADD231PD  Y10, Y8, Y1
 
-skip28:
+skip32:
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 
-join26:
+join30:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip29
+	JEQ          skip33
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMASKMOVPS   64(AX), Y13, Y10
 	VFMADD231PD  Y10, Y8, Y2
 
-skip29:
+skip33:
 	VMASKMOVPS Y2, Y13, 64(AX)
 	CMPQ       a_rows+48(FP), $0x01
-	JEQ        skip30
+	JEQ        skip34
 	MOVQ       a_width+56(FP), BX
 	CMPQ       a_stream+96(FP), $0x00
-	JEQ        skip32
+	JEQ        skip36
 	VMOVNTPS   Y3, (AX)(BX*1)
 	VMOVNTPS   Y4, 32(AX)(BX*1)
-	JMP        join31
+	JMP        join35
 
-skip32:
+skip36:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip33
+	JEQ          skip37
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMOVUPS      (AX)(BX*1), Y10
 	VFMADD231PD  Y10, Y8, Y3
 	VMOVUPS      32(AX)(BX*1), Y10
 	VFMADD231PD  Y10, Y8, Y4
 
-skip33:
+skip37:
 	VMOVUPS Y3, (AX)(BX*1)
 	VMOVUPS Y4, 32(AX)(BX*1)
 
-join31:
+join35:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip34
+	JEQ          skip38
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMASKMOVPS   64(AX)(BX*1), Y13, Y10
 	VFMADD231PD  Y10, Y8, Y5
 
-skip34:
+skip38:
 	VMASKMOVPS Y5, Y13, 64(AX)(BX*1)
 
-skip30:
+skip34:
 	ADDQ SI, AX
 	JMP  row3
 
-skip19:
+skip21:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -19028,23 +21560,27 @@ skip19:
 	LEAL   1(DX), R10
 	LEAL   (R10)(R10*1), R11
 	CMPQ   R9, DI
-	JGE    skip35
+	JGE    skip39
 
-loop36:
-	MOVL           8(R9), R13
-	ANDL           DX, R13
-	POPCNTL        R13, R13
-	ADDL           12(R9), R13
-	MOVLQSX        (R9), R12
-	IMULQ          a_stride+64(FP), R12
-	ADDQ           BX, R12
-	PREFETCHT1     32768(R8)(R13*8)
+loop40:
+	MOVLQSX (R9), R12
+	IMULQ   a_stride+64(FP), R12
+	ADDQ    BX, R12
+	MOVQ    a_stride+64(FP), R13
+	MOVL    8(R9), R14
+	ANDL    DX, R14
+	POPCNTL R14, R14
+	ADDL    12(R9), R14
+	JS      rare42
+
+placed41:
+	PREFETCHT1     32768(R8)(R14*8)
 	TESTL          R10, 4(R9)
-	JEQ            skip37
-	VMOVSS         (R8)(R13*8), X8
+	JEQ            skip43
+	VMOVSS         (R8)(R14*8), X8
 	VCVTPS2PD      X8, X8
 	VBROADCASTSD   X8, Y8
-	VMOVSS         4(R8)(R13*8), X9
+	VMOVSS         4(R8)(R14*8), X9
 	VCVTPS2PD      X9, X9
 	VBROADCASTSD   X9, Y9
 	VMOVUPS        (R12), Y10
@@ -19056,16 +21592,16 @@ loop36:
 	VFMADDSUB231PD Y11, Y9, Y1
 	VFMADDSUB231PD Y10, Y8, Y1
 	CMPL           8(R9), $0x01
-	SBBQ           $-1, R13
+	SBBQ           $-1, R14
 
-skip37:
+skip43:
 	TESTL          R11, 4(R9)
-	JEQ            skip38
-	ADDQ           a_stride+64(FP), R12
-	VMOVSS         (R8)(R13*8), X8
+	JEQ            skip44
+	ADDQ           R13, R12
+	VMOVSS         (R8)(R14*8), X8
 	VCVTPS2PD      X8, X8
 	VBROADCASTSD   X8, Y8
-	VMOVSS         4(R8)(R13*8), X9
+	VMOVSS         4(R8)(R14*8), X9
 	VCVTPS2PD      X9, X9
 	VBROADCASTSD   X9, Y9
 	VMOVUPS        (R12), Y10
@@ -19077,15 +21613,15 @@ skip37:
 	VFMADDSUB231PD Y11, Y9, Y3
 	VFMADDSUB231PD Y10, Y8, Y3
 
-skip38:
+skip44:
 	ADDQ $0x10, R9
 	CMPQ R9, DI
-	JLT  loop36
+	JLT  loop40
 
-skip35:
+skip39:
 	VBROADCASTSD   a_alpha64+120(FP), Y8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip40
+	JEQ            skip46
 	VBROADCASTSD   a_alphaImag64+128(FP), Y9
 	VSHUFPS        $0x4e, Y0, Y0, Y11
 	VMULPD         Y9, Y11, Y11
@@ -19099,71 +21635,71 @@ skip35:
 	VSHUFPS        $0x4e, Y3, Y3, Y11
 	VMULPD         Y9, Y11, Y11
 	VFMADDSUB213PD Y11, Y8, Y3
-	JMP            join39
+	JMP            join45
 
-skip40:
+skip46:
 	VMULPD Y8, Y0, Y0
 	VMULPD Y8, Y1, Y1
 	VMULPD Y8, Y2, Y2
 	VMULPD Y8, Y3, Y3
 
-join39:
+join45:
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip42
+	JEQ      skip48
 	VMOVNTPS Y0, (AX)
 	VMOVNTPS Y1, 32(AX)
-	JMP      join41
+	JMP      join47
 
-skip42:
+skip48:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip43
+	JEQ          skip49
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMOVUPS      (AX), Y10
 	VFMADD231PD  Y10, Y8, Y0
 	VMOVUPS      32(AX), Y10
 	VFMADD231PD  Y10, Y8, Y1
 
-skip43:
+skip49:
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 
-join41:
+join47:
 	CMPQ     a_rows+48(FP), $0x01
-	JEQ      skip44
+	JEQ      skip50
 	MOVQ     a_width+56(FP), DI
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip46
+	JEQ      skip52
 	VMOVNTPS Y2, (AX)(DI*1)
 	VMOVNTPS Y3, 32(AX)(DI*1)
-	JMP      join45
+	JMP      join51
 
-skip46:
+skip52:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip47
+	JEQ          skip53
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMOVUPS      (AX)(DI*1), Y10
 	VFMADD231PD  Y10, Y8, Y2
 	VMOVUPS      32(AX)(DI*1), Y10
 	VFMADD231PD  Y10, Y8, Y3
 
-skip47:
+skip53:
 	VMOVUPS Y2, (AX)(DI*1)
 	VMOVUPS Y3, 32(AX)(DI*1)
 
-join45:
-skip44:
+join51:
+skip50:
 	ADDQ $0x00000040, BX
 	ADDQ $0x00000040, AX
 	SUBQ $0x00000040, SI
 	JNE  tile2
 	JMP  row3
 
-skip18:
+skip20:
 	CMPQ   SI, $0x00000020
-	JLT    skip48
+	JLT    skip54
 	LEAQ   -33(SI), DI
 	CMPQ   DI, $0x1f
-	JCC    skip49
+	JCC    skip55
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -19181,23 +21717,27 @@ skip18:
 	LEAL   1(DX), R10
 	LEAL   (R10)(R10*1), R11
 	CMPQ   R9, DI
-	JGE    skip50
+	JGE    skip56
 
-loop51:
-	MOVL           8(R9), R13
-	ANDL           DX, R13
-	POPCNTL        R13, R13
-	ADDL           12(R9), R13
-	MOVLQSX        (R9), R12
-	IMULQ          a_stride+64(FP), R12
-	ADDQ           BX, R12
-	PREFETCHT1     32768(R8)(R13*8)
+loop57:
+	MOVLQSX (R9), R12
+	IMULQ   a_stride+64(FP), R12
+	ADDQ    BX, R12
+	MOVQ    a_stride+64(FP), R13
+	MOVL    8(R9), R14
+	ANDL    DX, R14
+	POPCNTL R14, R14
+	ADDL    12(R9), R14
+	JS      rare59
+
+placed58:
+	PREFETCHT1     32768(R8)(R14*8)
 	TESTL          R10, 4(R9)
-	JEQ            skip52
-	VMOVSS         (R8)(R13*8), X8
+	JEQ            skip60
+	VMOVSS         (R8)(R14*8), X8
 	VCVTPS2PD      X8, X8
 	VBROADCASTSD   X8, Y8
-	VMOVSS         4(R8)(R13*8), X9
+	VMOVSS         4(R8)(R14*8), X9
 	VCVTPS2PD      X9, X9
 	VBROADCASTSD   X9, Y9
 	VMOVUPS        (R12), Y10
@@ -19209,16 +21749,16 @@ loop51:
 	VFMADDSUB231PD Y11, Y9, Y1
 	VFMADDSUB231PD Y10, Y8, Y1
 	CMPL           8(R9), $0x01
-	SBBQ           $-1, R13
+	SBBQ           $-1, R14
 
-skip52:
+skip60:
 	TESTL          R11, 4(R9)
-	JEQ            skip53
-	ADDQ           a_stride+64(FP), R12
-	VMOVSS         (R8)(R13*8), X8
+	JEQ            skip61
+	ADDQ           R13, R12
+	VMOVSS         (R8)(R14*8), X8
 	VCVTPS2PD      X8, X8
 	VBROADCASTSD   X8, Y8
-	VMOVSS         4(R8)(R13*8), X9
+	VMOVSS         4(R8)(R14*8), X9
 	VCVTPS2PD      X9, X9
 	VBROADCASTSD   X9, Y9
 	VMOVUPS        (R12), Y10
@@ -19230,15 +21770,15 @@ skip52:
 	VFMADDSUB231PD Y11, Y9, Y3
 	VFMADDSUB231PD Y10, Y8, Y3
 
-skip53:
+skip61:
 	ADDQ $0x10, R9
 	CMPQ R9, DI
-	JLT  loop51
+	JLT  loop57
 
-skip50:
+skip56:
 	VBROADCASTSD   a_alpha64+120(FP), Y8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip55
+	JEQ            skip63
 	VBROADCASTSD   a_alphaImag64+128(FP), Y9
 	VSHUFPS        $0x4e, Y0, Y0, Y11
 	VMULPD         Y9, Y11, Y11
@@ -19252,72 +21792,72 @@ skip50:
 	VSHUFPS        $0x4e, Y3, Y3, Y11
 	VMULPD         Y9, Y11, Y11
 	VFMADDSUB213PD Y11, Y8, Y3
-	JMP            join54
+	JMP            join62
 
-skip55:
+skip63:
 	VMULPD Y8, Y0, Y0
 	VMULPD Y8, Y1, Y1
 	VMULPD Y8, Y2, Y2
 	VMULPD Y8, Y3, Y3
 
-join54:
+join62:
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip57
+	JEQ      skip65
 	VMOVNTPS Y0, (AX)
-	JMP      join56
+	JMP      join64
 
-skip57:
+skip65:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip58
+	JEQ          skip66
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMOVUPS      (AX), Y10
 	VFMADD231PD  Y10, Y8, Y0
 
-skip58:
+skip66:
 	VMOVUPS Y0, (AX)
 
-join56:
+join64:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip59
+	JEQ          skip67
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMASKMOVPS   32(AX), Y13, Y10
 	VFMADD231PD  Y10, Y8, Y1
 
-skip59:
+skip67:
 	VMASKMOVPS Y1, Y13, 32(AX)
 	CMPQ       a_rows+48(FP), $0x01
-	JEQ        skip60
+	JEQ        skip68
 	MOVQ       a_width+56(FP), BX
 	CMPQ       a_stream+96(FP), $0x00
-	JEQ        skip62
+	JEQ        skip70
 	VMOVNTPS   Y2, (AX)(BX*1)
-	JMP        join61
+	JMP        join69
 
-skip62:
+skip70:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip63
+	JEQ          skip71
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMOVUPS      (AX)(BX*1), Y10
 	VFMADD231PD  Y10, Y8, Y2
 
-skip63:
+skip71:
 	VMOVUPS Y2, (AX)(BX*1)
 
-join61:
+join69:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip64
+	JEQ          skip72
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMASKMOVPS   32(AX)(BX*1), Y13, Y10
 	VFMADD231PD  Y10, Y8, Y3
 
-skip64:
+skip72:
 	VMASKMOVPS Y3, Y13, 32(AX)(BX*1)
 
-skip60:
+skip68:
 	ADDQ SI, AX
 	JMP  row3
 
-skip49:
+skip55:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	MOVQ   a_starts+16(FP), DI
@@ -19333,23 +21873,27 @@ skip49:
 	LEAL   1(DX), R10
 	LEAL   (R10)(R10*1), R11
 	CMPQ   R9, DI
-	JGE    skip65
+	JGE    skip73
 
-loop66:
-	MOVL           8(R9), R13
-	ANDL           DX, R13
-	POPCNTL        R13, R13
-	ADDL           12(R9), R13
-	MOVLQSX        (R9), R12
-	IMULQ          a_stride+64(FP), R12
-	ADDQ           BX, R12
-	PREFETCHT1     32768(R8)(R13*8)
+loop74:
+	MOVLQSX (R9), R12
+	IMULQ   a_stride+64(FP), R12
+	ADDQ    BX, R12
+	MOVQ    a_stride+64(FP), R13
+	MOVL    8(R9), R14
+	ANDL    DX, R14
+	POPCNTL R14, R14
+	ADDL    12(R9), R14
+	JS      rare76
+
+placed75:
+	PREFETCHT1     32768(R8)(R14*8)
 	TESTL          R10, 4(R9)
-	JEQ            skip67
-	VMOVSS         (R8)(R13*8), X8
+	JEQ            skip77
+	VMOVSS         (R8)(R14*8), X8
 	VCVTPS2PD      X8, X8
 	VBROADCASTSD   X8, Y8
-	VMOVSS         4(R8)(R13*8), X9
+	VMOVSS         4(R8)(R14*8), X9
 	VCVTPS2PD      X9, X9
 	VBROADCASTSD   X9, Y9
 	VMOVUPS        (R12), Y10
@@ -19357,16 +21901,16 @@ loop66:
 	VFMADDSUB231PD Y11, Y9, Y0
 	VFMADDSUB231PD Y10, Y8, Y0
 	CMPL           8(R9), $0x01
-	SBBQ           $-1, R13
+	SBBQ           $-1, R14
 
-skip67:
+skip77:
 	TESTL          R11, 4(R9)
-	JEQ            skip68
-	ADDQ           a_stride+64(FP), R12
-	VMOVSS         (R8)(R13*8), X8
+	JEQ            skip78
+	ADDQ           R13, R12
+	VMOVSS         (R8)(R14*8), X8
 	VCVTPS2PD      X8, X8
 	VBROADCASTSD   X8, Y8
-	VMOVSS         4(R8)(R13*8), X9
+	VMOVSS         4(R8)(R14*8), X9
 	VCVTPS2PD      X9, X9
 	VBROADCASTSD   X9, Y9
 	VMOVUPS        (R12), Y10
@@ -19374,15 +21918,15 @@ skip67:
 	VFMADDSUB231PD Y11, Y9, Y1
 	VFMADDSUB231PD Y10, Y8, Y1
 
-skip68:
+skip78:
 	ADDQ $0x10, R9
 	CMPQ R9, DI
-	JLT  loop66
+	JLT  loop74
 
-skip65:
+skip73:
 	VBROADCASTSD   a_alpha64+120(FP), Y8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip70
+	JEQ            skip80
 	VBROADCASTSD   a_alphaImag64+128(FP), Y9
 	VSHUFPS        $0x4e, Y0, Y0, Y11
 	VMULPD         Y9, Y11, Y11
@@ -19390,56 +21934,56 @@ skip65:
 	VSHUFPS        $0x4e, Y1, Y1, Y11
 	VMULPD         Y9, Y11, Y11
 	VFMADDSUB213PD Y11, Y8, Y1
-	JMP            join69
+	JMP            join79
 
-skip70:
+skip80:
 	VMULPD Y8, Y0, Y0
 	VMULPD Y8, Y1, Y1
 
-join69:
+join79:
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip72
+	JEQ      skip82
 	VMOVNTPS Y0, (AX)
-	JMP      join71
+	JMP      join81
 
-skip72:
+skip82:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip73
+	JEQ          skip83
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMOVUPS      (AX), Y10
 	VFMADD231PD  Y10, Y8, Y0
 
-skip73:
+skip83:
 	VMOVUPS Y0, (AX)
 
-join71:
+join81:
 	CMPQ     a_rows+48(FP), $0x01
-	JEQ      skip74
+	JEQ      skip84
 	MOVQ     a_width+56(FP), DI
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip76
+	JEQ      skip86
 	VMOVNTPS Y1, (AX)(DI*1)
-	JMP      join75
+	JMP      join85
 
-skip76:
+skip86:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip77
+	JEQ          skip87
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMOVUPS      (AX)(DI*1), Y10
 	VFMADD231PD  Y10, Y8, Y1
 
-skip77:
+skip87:
 	VMOVUPS Y1, (AX)(DI*1)
 
-join75:
-skip74:
+join85:
+skip84:
 	ADDQ $0x00000020, BX
 	ADDQ $0x00000020, AX
 	SUBQ $0x00000020, SI
 	JNE  tile2
 	JMP  row3
 
-skip48:
+skip54:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	MOVQ   a_starts+16(FP), DI
@@ -19455,23 +21999,27 @@ skip48:
 	LEAL   1(DX), R10
 	LEAL   (R10)(R10*1), R11
 	CMPQ   R9, DI
-	JGE    skip78
+	JGE    skip88
 
-loop79:
-	MOVL           8(R9), R13
-	ANDL           DX, R13
-	POPCNTL        R13, R13
-	ADDL           12(R9), R13
-	MOVLQSX        (R9), R12
-	IMULQ          a_stride+64(FP), R12
-	ADDQ           BX, R12
-	PREFETCHT1     32768(R8)(R13*8)
+loop89:
+	MOVLQSX (R9), R12
+	IMULQ   a_stride+64(FP), R12
+	ADDQ    BX, R12
+	MOVQ    a_stride+64(FP), R13
+	MOVL    8(R9), R14
+	ANDL    DX, R14
+	POPCNTL R14, R14
+	ADDL    12(R9), R14
+	JS      rare91
+
+placed90:
+	PREFETCHT1     32768(R8)(R14*8)
 	TESTL          R10, 4(R9)
-	JEQ            skip80
-	VMOVSS         (R8)(R13*8), X8
+	JEQ            skip92
+	VMOVSS         (R8)(R14*8), X8
 	VCVTPS2PD      X8, X8
 	VBROADCASTSD   X8, Y8
-	VMOVSS         4(R8)(R13*8), X9
+	VMOVSS         4(R8)(R14*8), X9
 	VCVTPS2PD      X9, X9
 	VBROADCASTSD   X9, Y9
 	VMASKMOVPS     (R12), Y13, Y10
@@ -19479,16 +22027,16 @@ loop79:
 	VFMADDSUB231PD Y11, Y9, Y0
 	VFMADDSUB231PD Y10, Y8, Y0
 	CMPL           8(R9), $0x01
-	SBBQ           $-1, R13
+	SBBQ           $-1, R14
 
-skip80:
+skip92:
 	TESTL          R11, 4(R9)
-	JEQ            skip81
-	ADDQ           a_stride+64(FP), R12
-	VMOVSS         (R8)(R13*8), X8
+	JEQ            skip93
+	ADDQ           R13, R12
+	VMOVSS         (R8)(R14*8), X8
 	VCVTPS2PD      X8, X8
 	VBROADCASTSD   X8, Y8
-	VMOVSS         4(R8)(R13*8), X9
+	VMOVSS         4(R8)(R14*8), X9
 	VCVTPS2PD      X9, X9
 	VBROADCASTSD   X9, Y9
 	VMASKMOVPS     (R12), Y13, Y10
@@ -19496,15 +22044,15 @@ skip80:
 	VFMADDSUB231PD Y11, Y9, Y1
 	VFMADDSUB231PD Y10, Y8, Y1
 
-skip81:
+skip93:
 	ADDQ $0x10, R9
 	CMPQ R9, DI
-	JLT  loop79
+	JLT  loop89
 
-skip78:
+skip88:
 	VBROADCASTSD   a_alpha64+120(FP), Y8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip83
+	JEQ            skip95
 	VBROADCASTSD   a_alphaImag64+128(FP), Y9
 	VSHUFPS        $0x4e, Y0, Y0, Y11
 	VMULPD         Y9, Y11, Y11
@@ -19512,34 +22060,34 @@ skip78:
 	VSHUFPS        $0x4e, Y1, Y1, Y11
 	VMULPD         Y9, Y11, Y11
 	VFMADDSUB213PD Y11, Y8, Y1
-	JMP            join82
+	JMP            join94
 
-skip83:
+skip95:
 	VMULPD Y8, Y0, Y0
 	VMULPD Y8, Y1, Y1
 
-join82:
+join94:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip84
+	JEQ          skip96
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMASKMOVPS   (AX), Y13, Y10
 	VFMADD231PD  Y10, Y8, Y0
 
-skip84:
+skip96:
 	VMASKMOVPS   Y0, Y13, (AX)
 	CMPQ         a_rows+48(FP), $0x01
-	JEQ          skip85
+	JEQ          skip97
 	MOVQ         a_width+56(FP), BX
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip86
+	JEQ          skip98
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMASKMOVPS   (AX)(BX*1), Y13, Y10
 	VFMADD231PD  Y10, Y8, Y1
 
-skip86:
+skip98:
 	VMASKMOVPS Y1, Y13, (AX)(BX*1)
 
-skip85:
+skip97:
 	ADDQ SI, AX
 
 row3:
@@ -19549,22 +22097,64 @@ row3:
 	LEAL 1(DX)(DX*1), DX
 	LEAL 1(DX)(DX*1), DX
 	CMPL DX, $-1
-	JNE  skip87
+	JNE  skip99
 	XORL DX, DX
 	ADDQ $0x10, a_starts+16(FP)
 
-skip87:
+skip99:
 	SUBQ $0x02, a_rows+48(FP)
 	JGT  rows1
 	CMPQ a_stream+96(FP), $0x00
-	JEQ  skip88
+	JEQ  skip100
 	SFENCE
 
-skip88:
+skip100:
 	MOVB $0x01, AL
 	MOVB AL, ret+160(FP)
 	VZEROUPPER
 	RET
+
+rare8:
+	BTRL $0x1f, R14
+	SUBQ CX, R12
+	ADDQ a_x+8(FP), R12
+	XORL R13, R13
+	JMP  placed7
+
+rare25:
+	BTRL $0x1f, R14
+	SUBQ CX, R12
+	ADDQ a_x+8(FP), R12
+	XORL R13, R13
+	JMP  placed24
+
+rare42:
+	BTRL $0x1f, R14
+	SUBQ CX, R12
+	ADDQ a_x+8(FP), R12
+	XORL R13, R13
+	JMP  placed41
+
+rare59:
+	BTRL $0x1f, R14
+	SUBQ CX, R12
+	ADDQ a_x+8(FP), R12
+	XORL R13, R13
+	JMP  placed58
+
+rare76:
+	BTRL $0x1f, R14
+	SUBQ CX, R12
+	ADDQ a_x+8(FP), R12
+	XORL R13, R13
+	JMP  placed75
+
+rare91:
+	BTRL $0x1f, R14
+	SUBQ CX, R12
+	ADDQ a_x+8(FP), R12
+	XORL R13, R13
+	JMP  placed90
 
 // func csrVectorFloat64Float64AVX2(a struct{y *byte; x *byte; starts *byte; index *byte; val *byte; first int; rows int; width int; stride int; cols int; entries int; ahead int; stream int; turns int; adds int; alpha64 float64; alphaImag64 float64; beta64 float64; alpha32 float32; alphaImag32 float32; beta32 float32}) bool
 // Requires: AVX, FMA3, MMX+
@@ -20564,7 +23154,7 @@ broken:
 
 // func slicedVectorFloat64Float64AVX2(a struct{y *byte; x *byte; starts *byte; index *byte; val *byte; first int; rows int; width int; stride int; cols int; entries int; ahead int; stream int; turns int; adds int; alpha64 float64; alphaImag64 float64; beta64 float64; alpha32 float32; alphaImag32 float32; beta32 float32}) bool
 // Requires: AVX, AVX2, BMI2, FMA3, MMX+, POPCNT
-TEXT ·slicedVectorFloat64Float64AVX2(SB), NOSPLIT, $0-161
+TEXT ·slicedVectorFloat64Float64AVX2(SB), NOSPLIT, $64-161
 	MOVQ   a_y+0(FP), AX
 	MOVQ   a_first+40(FP), CX
 	IMULQ  a_stride+64(FP), CX
@@ -20599,13 +23189,15 @@ slices1:
 loop4:
 	MOVL        4(R9), SI
 	MOVLQSX     (R9), R11
-	LEAQ        (CX)(R11*8), R11
 	MOVL        12(R9), R12
+	TESTL       R12, R12
+	JS          rare6
+	LEAQ        (CX)(R11*8), R11
 	LEAQ        (R8)(R12*8), R12
 	CMPL        SI, $0xffffffff
-	JEQ         skip7
+	JEQ         skip8
 	CMPL        8(R9), $0x00
-	JEQ         skip9
+	JEQ         skip10
 	RORXL       $0x1b, SI, R13
 	ANDL        $0x000001e0, R13
 	VMOVUPS     (DI)(R13*1), Y12
@@ -20686,9 +23278,9 @@ loop4:
 	VFMADD231PD Y10, Y8, Y7
 	POPCNTL     SI, SI
 	LEAQ        (R12)(SI*8), R12
-	JMP         join8
+	JMP         join9
 
-skip9:
+skip10:
 	VBROADCASTSD (R12), Y8
 	VUNPCKLPD    Y8, Y8, Y13
 	RORXL        $0x1b, SI, R12
@@ -20740,12 +23332,12 @@ skip9:
 	VMASKMOVPS   224(R11), Y12, Y10
 	VFMADD231PD  Y10, Y8, Y7
 
-join8:
-	JMP join6
+join9:
+	JMP join7
 
-skip7:
+skip8:
 	CMPL        8(R9), $0x00
-	JEQ         skip11
+	JEQ         skip12
 	VMOVUPS     (R12), Y8
 	VFMADD231PD (R11), Y8, Y0
 	VMOVUPS     32(R12), Y8
@@ -20762,9 +23354,9 @@ skip7:
 	VFMADD231PD 192(R11), Y8, Y6
 	VMOVUPS     224(R12), Y8
 	VFMADD231PD 224(R11), Y8, Y7
-	JMP         join10
+	JMP         join11
 
-skip11:
+skip12:
 	VBROADCASTSD (R12), Y8
 	VFMADD231PD  (R11), Y8, Y0
 	VFMADD231PD  32(R11), Y8, Y1
@@ -20775,8 +23367,9 @@ skip11:
 	VFMADD231PD  192(R11), Y8, Y6
 	VFMADD231PD  224(R11), Y8, Y7
 
-join10:
-join6:
+join11:
+join7:
+slot5:
 	ADDQ $0x10, R9
 	CMPQ R9, R10
 	JLT  loop4
@@ -20784,7 +23377,7 @@ join6:
 skip3:
 	VBROADCASTSD   a_alpha64+120(FP), Y8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip13
+	JEQ            skip14
 	VBROADCASTSD   a_alphaImag64+128(FP), Y9
 	VSHUFPS        $0x4e, Y0, Y0, Y11
 	VMULPD         Y9, Y11, Y11
@@ -20810,9 +23403,9 @@ skip3:
 	VSHUFPS        $0x4e, Y7, Y7, Y11
 	VMULPD         Y9, Y11, Y11
 	VFMADDSUB213PD Y11, Y8, Y7
-	JMP            join12
+	JMP            join13
 
-skip13:
+skip14:
 	VMULPD Y8, Y0, Y0
 	VMULPD Y8, Y1, Y1
 	VMULPD Y8, Y2, Y2
@@ -20822,11 +23415,11 @@ skip13:
 	VMULPD Y8, Y6, Y6
 	VMULPD Y8, Y7, Y7
 
-join12:
+join13:
 	CMPQ     BX, $0x00000100
 	JLT      short2
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip15
+	JEQ      skip16
 	VMOVNTPS Y0, (AX)
 	VMOVNTPS Y1, 32(AX)
 	VMOVNTPS Y2, 64(AX)
@@ -20835,11 +23428,11 @@ join12:
 	VMOVNTPS Y5, 160(AX)
 	VMOVNTPS Y6, 192(AX)
 	VMOVNTPS Y7, 224(AX)
-	JMP      join14
+	JMP      join15
 
-skip15:
+skip16:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip16
+	JEQ          skip17
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMOVUPS      (AX), Y10
 	VFMADD231PD  Y10, Y8, Y0
@@ -20858,7 +23451,7 @@ skip15:
 	VMOVUPS      224(AX), Y10
 	VFMADD231PD  Y10, Y8, Y7
 
-skip16:
+skip17:
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 	VMOVUPS Y2, 64(AX)
@@ -20868,7 +23461,7 @@ skip16:
 	VMOVUPS Y6, 192(AX)
 	VMOVUPS Y7, 224(AX)
 
-join14:
+join15:
 	ADDQ $0x00000100, CX
 	ADDQ $0x00000100, AX
 	SUBQ $0x00000100, BX
@@ -20883,184 +23476,331 @@ short2:
 	SUBQ         CX, DX
 	VMOVUPS      32(DX), Y13
 	SUBQ         $0x20, BX
-	JGE          skip17
+	JGE          skip18
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip18
+	JEQ          skip19
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMASKMOVPS   (AX), Y13, Y10
 	VFMADD231PD  Y10, Y8, Y0
 
-skip18:
+skip19:
 	VMASKMOVPS Y0, Y13, (AX)
 	JMP        fence
 
-skip17:
+skip18:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip19
+	JEQ          skip20
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMOVUPS      (AX), Y10
 	VFMADD231PD  Y10, Y8, Y0
 
-skip19:
+skip20:
 	VMOVUPS      Y0, (AX)
 	SUBQ         $0x20, BX
-	JGE          skip20
+	JGE          skip21
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip21
+	JEQ          skip22
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMASKMOVPS   32(AX), Y13, Y10
 	VFMADD231PD  Y10, Y8, Y1
 
-skip21:
+skip22:
 	VMASKMOVPS Y1, Y13, 32(AX)
 	JMP        fence
 
-skip20:
+skip21:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip22
+	JEQ          skip23
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMOVUPS      32(AX), Y10
 	VFMADD231PD  Y10, Y8, Y1
 
-skip22:
+skip23:
 	VMOVUPS      Y1, 32(AX)
 	SUBQ         $0x20, BX
-	JGE          skip23
+	JGE          skip24
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip24
+	JEQ          skip25
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMASKMOVPS   64(AX), Y13, Y10
 	VFMADD231PD  Y10, Y8, Y2
 
-skip24:
+skip25:
 	VMASKMOVPS Y2, Y13, 64(AX)
 	JMP        fence
 
-skip23:
+skip24:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip25
+	JEQ          skip26
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMOVUPS      64(AX), Y10
 	VFMADD231PD  Y10, Y8, Y2
 
-skip25:
+skip26:
 	VMOVUPS      Y2, 64(AX)
 	SUBQ         $0x20, BX
-	JGE          skip26
+	JGE          skip27
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip27
+	JEQ          skip28
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMASKMOVPS   96(AX), Y13, Y10
 	VFMADD231PD  Y10, Y8, Y3
 
-skip27:
+skip28:
 	VMASKMOVPS Y3, Y13, 96(AX)
 	JMP        fence
 
-skip26:
+skip27:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip28
+	JEQ          skip29
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMOVUPS      96(AX), Y10
 	VFMADD231PD  Y10, Y8, Y3
 
-skip28:
+skip29:
 	VMOVUPS      Y3, 96(AX)
 	SUBQ         $0x20, BX
-	JGE          skip29
+	JGE          skip30
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip30
+	JEQ          skip31
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMASKMOVPS   128(AX), Y13, Y10
 	VFMADD231PD  Y10, Y8, Y4
 
-skip30:
+skip31:
 	VMASKMOVPS Y4, Y13, 128(AX)
 	JMP        fence
 
-skip29:
+skip30:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip31
+	JEQ          skip32
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMOVUPS      128(AX), Y10
 	VFMADD231PD  Y10, Y8, Y4
 
-skip31:
+skip32:
 	VMOVUPS      Y4, 128(AX)
 	SUBQ         $0x20, BX
-	JGE          skip32
+	JGE          skip33
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip33
+	JEQ          skip34
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMASKMOVPS   160(AX), Y13, Y10
 	VFMADD231PD  Y10, Y8, Y5
 
-skip33:
+skip34:
 	VMASKMOVPS Y5, Y13, 160(AX)
 	JMP        fence
 
-skip32:
+skip33:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip34
+	JEQ          skip35
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMOVUPS      160(AX), Y10
 	VFMADD231PD  Y10, Y8, Y5
 
-skip34:
+skip35:
 	VMOVUPS      Y5, 160(AX)
 	SUBQ         $0x20, BX
-	JGE          skip35
+	JGE          skip36
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip36
+	JEQ          skip37
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMASKMOVPS   192(AX), Y13, Y10
 	VFMADD231PD  Y10, Y8, Y6
 
-skip36:
+skip37:
 	VMASKMOVPS Y6, Y13, 192(AX)
 	JMP        fence
 
-skip35:
+skip36:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip37
+	JEQ          skip38
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMOVUPS      192(AX), Y10
 	VFMADD231PD  Y10, Y8, Y6
 
-skip37:
+skip38:
 	VMOVUPS      Y6, 192(AX)
 	SUBQ         $0x20, BX
-	JGE          skip38
+	JGE          skip39
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip39
+	JEQ          skip40
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMASKMOVPS   224(AX), Y13, Y10
 	VFMADD231PD  Y10, Y8, Y7
 
-skip39:
+skip40:
 	VMASKMOVPS Y7, Y13, 224(AX)
 	JMP        fence
 
-skip38:
+skip39:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip40
+	JEQ          skip41
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMOVUPS      224(AX), Y10
 	VFMADD231PD  Y10, Y8, Y7
 
-skip40:
+skip41:
 	VMOVUPS Y7, 224(AX)
 
 fence:
 	CMPQ a_stream+96(FP), $0x00
-	JEQ  skip41
+	JEQ  skip42
 	SFENCE
 
-skip41:
+skip42:
 	MOVB $0x01, AL
 	MOVB AL, ret+160(FP)
 	VZEROUPPER
 	RET
+
+rare6:
+	BTRL         $0x1f, R12
+	LEAQ         (R8)(R12*8), R12
+	MOVQ         a_x+8(FP), R13
+	VBROADCASTSD (R13)(R11*8), Y10
+	LEAQ         32(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      Y10, (R11)
+	CMPL         8(R9), $0x00
+	JEQ          skip44
+	RORXL        $0x1b, SI, R13
+	ANDL         $0x000001e0, R13
+	VMOVUPS      (DI)(R13*1), Y12
+	VMOVUPS      (R12), Y8
+	VPERMPS      Y8, Y12, Y8
+	VBLENDVPS    Y12, Y8, Y14, Y8
+	VMASKMOVPS   (R11), Y12, Y10
+	VFMADD231PD  Y10, Y8, Y0
+	POPCNTL      R13, R13
+	LEAQ         (R12)(R13*8), R12
+	RORXL        $0x1f, SI, R13
+	ANDL         $0x000001e0, R13
+	VMOVUPS      (DI)(R13*1), Y12
+	VMOVUPS      (R12), Y8
+	VPERMPS      Y8, Y12, Y8
+	VBLENDVPS    Y12, Y8, Y14, Y8
+	VMASKMOVPS   (R11), Y12, Y10
+	VFMADD231PD  Y10, Y8, Y1
+	POPCNTL      R13, R13
+	LEAQ         (R12)(R13*8), R12
+	RORXL        $0x03, SI, R13
+	ANDL         $0x000001e0, R13
+	VMOVUPS      (DI)(R13*1), Y12
+	VMOVUPS      (R12), Y8
+	VPERMPS      Y8, Y12, Y8
+	VBLENDVPS    Y12, Y8, Y14, Y8
+	VMASKMOVPS   (R11), Y12, Y10
+	VFMADD231PD  Y10, Y8, Y2
+	POPCNTL      R13, R13
+	LEAQ         (R12)(R13*8), R12
+	RORXL        $0x07, SI, R13
+	ANDL         $0x000001e0, R13
+	VMOVUPS      (DI)(R13*1), Y12
+	VMOVUPS      (R12), Y8
+	VPERMPS      Y8, Y12, Y8
+	VBLENDVPS    Y12, Y8, Y14, Y8
+	VMASKMOVPS   (R11), Y12, Y10
+	VFMADD231PD  Y10, Y8, Y3
+	POPCNTL      R13, R13
+	LEAQ         (R12)(R13*8), R12
+	RORXL        $0x0b, SI, R13
+	ANDL         $0x000001e0, R13
+	VMOVUPS      (DI)(R13*1), Y12
+	VMOVUPS      (R12), Y8
+	VPERMPS      Y8, Y12, Y8
+	VBLENDVPS    Y12, Y8, Y14, Y8
+	VMASKMOVPS   (R11), Y12, Y10
+	VFMADD231PD  Y10, Y8, Y4
+	POPCNTL      R13, R13
+	LEAQ         (R12)(R13*8), R12
+	RORXL        $0x0f, SI, R13
+	ANDL         $0x000001e0, R13
+	VMOVUPS      (DI)(R13*1), Y12
+	VMOVUPS      (R12), Y8
+	VPERMPS      Y8, Y12, Y8
+	VBLENDVPS    Y12, Y8, Y14, Y8
+	VMASKMOVPS   (R11), Y12, Y10
+	VFMADD231PD  Y10, Y8, Y5
+	POPCNTL      R13, R13
+	LEAQ         (R12)(R13*8), R12
+	RORXL        $0x13, SI, R13
+	ANDL         $0x000001e0, R13
+	VMOVUPS      (DI)(R13*1), Y12
+	VMOVUPS      (R12), Y8
+	VPERMPS      Y8, Y12, Y8
+	VBLENDVPS    Y12, Y8, Y14, Y8
+	VMASKMOVPS   (R11), Y12, Y10
+	VFMADD231PD  Y10, Y8, Y6
+	POPCNTL      R13, R13
+	LEAQ         (R12)(R13*8), R12
+	RORXL        $0x17, SI, SI
+	ANDL         $0x000001e0, SI
+	VMOVUPS      (DI)(SI*1), Y12
+	VMOVUPS      (R12), Y8
+	VPERMPS      Y8, Y12, Y8
+	VBLENDVPS    Y12, Y8, Y14, Y8
+	VMASKMOVPS   (R11), Y12, Y10
+	VFMADD231PD  Y10, Y8, Y7
+	POPCNTL      SI, SI
+	LEAQ         (R12)(SI*8), R12
+	JMP          join43
+
+skip44:
+	VBROADCASTSD (R12), Y8
+	VUNPCKLPD    Y8, Y8, Y13
+	RORXL        $0x1b, SI, R12
+	ANDL         $0x000001e0, R12
+	VMOVUPS      (DI)(R12*1), Y12
+	VBLENDVPS    Y12, Y13, Y14, Y8
+	VMASKMOVPS   (R11), Y12, Y10
+	VFMADD231PD  Y10, Y8, Y0
+	RORXL        $0x1f, SI, R12
+	ANDL         $0x000001e0, R12
+	VMOVUPS      (DI)(R12*1), Y12
+	VBLENDVPS    Y12, Y13, Y14, Y8
+	VMASKMOVPS   (R11), Y12, Y10
+	VFMADD231PD  Y10, Y8, Y1
+	RORXL        $0x03, SI, R12
+	ANDL         $0x000001e0, R12
+	VMOVUPS      (DI)(R12*1), Y12
+	VBLENDVPS    Y12, Y13, Y14, Y8
+	VMASKMOVPS   (R11), Y12, Y10
+	VFMADD231PD  Y10, Y8, Y2
+	RORXL        $0x07, SI, R12
+	ANDL         $0x000001e0, R12
+	VMOVUPS      (DI)(R12*1), Y12
+	VBLENDVPS    Y12, Y13, Y14, Y8
+	VMASKMOVPS   (R11), Y12, Y10
+	VFMADD231PD  Y10, Y8, Y3
+	RORXL        $0x0b, SI, R12
+	ANDL         $0x000001e0, R12
+	VMOVUPS      (DI)(R12*1), Y12
+	VBLENDVPS    Y12, Y13, Y14, Y8
+	VMASKMOVPS   (R11), Y12, Y10
+	VFMADD231PD  Y10, Y8, Y4
+	RORXL        $0x0f, SI, R12
+	ANDL         $0x000001e0, R12
+	VMOVUPS      (DI)(R12*1), Y12
+	VBLENDVPS    Y12, Y13, Y14, Y8
+	VMASKMOVPS   (R11), Y12, Y10
+	VFMADD231PD  Y10, Y8, Y5
+	RORXL        $0x13, SI, R12
+	ANDL         $0x000001e0, R12
+	VMOVUPS      (DI)(R12*1), Y12
+	VBLENDVPS    Y12, Y13, Y14, Y8
+	VMASKMOVPS   (R11), Y12, Y10
+	VFMADD231PD  Y10, Y8, Y6
+	RORXL        $0x17, SI, SI
+	ANDL         $0x000001e0, SI
+	VMOVUPS      (DI)(SI*1), Y12
+	VBLENDVPS    Y12, Y13, Y14, Y8
+	VMASKMOVPS   (R11), Y12, Y10
+	VFMADD231PD  Y10, Y8, Y7
+
+join43:
+	JMP slot5
 
 // func slicedBlockFloat64Float64AVX2(a struct{y *byte; x *byte; starts *byte; index *byte; val *byte; first int; rows int; width int; stride int; cols int; entries int; ahead int; stream int; turns int; adds int; alpha64 float64; alphaImag64 float64; beta64 float64; alpha32 float32; alphaImag32 float32; beta32 float32}) bool
 // Requires: AVX, FMA3, MMX+, POPCNT
@@ -21107,35 +23847,39 @@ tile2:
 	JGE    skip5
 
 loop6:
-	MOVL         8(R9), R13
-	ANDL         DX, R13
-	POPCNTL      R13, R13
-	ADDL         12(R9), R13
-	MOVLQSX      (R9), R12
-	IMULQ        a_stride+64(FP), R12
-	ADDQ         BX, R12
-	PREFETCHT1   32768(R8)(R13*8)
+	MOVLQSX (R9), R12
+	IMULQ   a_stride+64(FP), R12
+	ADDQ    BX, R12
+	MOVQ    a_stride+64(FP), R13
+	MOVL    8(R9), R14
+	ANDL    DX, R14
+	POPCNTL R14, R14
+	ADDL    12(R9), R14
+	JS      rare8
+
+placed7:
+	PREFETCHT1   32768(R8)(R14*8)
 	TESTL        R10, 4(R9)
-	JEQ          skip7
-	VBROADCASTSD (R8)(R13*8), Y8
+	JEQ          skip9
+	VBROADCASTSD (R8)(R14*8), Y8
 	VFMADD231PD  (R12), Y8, Y0
 	VFMADD231PD  32(R12), Y8, Y1
 	VFMADD231PD  64(R12), Y8, Y2
 	VFMADD231PD  96(R12), Y8, Y3
 	CMPL         8(R9), $0x01
-	SBBQ         $-1, R13
+	SBBQ         $-1, R14
 
-skip7:
+skip9:
 	TESTL        R11, 4(R9)
-	JEQ          skip8
-	ADDQ         a_stride+64(FP), R12
-	VBROADCASTSD (R8)(R13*8), Y8
+	JEQ          skip10
+	ADDQ         R13, R12
+	VBROADCASTSD (R8)(R14*8), Y8
 	VFMADD231PD  (R12), Y8, Y4
 	VFMADD231PD  32(R12), Y8, Y5
 	VFMADD231PD  64(R12), Y8, Y6
 	VFMADD231PD  96(R12), Y8, Y7
 
-skip8:
+skip10:
 	ADDQ $0x10, R9
 	CMPQ R9, DI
 	JLT  loop6
@@ -21143,7 +23887,7 @@ skip8:
 skip5:
 	VBROADCASTSD   a_alpha64+120(FP), Y8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip10
+	JEQ            skip12
 	VBROADCASTSD   a_alphaImag64+128(FP), Y9
 	VSHUFPS        $0x4e, Y0, Y0, Y11
 	VMULPD         Y9, Y11, Y11
@@ -21169,9 +23913,9 @@ skip5:
 	VSHUFPS        $0x4e, Y7, Y7, Y11
 	VMULPD         Y9, Y11, Y11
 	VFMADDSUB213PD Y11, Y8, Y7
-	JMP            join9
+	JMP            join11
 
-skip10:
+skip12:
 	VMULPD Y8, Y0, Y0
 	VMULPD Y8, Y1, Y1
 	VMULPD Y8, Y2, Y2
@@ -21181,18 +23925,18 @@ skip10:
 	VMULPD Y8, Y6, Y6
 	VMULPD Y8, Y7, Y7
 
-join9:
+join11:
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip12
+	JEQ      skip14
 	VMOVNTPS Y0, (AX)
 	VMOVNTPS Y1, 32(AX)
 	VMOVNTPS Y2, 64(AX)
 	VMOVNTPS Y3, 96(AX)
-	JMP      join11
+	JMP      join13
 
-skip12:
+skip14:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip13
+	JEQ          skip15
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMOVUPS      (AX), Y10
 	VFMADD231PD  Y10, Y8, Y0
@@ -21203,27 +23947,27 @@ skip12:
 	VMOVUPS      96(AX), Y10
 	VFMADD231PD  Y10, Y8, Y3
 
-skip13:
+skip15:
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 	VMOVUPS Y2, 64(AX)
 	VMOVUPS Y3, 96(AX)
 
-join11:
+join13:
 	CMPQ     a_rows+48(FP), $0x01
-	JEQ      skip14
+	JEQ      skip16
 	MOVQ     a_width+56(FP), DI
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip16
+	JEQ      skip18
 	VMOVNTPS Y4, (AX)(DI*1)
 	VMOVNTPS Y5, 32(AX)(DI*1)
 	VMOVNTPS Y6, 64(AX)(DI*1)
 	VMOVNTPS Y7, 96(AX)(DI*1)
-	JMP      join15
+	JMP      join17
 
-skip16:
+skip18:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip17
+	JEQ          skip19
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMOVUPS      (AX)(DI*1), Y10
 	VFMADD231PD  Y10, Y8, Y4
@@ -21234,14 +23978,14 @@ skip16:
 	VMOVUPS      96(AX)(DI*1), Y10
 	VFMADD231PD  Y10, Y8, Y7
 
-skip17:
+skip19:
 	VMOVUPS Y4, (AX)(DI*1)
 	VMOVUPS Y5, 32(AX)(DI*1)
 	VMOVUPS Y6, 64(AX)(DI*1)
 	VMOVUPS Y7, 96(AX)(DI*1)
 
-join15:
-skip14:
+join17:
+skip16:
 	ADDQ $0x00000080, BX
 	ADDQ $0x00000080, AX
 	SUBQ $0x00000080, SI
@@ -21250,10 +23994,10 @@ skip14:
 
 skip4:
 	CMPQ   SI, $0x00000040
-	JLT    skip18
+	JLT    skip20
 	LEAQ   -65(SI), DI
 	CMPQ   DI, $0x1f
-	JCC    skip19
+	JCC    skip21
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -21273,46 +24017,50 @@ skip4:
 	LEAL   1(DX), R10
 	LEAL   (R10)(R10*1), R11
 	CMPQ   R9, DI
-	JGE    skip20
+	JGE    skip22
 
-loop21:
-	MOVL         8(R9), R13
-	ANDL         DX, R13
-	POPCNTL      R13, R13
-	ADDL         12(R9), R13
-	MOVLQSX      (R9), R12
-	IMULQ        a_stride+64(FP), R12
-	ADDQ         BX, R12
-	PREFETCHT1   32768(R8)(R13*8)
+loop23:
+	MOVLQSX (R9), R12
+	IMULQ   a_stride+64(FP), R12
+	ADDQ    BX, R12
+	MOVQ    a_stride+64(FP), R13
+	MOVL    8(R9), R14
+	ANDL    DX, R14
+	POPCNTL R14, R14
+	ADDL    12(R9), R14
+	JS      rare25
+
+placed24:
+	PREFETCHT1   32768(R8)(R14*8)
 	TESTL        R10, 4(R9)
-	JEQ          skip22
-	VBROADCASTSD (R8)(R13*8), Y8
+	JEQ          skip26
+	VBROADCASTSD (R8)(R14*8), Y8
 	VFMADD231PD  (R12), Y8, Y0
 	VFMADD231PD  32(R12), Y8, Y1
 	VMASKMOVPS   64(R12), Y13, Y10
 	VFMADD231PD  Y10, Y8, Y2
 	CMPL         8(R9), $0x01
-	SBBQ         $-1, R13
+	SBBQ         $-1, R14
 
-skip22:
+skip26:
 	TESTL        R11, 4(R9)
-	JEQ          skip23
-	ADDQ         a_stride+64(FP), R12
-	VBROADCASTSD (R8)(R13*8), Y8
+	JEQ          skip27
+	ADDQ         R13, R12
+	VBROADCASTSD (R8)(R14*8), Y8
 	VFMADD231PD  (R12), Y8, Y3
 	VFMADD231PD  32(R12), Y8, Y4
 	VMASKMOVPS   64(R12), Y13, Y10
 	VFMADD231PD  Y10, Y8, Y5
 
-skip23:
+skip27:
 	ADDQ $0x10, R9
 	CMPQ R9, DI
-	JLT  loop21
+	JLT  loop23
 
-skip20:
+skip22:
 	VBROADCASTSD   a_alpha64+120(FP), Y8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip25
+	JEQ            skip29
 	VBROADCASTSD   a_alphaImag64+128(FP), Y9
 	VSHUFPS        $0x4e, Y0, Y0, Y11
 	VMULPD         Y9, Y11, Y11
@@ -21332,9 +24080,9 @@ skip20:
 	VSHUFPS        $0x4e, Y5, Y5, Y11
 	VMULPD         Y9, Y11, Y11
 	VFMADDSUB213PD Y11, Y8, Y5
-	JMP            join24
+	JMP            join28
 
-skip25:
+skip29:
 	VMULPD Y8, Y0, Y0
 	VMULPD Y8, Y1, Y1
 	VMULPD Y8, Y2, Y2
@@ -21342,72 +24090,72 @@ skip25:
 	VMULPD Y8, Y4, Y4
 	VMULPD Y8, Y5, Y5
 
-join24:
+join28:
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip27
+	JEQ      skip31
 	VMOVNTPS Y0, (AX)
 	VMOVNTPS Y1, 32(AX)
-	JMP      join26
+	JMP      join30
 
-skip27:
+skip31:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip28
+	JEQ          skip32
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMOVUPS      (AX), Y10
 	VFMADD231PD  Y10, Y8, Y0
 	VMOVUPS      32(AX), Y10
 	VFMADD231PD  Y10, Y8, Y1
 
-skip28:
+skip32:
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 
-join26:
+join30:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip29
+	JEQ          skip33
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMASKMOVPS   64(AX), Y13, Y10
 	VFMADD231PD  Y10, Y8, Y2
 
-skip29:
+skip33:
 	VMASKMOVPS Y2, Y13, 64(AX)
 	CMPQ       a_rows+48(FP), $0x01
-	JEQ        skip30
+	JEQ        skip34
 	MOVQ       a_width+56(FP), BX
 	CMPQ       a_stream+96(FP), $0x00
-	JEQ        skip32
+	JEQ        skip36
 	VMOVNTPS   Y3, (AX)(BX*1)
 	VMOVNTPS   Y4, 32(AX)(BX*1)
-	JMP        join31
+	JMP        join35
 
-skip32:
+skip36:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip33
+	JEQ          skip37
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMOVUPS      (AX)(BX*1), Y10
 	VFMADD231PD  Y10, Y8, Y3
 	VMOVUPS      32(AX)(BX*1), Y10
 	VFMADD231PD  Y10, Y8, Y4
 
-skip33:
+skip37:
 	VMOVUPS Y3, (AX)(BX*1)
 	VMOVUPS Y4, 32(AX)(BX*1)
 
-join31:
+join35:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip34
+	JEQ          skip38
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMASKMOVPS   64(AX)(BX*1), Y13, Y10
 	VFMADD231PD  Y10, Y8, Y5
 
-skip34:
+skip38:
 	VMASKMOVPS Y5, Y13, 64(AX)(BX*1)
 
-skip30:
+skip34:
 	ADDQ SI, AX
 	JMP  row3
 
-skip19:
+skip21:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -21425,42 +24173,46 @@ skip19:
 	LEAL   1(DX), R10
 	LEAL   (R10)(R10*1), R11
 	CMPQ   R9, DI
-	JGE    skip35
+	JGE    skip39
 
-loop36:
-	MOVL         8(R9), R13
-	ANDL         DX, R13
-	POPCNTL      R13, R13
-	ADDL         12(R9), R13
-	MOVLQSX      (R9), R12
-	IMULQ        a_stride+64(FP), R12
-	ADDQ         BX, R12
-	PREFETCHT1   32768(R8)(R13*8)
+loop40:
+	MOVLQSX (R9), R12
+	IMULQ   a_stride+64(FP), R12
+	ADDQ    BX, R12
+	MOVQ    a_stride+64(FP), R13
+	MOVL    8(R9), R14
+	ANDL    DX, R14
+	POPCNTL R14, R14
+	ADDL    12(R9), R14
+	JS      rare42
+
+placed41:
+	PREFETCHT1   32768(R8)(R14*8)
 	TESTL        R10, 4(R9)
-	JEQ          skip37
-	VBROADCASTSD (R8)(R13*8), Y8
+	JEQ          skip43
+	VBROADCASTSD (R8)(R14*8), Y8
 	VFMADD231PD  (R12), Y8, Y0
 	VFMADD231PD  32(R12), Y8, Y1
 	CMPL         8(R9), $0x01
-	SBBQ         $-1, R13
+	SBBQ         $-1, R14
 
-skip37:
+skip43:
 	TESTL        R11, 4(R9)
-	JEQ          skip38
-	ADDQ         a_stride+64(FP), R12
-	VBROADCASTSD (R8)(R13*8), Y8
+	JEQ          skip44
+	ADDQ         R13, R12
+	VBROADCASTSD (R8)(R14*8), Y8
 	VFMADD231PD  (R12), Y8, Y2
 	VFMADD231PD  32(R12), Y8, Y3
 
-skip38:
+skip44:
 	ADDQ $0x10, R9
 	CMPQ R9, DI
-	JLT  loop36
+	JLT  loop40
 
-skip35:
+skip39:
 	VBROADCASTSD   a_alpha64+120(FP), Y8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip40
+	JEQ            skip46
 	VBROADCASTSD   a_alphaImag64+128(FP), Y9
 	VSHUFPS        $0x4e, Y0, Y0, Y11
 	VMULPD         Y9, Y11, Y11
@@ -21474,71 +24226,71 @@ skip35:
 	VSHUFPS        $0x4e, Y3, Y3, Y11
 	VMULPD         Y9, Y11, Y11
 	VFMADDSUB213PD Y11, Y8, Y3
-	JMP            join39
+	JMP            join45
 
-skip40:
+skip46:
 	VMULPD Y8, Y0, Y0
 	VMULPD Y8, Y1, Y1
 	VMULPD Y8, Y2, Y2
 	VMULPD Y8, Y3, Y3
 
-join39:
+join45:
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip42
+	JEQ      skip48
 	VMOVNTPS Y0, (AX)
 	VMOVNTPS Y1, 32(AX)
-	JMP      join41
+	JMP      join47
 
-skip42:
+skip48:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip43
+	JEQ          skip49
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMOVUPS      (AX), Y10
 	VFMADD231PD  Y10, Y8, Y0
 	VMOVUPS      32(AX), Y10
 	VFMADD231PD  Y10, Y8, Y1
 
-skip43:
+skip49:
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 
-join41:
+join47:
 	CMPQ     a_rows+48(FP), $0x01
-	JEQ      skip44
+	JEQ      skip50
 	MOVQ     a_width+56(FP), DI
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip46
+	JEQ      skip52
 	VMOVNTPS Y2, (AX)(DI*1)
 	VMOVNTPS Y3, 32(AX)(DI*1)
-	JMP      join45
+	JMP      join51
 
-skip46:
+skip52:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip47
+	JEQ          skip53
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMOVUPS      (AX)(DI*1), Y10
 	VFMADD231PD  Y10, Y8, Y2
 	VMOVUPS      32(AX)(DI*1), Y10
 	VFMADD231PD  Y10, Y8, Y3
 
-skip47:
+skip53:
 	VMOVUPS Y2, (AX)(DI*1)
 	VMOVUPS Y3, 32(AX)(DI*1)
 
-join45:
-skip44:
+join51:
+skip50:
 	ADDQ $0x00000040, BX
 	ADDQ $0x00000040, AX
 	SUBQ $0x00000040, SI
 	JNE  tile2
 	JMP  row3
 
-skip18:
+skip20:
 	CMPQ   SI, $0x00000020
-	JLT    skip48
+	JLT    skip54
 	LEAQ   -33(SI), DI
 	CMPQ   DI, $0x1f
-	JCC    skip49
+	JCC    skip55
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -21556,44 +24308,48 @@ skip18:
 	LEAL   1(DX), R10
 	LEAL   (R10)(R10*1), R11
 	CMPQ   R9, DI
-	JGE    skip50
+	JGE    skip56
 
-loop51:
-	MOVL         8(R9), R13
-	ANDL         DX, R13
-	POPCNTL      R13, R13
-	ADDL         12(R9), R13
-	MOVLQSX      (R9), R12
-	IMULQ        a_stride+64(FP), R12
-	ADDQ         BX, R12
-	PREFETCHT1   32768(R8)(R13*8)
+loop57:
+	MOVLQSX (R9), R12
+	IMULQ   a_stride+64(FP), R12
+	ADDQ    BX, R12
+	MOVQ    a_stride+64(FP), R13
+	MOVL    8(R9), R14
+	ANDL    DX, R14
+	POPCNTL R14, R14
+	ADDL    12(R9), R14
+	JS      rare59
+
+placed58:
+	PREFETCHT1   32768(R8)(R14*8)
 	TESTL        R10, 4(R9)
-	JEQ          skip52
-	VBROADCASTSD (R8)(R13*8), Y8
+	JEQ          skip60
+	VBROADCASTSD (R8)(R14*8), Y8
 	VFMADD231PD  (R12), Y8, Y0
 	VMASKMOVPS   32(R12), Y13, Y10
 	VFMADD231PD  Y10, Y8, Y1
 	CMPL         8(R9), $0x01
-	SBBQ         $-1, R13
+	SBBQ         $-1, R14
 
-skip52:
+skip60:
 	TESTL        R11, 4(R9)
-	JEQ          skip53
-	ADDQ         a_stride+64(FP), R12
-	VBROADCASTSD (R8)(R13*8), Y8
+	JEQ          skip61
+	ADDQ         R13, R12
+	VBROADCASTSD (R8)(R14*8), Y8
 	VFMADD231PD  (R12), Y8, Y2
 	VMASKMOVPS   32(R12), Y13, Y10
 	VFMADD231PD  Y10, Y8, Y3
 
-skip53:
+skip61:
 	ADDQ $0x10, R9
 	CMPQ R9, DI
-	JLT  loop51
+	JLT  loop57
 
-skip50:
+skip56:
 	VBROADCASTSD   a_alpha64+120(FP), Y8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip55
+	JEQ            skip63
 	VBROADCASTSD   a_alphaImag64+128(FP), Y9
 	VSHUFPS        $0x4e, Y0, Y0, Y11
 	VMULPD         Y9, Y11, Y11
@@ -21607,72 +24363,72 @@ skip50:
 	VSHUFPS        $0x4e, Y3, Y3, Y11
 	VMULPD         Y9, Y11, Y11
 	VFMADDSUB213PD Y11, Y8, Y3
-	JMP            join54
+	JMP            join62
 
-skip55:
+skip63:
 	VMULPD Y8, Y0, Y0
 	VMULPD Y8, Y1, Y1
 	VMULPD Y8, Y2, Y2
 	VMULPD Y8, Y3, Y3
 
-join54:
+join62:
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip57
+	JEQ      skip65
 	VMOVNTPS Y0, (AX)
-	JMP      join56
+	JMP      join64
 
-skip57:
+skip65:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip58
+	JEQ          skip66
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMOVUPS      (AX), Y10
 	VFMADD231PD  Y10, Y8, Y0
 
-skip58:
+skip66:
 	VMOVUPS Y0, (AX)
 
-join56:
+join64:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip59
+	JEQ          skip67
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMASKMOVPS   32(AX), Y13, Y10
 	VFMADD231PD  Y10, Y8, Y1
 
-skip59:
+skip67:
 	VMASKMOVPS Y1, Y13, 32(AX)
 	CMPQ       a_rows+48(FP), $0x01
-	JEQ        skip60
+	JEQ        skip68
 	MOVQ       a_width+56(FP), BX
 	CMPQ       a_stream+96(FP), $0x00
-	JEQ        skip62
+	JEQ        skip70
 	VMOVNTPS   Y2, (AX)(BX*1)
-	JMP        join61
+	JMP        join69
 
-skip62:
+skip70:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip63
+	JEQ          skip71
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMOVUPS      (AX)(BX*1), Y10
 	VFMADD231PD  Y10, Y8, Y2
 
-skip63:
+skip71:
 	VMOVUPS Y2, (AX)(BX*1)
 
-join61:
+join69:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip64
+	JEQ          skip72
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMASKMOVPS   32(AX)(BX*1), Y13, Y10
 	VFMADD231PD  Y10, Y8, Y3
 
-skip64:
+skip72:
 	VMASKMOVPS Y3, Y13, 32(AX)(BX*1)
 
-skip60:
+skip68:
 	ADDQ SI, AX
 	JMP  row3
 
-skip49:
+skip55:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	MOVQ   a_starts+16(FP), DI
@@ -21688,40 +24444,44 @@ skip49:
 	LEAL   1(DX), R10
 	LEAL   (R10)(R10*1), R11
 	CMPQ   R9, DI
-	JGE    skip65
+	JGE    skip73
 
-loop66:
-	MOVL         8(R9), R13
-	ANDL         DX, R13
-	POPCNTL      R13, R13
-	ADDL         12(R9), R13
-	MOVLQSX      (R9), R12
-	IMULQ        a_stride+64(FP), R12
-	ADDQ         BX, R12
-	PREFETCHT1   32768(R8)(R13*8)
+loop74:
+	MOVLQSX (R9), R12
+	IMULQ   a_stride+64(FP), R12
+	ADDQ    BX, R12
+	MOVQ    a_stride+64(FP), R13
+	MOVL    8(R9), R14
+	ANDL    DX, R14
+	POPCNTL R14, R14
+	ADDL    12(R9), R14
+	JS      rare76
+
+placed75:
+	PREFETCHT1   32768(R8)(R14*8)
 	TESTL        R10, 4(R9)
-	JEQ          skip67
-	VBROADCASTSD (R8)(R13*8), Y8
+	JEQ          skip77
+	VBROADCASTSD (R8)(R14*8), Y8
 	VFMADD231PD  (R12), Y8, Y0
 	CMPL         8(R9), $0x01
-	SBBQ         $-1, R13
+	SBBQ         $-1, R14
 
-skip67:
+skip77:
 	TESTL        R11, 4(R9)
-	JEQ          skip68
-	ADDQ         a_stride+64(FP), R12
-	VBROADCASTSD (R8)(R13*8), Y8
+	JEQ          skip78
+	ADDQ         R13, R12
+	VBROADCASTSD (R8)(R14*8), Y8
 	VFMADD231PD  (R12), Y8, Y1
 
-skip68:
+skip78:
 	ADDQ $0x10, R9
 	CMPQ R9, DI
-	JLT  loop66
+	JLT  loop74
 
-skip65:
+skip73:
 	VBROADCASTSD   a_alpha64+120(FP), Y8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip70
+	JEQ            skip80
 	VBROADCASTSD   a_alphaImag64+128(FP), Y9
 	VSHUFPS        $0x4e, Y0, Y0, Y11
 	VMULPD         Y9, Y11, Y11
@@ -21729,56 +24489,56 @@ skip65:
 	VSHUFPS        $0x4e, Y1, Y1, Y11
 	VMULPD         Y9, Y11, Y11
 	VFMADDSUB213PD Y11, Y8, Y1
-	JMP            join69
+	JMP            join79
 
-skip70:
+skip80:
 	VMULPD Y8, Y0, Y0
 	VMULPD Y8, Y1, Y1
 
-join69:
+join79:
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip72
+	JEQ      skip82
 	VMOVNTPS Y0, (AX)
-	JMP      join71
+	JMP      join81
 
-skip72:
+skip82:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip73
+	JEQ          skip83
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMOVUPS      (AX), Y10
 	VFMADD231PD  Y10, Y8, Y0
 
-skip73:
+skip83:
 	VMOVUPS Y0, (AX)
 
-join71:
+join81:
 	CMPQ     a_rows+48(FP), $0x01
-	JEQ      skip74
+	JEQ      skip84
 	MOVQ     a_width+56(FP), DI
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip76
+	JEQ      skip86
 	VMOVNTPS Y1, (AX)(DI*1)
-	JMP      join75
+	JMP      join85
 
-skip76:
+skip86:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip77
+	JEQ          skip87
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMOVUPS      (AX)(DI*1), Y10
 	VFMADD231PD  Y10, Y8, Y1
 
-skip77:
+skip87:
 	VMOVUPS Y1, (AX)(DI*1)
 
-join75:
-skip74:
+join85:
+skip84:
 	ADDQ $0x00000020, BX
 	ADDQ $0x00000020, AX
 	SUBQ $0x00000020, SI
 	JNE  tile2
 	JMP  row3
 
-skip48:
+skip54:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	MOVQ   a_starts+16(FP), DI
@@ -21794,42 +24554,46 @@ skip48:
 	LEAL   1(DX), R10
 	LEAL   (R10)(R10*1), R11
 	CMPQ   R9, DI
-	JGE    skip78
+	JGE    skip88
 
-loop79:
-	MOVL         8(R9), R13
-	ANDL         DX, R13
-	POPCNTL      R13, R13
-	ADDL         12(R9), R13
-	MOVLQSX      (R9), R12
-	IMULQ        a_stride+64(FP), R12
-	ADDQ         BX, R12
-	PREFETCHT1   32768(R8)(R13*8)
+loop89:
+	MOVLQSX (R9), R12
+	IMULQ   a_stride+64(FP), R12
+	ADDQ    BX, R12
+	MOVQ    a_stride+64(FP), R13
+	MOVL    8(R9), R14
+	ANDL    DX, R14
+	POPCNTL R14, R14
+	ADDL    12(R9), R14
+	JS      rare91
+
+placed90:
+	PREFETCHT1   32768(R8)(R14*8)
 	TESTL        R10, 4(R9)
-	JEQ          skip80
-	VBROADCASTSD (R8)(R13*8), Y8
+	JEQ          skip92
+	VBROADCASTSD (R8)(R14*8), Y8
 	VMASKMOVPS   (R12), Y13, Y10
 	VFMADD231PD  Y10, Y8, Y0
 	CMPL         8(R9), $0x01
-	SBBQ         $-1, R13
+	SBBQ         $-1, R14
 
-skip80:
+skip92:
 	TESTL        R11, 4(R9)
-	JEQ          skip81
-	ADDQ         a_stride+64(FP), R12
-	VBROADCASTSD (R8)(R13*8), Y8
+	JEQ          skip93
+	ADDQ         R13, R12
+	VBROADCASTSD (R8)(R14*8), Y8
 	VMASKMOVPS   (R12), Y13, Y10
 	VFMADD231PD  Y10, Y8, Y1
 
-skip81:
+skip93:
 	ADDQ $0x10, R9
 	CMPQ R9, DI
-	JLT  loop79
+	JLT  loop89
 
-skip78:
+skip88:
 	VBROADCASTSD   a_alpha64+120(FP), Y8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip83
+	JEQ            skip95
 	VBROADCASTSD   a_alphaImag64+128(FP), Y9
 	VSHUFPS        $0x4e, Y0, Y0, Y11
 	VMULPD         Y9, Y11, Y11
@@ -21837,34 +24601,34 @@ skip78:
 	VSHUFPS        $0x4e, Y1, Y1, Y11
 	VMULPD         Y9, Y11, Y11
 	VFMADDSUB213PD Y11, Y8, Y1
-	JMP            join82
+	JMP            join94
 
-skip83:
+skip95:
 	VMULPD Y8, Y0, Y0
 	VMULPD Y8, Y1, Y1
 
-join82:
+join94:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip84
+	JEQ          skip96
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMASKMOVPS   (AX), Y13, Y10
 	VFMADD231PD  Y10, Y8, Y0
 
-skip84:
+skip96:
 	VMASKMOVPS   Y0, Y13, (AX)
 	CMPQ         a_rows+48(FP), $0x01
-	JEQ          skip85
+	JEQ          skip97
 	MOVQ         a_width+56(FP), BX
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip86
+	JEQ          skip98
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMASKMOVPS   (AX)(BX*1), Y13, Y10
 	VFMADD231PD  Y10, Y8, Y1
 
-skip86:
+skip98:
 	VMASKMOVPS Y1, Y13, (AX)(BX*1)
 
-skip85:
+skip97:
 	ADDQ SI, AX
 
 row3:
@@ -21874,22 +24638,64 @@ row3:
 	LEAL 1(DX)(DX*1), DX
 	LEAL 1(DX)(DX*1), DX
 	CMPL DX, $-1
-	JNE  skip87
+	JNE  skip99
 	XORL DX, DX
 	ADDQ $0x10, a_starts+16(FP)
 
-skip87:
+skip99:
 	SUBQ $0x02, a_rows+48(FP)
 	JGT  rows1
 	CMPQ a_stream+96(FP), $0x00
-	JEQ  skip88
+	JEQ  skip100
 	SFENCE
 
-skip88:
+skip100:
 	MOVB $0x01, AL
 	MOVB AL, ret+160(FP)
 	VZEROUPPER
 	RET
+
+rare8:
+	BTRL $0x1f, R14
+	SUBQ CX, R12
+	ADDQ a_x+8(FP), R12
+	XORL R13, R13
+	JMP  placed7
+
+rare25:
+	BTRL $0x1f, R14
+	SUBQ CX, R12
+	ADDQ a_x+8(FP), R12
+	XORL R13, R13
+	JMP  placed24
+
+rare42:
+	BTRL $0x1f, R14
+	SUBQ CX, R12
+	ADDQ a_x+8(FP), R12
+	XORL R13, R13
+	JMP  placed41
+
+rare59:
+	BTRL $0x1f, R14
+	SUBQ CX, R12
+	ADDQ a_x+8(FP), R12
+	XORL R13, R13
+	JMP  placed58
+
+rare76:
+	BTRL $0x1f, R14
+	SUBQ CX, R12
+	ADDQ a_x+8(FP), R12
+	XORL R13, R13
+	JMP  placed75
+
+rare91:
+	BTRL $0x1f, R14
+	SUBQ CX, R12
+	ADDQ a_x+8(FP), R12
+	XORL R13, R13
+	JMP  placed90
 
 // func csrVectorFloat64Complex128AVX2(a struct{y *byte; x *byte; starts *byte; index *byte; val *byte; first int; rows int; width int; stride int; cols int; entries int; ahead int; stream int; turns int; adds int; alpha64 float64; alphaImag64 float64; beta64 float64; alpha32 float32; alphaImag32 float32; beta32 float32}) bool
 // Requires: AVX, AVX2, FMA3, MMX+
@@ -22288,7 +25094,7 @@ broken:
 
 // func slicedVectorFloat64Complex128AVX2(a struct{y *byte; x *byte; starts *byte; index *byte; val *byte; first int; rows int; width int; stride int; cols int; entries int; ahead int; stream int; turns int; adds int; alpha64 float64; alphaImag64 float64; beta64 float64; alpha32 float32; alphaImag32 float32; beta32 float32}) bool
 // Requires: AVX, AVX2, BMI2, FMA3, MMX+, POPCNT
-TEXT ·slicedVectorFloat64Complex128AVX2(SB), NOSPLIT, $0-161
+TEXT ·slicedVectorFloat64Complex128AVX2(SB), NOSPLIT, $64-161
 	MOVQ    a_y+0(FP), AX
 	MOVQ    a_first+40(FP), CX
 	IMULQ   a_stride+64(FP), CX
@@ -22326,14 +25132,16 @@ loop4:
 	TESTL       SI, SI
 	JEQ         slot5
 	MOVLQSX     (R9), R11
+	MOVL        12(R9), R12
+	TESTL       R12, R12
+	JS          rare6
 	LEAQ        (R11)(R11*1), R11
 	LEAQ        (CX)(R11*8), R11
-	MOVL        12(R9), R12
 	LEAQ        (R8)(R12*8), R12
 	CMPL        SI, $0x0000ffff
-	JEQ         skip7
+	JEQ         skip8
 	CMPL        8(R9), $0x00
-	JEQ         skip9
+	JEQ         skip10
 	RORXL       $0x1b, SI, R13
 	ANDL        $0x00000060, R13
 	VMOVUPS     (DI)(R13*1), Y12
@@ -22422,9 +25230,9 @@ loop4:
 	VFMADD231PD Y10, Y8, Y7
 	POPCNTL     SI, SI
 	LEAQ        (R12)(SI*8), R12
-	JMP         join8
+	JMP         join9
 
-skip9:
+skip10:
 	VBROADCASTSD (R12), Y8
 	VUNPCKLPD    Y8, Y8, Y13
 	RORXL        $0x1b, SI, R12
@@ -22476,12 +25284,12 @@ skip9:
 	VMASKMOVPS   224(R11), Y12, Y10
 	VFMADD231PD  Y10, Y8, Y7
 
-join8:
-	JMP join6
+join9:
+	JMP join7
 
-skip7:
+skip8:
 	CMPL        8(R9), $0x00
-	JEQ         skip11
+	JEQ         skip12
 	VMOVUPS     (R12), X8
 	VPERMPS     Y8, Y15, Y8
 	VFMADD231PD (R11), Y8, Y0
@@ -22506,9 +25314,9 @@ skip7:
 	VMOVUPS     112(R12), X8
 	VPERMPS     Y8, Y15, Y8
 	VFMADD231PD 224(R11), Y8, Y7
-	JMP         join10
+	JMP         join11
 
-skip11:
+skip12:
 	VBROADCASTSD (R12), Y8
 	VFMADD231PD  (R11), Y8, Y0
 	VFMADD231PD  32(R11), Y8, Y1
@@ -22519,8 +25327,8 @@ skip11:
 	VFMADD231PD  192(R11), Y8, Y6
 	VFMADD231PD  224(R11), Y8, Y7
 
-join10:
-join6:
+join11:
+join7:
 slot5:
 	ADDQ $0x10, R9
 	CMPQ R9, R10
@@ -22529,7 +25337,7 @@ slot5:
 skip3:
 	VBROADCASTSD   a_alpha64+120(FP), Y8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip13
+	JEQ            skip14
 	VBROADCASTSD   a_alphaImag64+128(FP), Y9
 	VSHUFPS        $0x4e, Y0, Y0, Y11
 	VMULPD         Y9, Y11, Y11
@@ -22555,9 +25363,9 @@ skip3:
 	VSHUFPS        $0x4e, Y7, Y7, Y11
 	VMULPD         Y9, Y11, Y11
 	VFMADDSUB213PD Y11, Y8, Y7
-	JMP            join12
+	JMP            join13
 
-skip13:
+skip14:
 	VMULPD Y8, Y0, Y0
 	VMULPD Y8, Y1, Y1
 	VMULPD Y8, Y2, Y2
@@ -22567,11 +25375,11 @@ skip13:
 	VMULPD Y8, Y6, Y6
 	VMULPD Y8, Y7, Y7
 
-join12:
+join13:
 	CMPQ     BX, $0x00000100
 	JLT      short2
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip15
+	JEQ      skip16
 	VMOVNTPS Y0, (AX)
 	VMOVNTPS Y1, 32(AX)
 	VMOVNTPS Y2, 64(AX)
@@ -22580,11 +25388,11 @@ join12:
 	VMOVNTPS Y5, 160(AX)
 	VMOVNTPS Y6, 192(AX)
 	VMOVNTPS Y7, 224(AX)
-	JMP      join14
+	JMP      join15
 
-skip15:
+skip16:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip16
+	JEQ          skip17
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMOVUPS      (AX), Y10
 	VFMADD231PD  Y10, Y8, Y0
@@ -22603,7 +25411,7 @@ skip15:
 	VMOVUPS      224(AX), Y10
 	VFMADD231PD  Y10, Y8, Y7
 
-skip16:
+skip17:
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 	VMOVUPS Y2, 64(AX)
@@ -22613,7 +25421,7 @@ skip16:
 	VMOVUPS Y6, 192(AX)
 	VMOVUPS Y7, 224(AX)
 
-join14:
+join15:
 	ADDQ   $0x00000100, CX
 	ADDQ   $0x00000100, AX
 	SUBQ   $0x00000100, BX
@@ -22636,25 +25444,26 @@ join14:
 	SHLQ   $0x04, R10
 	ADDQ   a_index+24(FP), R10
 	CMPQ   R9, R10
-	JGE    skip17
+	JGE    skip18
 
-loop18:
+loop19:
 	MOVWLZX     6(R9), SI
 	TESTL       SI, SI
-	JEQ         slot19
+	JEQ         slot20
 	MOVQ        $0x0000ffff, R11
 	MOVLQSX     (R9), R12
-	LEAQ        (R12)(R12*1), R12
-	LEAQ        (CX)(R12*8), R12
 	MOVL        8(R9), R13
 	ANDL        R11, R13
 	POPCNTL     R13, R13
 	ADDL        12(R9), R13
+	JS          rare21
+	LEAQ        (R12)(R12*1), R11
+	LEAQ        (CX)(R11*8), R12
 	LEAQ        (R8)(R13*8), R11
 	CMPL        SI, $0x0000ffff
-	JEQ         skip21
-	CMPL        8(R9), $0x00
 	JEQ         skip23
+	CMPL        8(R9), $0x00
+	JEQ         skip25
 	RORXL       $0x1b, SI, R13
 	ANDL        $0x00000060, R13
 	VMOVUPS     (DI)(R13*1), Y12
@@ -22743,9 +25552,9 @@ loop18:
 	VFMADD231PD Y10, Y8, Y7
 	POPCNTL     SI, SI
 	LEAQ        (R11)(SI*8), R11
-	JMP         join22
+	JMP         join24
 
-skip23:
+skip25:
 	VBROADCASTSD (R11), Y8
 	VUNPCKLPD    Y8, Y8, Y13
 	RORXL        $0x1b, SI, R11
@@ -22797,12 +25606,12 @@ skip23:
 	VMASKMOVPS   224(R12), Y12, Y10
 	VFMADD231PD  Y10, Y8, Y7
 
-join22:
-	JMP join20
+join24:
+	JMP join22
 
-skip21:
+skip23:
 	CMPL        8(R9), $0x00
-	JEQ         skip25
+	JEQ         skip27
 	VMOVUPS     (R11), X8
 	VPERMPS     Y8, Y15, Y8
 	VFMADD231PD (R12), Y8, Y0
@@ -22827,9 +25636,9 @@ skip21:
 	VMOVUPS     112(R11), X8
 	VPERMPS     Y8, Y15, Y8
 	VFMADD231PD 224(R12), Y8, Y7
-	JMP         join24
+	JMP         join26
 
-skip25:
+skip27:
 	VBROADCASTSD (R11), Y8
 	VFMADD231PD  (R12), Y8, Y0
 	VFMADD231PD  32(R12), Y8, Y1
@@ -22840,17 +25649,17 @@ skip25:
 	VFMADD231PD  192(R12), Y8, Y6
 	VFMADD231PD  224(R12), Y8, Y7
 
-join24:
-join20:
-slot19:
+join26:
+join22:
+slot20:
 	ADDQ $0x10, R9
 	CMPQ R9, R10
-	JLT  loop18
+	JLT  loop19
 
-skip17:
+skip18:
 	VBROADCASTSD   a_alpha64+120(FP), Y8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip27
+	JEQ            skip29
 	VBROADCASTSD   a_alphaImag64+128(FP), Y9
 	VSHUFPS        $0x4e, Y0, Y0, Y11
 	VMULPD         Y9, Y11, Y11
@@ -22876,9 +25685,9 @@ skip17:
 	VSHUFPS        $0x4e, Y7, Y7, Y11
 	VMULPD         Y9, Y11, Y11
 	VFMADDSUB213PD Y11, Y8, Y7
-	JMP            join26
+	JMP            join28
 
-skip27:
+skip29:
 	VMULPD Y8, Y0, Y0
 	VMULPD Y8, Y1, Y1
 	VMULPD Y8, Y2, Y2
@@ -22888,11 +25697,11 @@ skip27:
 	VMULPD Y8, Y6, Y6
 	VMULPD Y8, Y7, Y7
 
-join26:
+join28:
 	CMPQ     BX, $0x00000100
 	JLT      short2
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip29
+	JEQ      skip31
 	VMOVNTPS Y0, (AX)
 	VMOVNTPS Y1, 32(AX)
 	VMOVNTPS Y2, 64(AX)
@@ -22901,11 +25710,11 @@ join26:
 	VMOVNTPS Y5, 160(AX)
 	VMOVNTPS Y6, 192(AX)
 	VMOVNTPS Y7, 224(AX)
-	JMP      join28
+	JMP      join30
 
-skip29:
+skip31:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip30
+	JEQ          skip32
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMOVUPS      (AX), Y10
 	VFMADD231PD  Y10, Y8, Y0
@@ -22924,7 +25733,7 @@ skip29:
 	VMOVUPS      224(AX), Y10
 	VFMADD231PD  Y10, Y8, Y7
 
-skip30:
+skip32:
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 	VMOVUPS Y2, 64(AX)
@@ -22934,7 +25743,7 @@ skip30:
 	VMOVUPS Y6, 192(AX)
 	VMOVUPS Y7, 224(AX)
 
-join28:
+join30:
 	ADDQ $0x00000100, CX
 	ADDQ $0x00000100, AX
 	SUBQ $0x00000100, BX
@@ -22949,184 +25758,496 @@ short2:
 	SUBQ         CX, DX
 	VMOVUPS      32(DX), Y13
 	SUBQ         $0x20, BX
-	JGE          skip31
+	JGE          skip33
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip32
+	JEQ          skip34
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMASKMOVPS   (AX), Y13, Y10
 	VFMADD231PD  Y10, Y8, Y0
 
-skip32:
+skip34:
 	VMASKMOVPS Y0, Y13, (AX)
 	JMP        fence
 
-skip31:
+skip33:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip33
+	JEQ          skip35
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMOVUPS      (AX), Y10
 	VFMADD231PD  Y10, Y8, Y0
 
-skip33:
+skip35:
 	VMOVUPS      Y0, (AX)
 	SUBQ         $0x20, BX
-	JGE          skip34
+	JGE          skip36
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip35
+	JEQ          skip37
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMASKMOVPS   32(AX), Y13, Y10
 	VFMADD231PD  Y10, Y8, Y1
 
-skip35:
+skip37:
 	VMASKMOVPS Y1, Y13, 32(AX)
 	JMP        fence
 
-skip34:
+skip36:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip36
+	JEQ          skip38
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMOVUPS      32(AX), Y10
 	VFMADD231PD  Y10, Y8, Y1
 
-skip36:
+skip38:
 	VMOVUPS      Y1, 32(AX)
 	SUBQ         $0x20, BX
-	JGE          skip37
+	JGE          skip39
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip38
+	JEQ          skip40
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMASKMOVPS   64(AX), Y13, Y10
 	VFMADD231PD  Y10, Y8, Y2
 
-skip38:
+skip40:
 	VMASKMOVPS Y2, Y13, 64(AX)
 	JMP        fence
 
-skip37:
+skip39:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip39
+	JEQ          skip41
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMOVUPS      64(AX), Y10
 	VFMADD231PD  Y10, Y8, Y2
 
-skip39:
+skip41:
 	VMOVUPS      Y2, 64(AX)
 	SUBQ         $0x20, BX
-	JGE          skip40
+	JGE          skip42
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip41
+	JEQ          skip43
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMASKMOVPS   96(AX), Y13, Y10
 	VFMADD231PD  Y10, Y8, Y3
 
-skip41:
+skip43:
 	VMASKMOVPS Y3, Y13, 96(AX)
 	JMP        fence
 
-skip40:
+skip42:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip42
+	JEQ          skip44
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMOVUPS      96(AX), Y10
 	VFMADD231PD  Y10, Y8, Y3
 
-skip42:
+skip44:
 	VMOVUPS      Y3, 96(AX)
 	SUBQ         $0x20, BX
-	JGE          skip43
+	JGE          skip45
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip44
+	JEQ          skip46
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMASKMOVPS   128(AX), Y13, Y10
 	VFMADD231PD  Y10, Y8, Y4
 
-skip44:
+skip46:
 	VMASKMOVPS Y4, Y13, 128(AX)
 	JMP        fence
 
-skip43:
+skip45:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip45
+	JEQ          skip47
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMOVUPS      128(AX), Y10
 	VFMADD231PD  Y10, Y8, Y4
 
-skip45:
+skip47:
 	VMOVUPS      Y4, 128(AX)
 	SUBQ         $0x20, BX
-	JGE          skip46
+	JGE          skip48
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip47
+	JEQ          skip49
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMASKMOVPS   160(AX), Y13, Y10
 	VFMADD231PD  Y10, Y8, Y5
 
-skip47:
+skip49:
 	VMASKMOVPS Y5, Y13, 160(AX)
 	JMP        fence
 
-skip46:
+skip48:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip48
+	JEQ          skip50
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMOVUPS      160(AX), Y10
 	VFMADD231PD  Y10, Y8, Y5
 
-skip48:
+skip50:
 	VMOVUPS      Y5, 160(AX)
 	SUBQ         $0x20, BX
-	JGE          skip49
+	JGE          skip51
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip50
+	JEQ          skip52
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMASKMOVPS   192(AX), Y13, Y10
 	VFMADD231PD  Y10, Y8, Y6
 
-skip50:
+skip52:
 	VMASKMOVPS Y6, Y13, 192(AX)
 	JMP        fence
 
-skip49:
+skip51:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip51
+	JEQ          skip53
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMOVUPS      192(AX), Y10
 	VFMADD231PD  Y10, Y8, Y6
 
-skip51:
+skip53:
 	VMOVUPS      Y6, 192(AX)
 	SUBQ         $0x20, BX
-	JGE          skip52
+	JGE          skip54
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip53
+	JEQ          skip55
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMASKMOVPS   224(AX), Y13, Y10
 	VFMADD231PD  Y10, Y8, Y7
 
-skip53:
+skip55:
 	VMASKMOVPS Y7, Y13, 224(AX)
 	JMP        fence
 
-skip52:
+skip54:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip54
+	JEQ          skip56
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMOVUPS      224(AX), Y10
 	VFMADD231PD  Y10, Y8, Y7
 
-skip54:
+skip56:
 	VMOVUPS Y7, 224(AX)
 
 fence:
 	CMPQ a_stream+96(FP), $0x00
-	JEQ  skip55
+	JEQ  skip57
 	SFENCE
 
-skip55:
+skip57:
 	MOVB $0x01, AL
 	MOVB AL, ret+160(FP)
 	VZEROUPPER
 	RET
+
+rare6:
+	BTRL           $0x1f, R12
+	LEAQ           (R8)(R12*8), R12
+	MOVQ           a_x+8(FP), R13
+	LEAQ           (R11)(R11*1), R11
+	VBROADCASTF128 (R13)(R11*8), Y10
+	LEAQ           32(SP), R11
+	ANDQ           $-32, R11
+	VMOVUPS        Y10, (R11)
+	CMPL           8(R9), $0x00
+	JEQ            skip59
+	RORXL          $0x1b, SI, R13
+	ANDL           $0x00000060, R13
+	VMOVUPS        (DI)(R13*1), Y12
+	VMOVUPS        (R12), X8
+	VPERMPS        Y8, Y15, Y8
+	VPERMPS        Y8, Y12, Y8
+	VBLENDVPS      Y12, Y8, Y14, Y8
+	VMASKMOVPS     (R11), Y12, Y10
+	VFMADD231PD    Y10, Y8, Y0
+	POPCNTL        R13, R13
+	LEAQ           (R12)(R13*8), R12
+	RORXL          $0x1d, SI, R13
+	ANDL           $0x00000060, R13
+	VMOVUPS        (DI)(R13*1), Y12
+	VMOVUPS        (R12), X8
+	VPERMPS        Y8, Y15, Y8
+	VPERMPS        Y8, Y12, Y8
+	VBLENDVPS      Y12, Y8, Y14, Y8
+	VMASKMOVPS     (R11), Y12, Y10
+	VFMADD231PD    Y10, Y8, Y1
+	POPCNTL        R13, R13
+	LEAQ           (R12)(R13*8), R12
+	RORXL          $0x1f, SI, R13
+	ANDL           $0x00000060, R13
+	VMOVUPS        (DI)(R13*1), Y12
+	VMOVUPS        (R12), X8
+	VPERMPS        Y8, Y15, Y8
+	VPERMPS        Y8, Y12, Y8
+	VBLENDVPS      Y12, Y8, Y14, Y8
+	VMASKMOVPS     (R11), Y12, Y10
+	VFMADD231PD    Y10, Y8, Y2
+	POPCNTL        R13, R13
+	LEAQ           (R12)(R13*8), R12
+	RORXL          $0x01, SI, R13
+	ANDL           $0x00000060, R13
+	VMOVUPS        (DI)(R13*1), Y12
+	VMOVUPS        (R12), X8
+	VPERMPS        Y8, Y15, Y8
+	VPERMPS        Y8, Y12, Y8
+	VBLENDVPS      Y12, Y8, Y14, Y8
+	VMASKMOVPS     (R11), Y12, Y10
+	VFMADD231PD    Y10, Y8, Y3
+	POPCNTL        R13, R13
+	LEAQ           (R12)(R13*8), R12
+	RORXL          $0x03, SI, R13
+	ANDL           $0x00000060, R13
+	VMOVUPS        (DI)(R13*1), Y12
+	VMOVUPS        (R12), X8
+	VPERMPS        Y8, Y15, Y8
+	VPERMPS        Y8, Y12, Y8
+	VBLENDVPS      Y12, Y8, Y14, Y8
+	VMASKMOVPS     (R11), Y12, Y10
+	VFMADD231PD    Y10, Y8, Y4
+	POPCNTL        R13, R13
+	LEAQ           (R12)(R13*8), R12
+	RORXL          $0x05, SI, R13
+	ANDL           $0x00000060, R13
+	VMOVUPS        (DI)(R13*1), Y12
+	VMOVUPS        (R12), X8
+	VPERMPS        Y8, Y15, Y8
+	VPERMPS        Y8, Y12, Y8
+	VBLENDVPS      Y12, Y8, Y14, Y8
+	VMASKMOVPS     (R11), Y12, Y10
+	VFMADD231PD    Y10, Y8, Y5
+	POPCNTL        R13, R13
+	LEAQ           (R12)(R13*8), R12
+	RORXL          $0x07, SI, R13
+	ANDL           $0x00000060, R13
+	VMOVUPS        (DI)(R13*1), Y12
+	VMOVUPS        (R12), X8
+	VPERMPS        Y8, Y15, Y8
+	VPERMPS        Y8, Y12, Y8
+	VBLENDVPS      Y12, Y8, Y14, Y8
+	VMASKMOVPS     (R11), Y12, Y10
+	VFMADD231PD    Y10, Y8, Y6
+	POPCNTL        R13, R13
+	LEAQ           (R12)(R13*8), R12
+	RORXL          $0x09, SI, SI
+	ANDL           $0x00000060, SI
+	VMOVUPS        (DI)(SI*1), Y12
+	VMOVUPS        (R12), X8
+	VPERMPS        Y8, Y15, Y8
+	VPERMPS        Y8, Y12, Y8
+	VBLENDVPS      Y12, Y8, Y14, Y8
+	VMASKMOVPS     (R11), Y12, Y10
+	VFMADD231PD    Y10, Y8, Y7
+	POPCNTL        SI, SI
+	LEAQ           (R12)(SI*8), R12
+	JMP            join58
+
+skip59:
+	VBROADCASTSD (R12), Y8
+	VUNPCKLPD    Y8, Y8, Y13
+	RORXL        $0x1b, SI, R12
+	ANDL         $0x00000060, R12
+	VMOVUPS      (DI)(R12*1), Y12
+	VBLENDVPS    Y12, Y13, Y14, Y8
+	VMASKMOVPS   (R11), Y12, Y10
+	VFMADD231PD  Y10, Y8, Y0
+	RORXL        $0x1d, SI, R12
+	ANDL         $0x00000060, R12
+	VMOVUPS      (DI)(R12*1), Y12
+	VBLENDVPS    Y12, Y13, Y14, Y8
+	VMASKMOVPS   (R11), Y12, Y10
+	VFMADD231PD  Y10, Y8, Y1
+	RORXL        $0x1f, SI, R12
+	ANDL         $0x00000060, R12
+	VMOVUPS      (DI)(R12*1), Y12
+	VBLENDVPS    Y12, Y13, Y14, Y8
+	VMASKMOVPS   (R11), Y12, Y10
+	VFMADD231PD  Y10, Y8, Y2
+	RORXL        $0x01, SI, R12
+	ANDL         $0x00000060, R12
+	VMOVUPS      (DI)(R12*1), Y12
+	VBLENDVPS    Y12, Y13, Y14, Y8
+	VMASKMOVPS   (R11), Y12, Y10
+	VFMADD231PD  Y10, Y8, Y3
+	RORXL        $0x03, SI, R12
+	ANDL         $0x00000060, R12
+	VMOVUPS      (DI)(R12*1), Y12
+	VBLENDVPS    Y12, Y13, Y14, Y8
+	VMASKMOVPS   (R11), Y12, Y10
+	VFMADD231PD  Y10, Y8, Y4
+	RORXL        $0x05, SI, R12
+	ANDL         $0x00000060, R12
+	VMOVUPS      (DI)(R12*1), Y12
+	VBLENDVPS    Y12, Y13, Y14, Y8
+	VMASKMOVPS   (R11), Y12, Y10
+	VFMADD231PD  Y10, Y8, Y5
+	RORXL        $0x07, SI, R12
+	ANDL         $0x00000060, R12
+	VMOVUPS      (DI)(R12*1), Y12
+	VBLENDVPS    Y12, Y13, Y14, Y8
+	VMASKMOVPS   (R11), Y12, Y10
+	VFMADD231PD  Y10, Y8, Y6
+	RORXL        $0x09, SI, SI
+	ANDL         $0x00000060, SI
+	VMOVUPS      (DI)(SI*1), Y12
+	VBLENDVPS    Y12, Y13, Y14, Y8
+	VMASKMOVPS   (R11), Y12, Y10
+	VFMADD231PD  Y10, Y8, Y7
+
+join58:
+	JMP slot5
+
+rare21:
+	BTRL           $0x1f, R13
+	LEAQ           (R8)(R13*8), R11
+	MOVQ           a_x+8(FP), R13
+	LEAQ           (R12)(R12*1), R12
+	VBROADCASTF128 (R13)(R12*8), Y10
+	LEAQ           32(SP), R12
+	ANDQ           $-32, R12
+	VMOVUPS        Y10, (R12)
+	CMPL           8(R9), $0x00
+	JEQ            skip61
+	RORXL          $0x1b, SI, R13
+	ANDL           $0x00000060, R13
+	VMOVUPS        (DI)(R13*1), Y12
+	VMOVUPS        (R11), X8
+	VPERMPS        Y8, Y15, Y8
+	VPERMPS        Y8, Y12, Y8
+	VBLENDVPS      Y12, Y8, Y14, Y8
+	VMASKMOVPS     (R12), Y12, Y10
+	VFMADD231PD    Y10, Y8, Y0
+	POPCNTL        R13, R13
+	LEAQ           (R11)(R13*8), R11
+	RORXL          $0x1d, SI, R13
+	ANDL           $0x00000060, R13
+	VMOVUPS        (DI)(R13*1), Y12
+	VMOVUPS        (R11), X8
+	VPERMPS        Y8, Y15, Y8
+	VPERMPS        Y8, Y12, Y8
+	VBLENDVPS      Y12, Y8, Y14, Y8
+	VMASKMOVPS     (R12), Y12, Y10
+	VFMADD231PD    Y10, Y8, Y1
+	POPCNTL        R13, R13
+	LEAQ           (R11)(R13*8), R11
+	RORXL          $0x1f, SI, R13
+	ANDL           $0x00000060, R13
+	VMOVUPS        (DI)(R13*1), Y12
+	VMOVUPS        (R11), X8
+	VPERMPS        Y8, Y15, Y8
+	VPERMPS        Y8, Y12, Y8
+	VBLENDVPS      Y12, Y8, Y14, Y8
+	VMASKMOVPS     (R12), Y12, Y10
+	VFMADD231PD    Y10, Y8, Y2
+	POPCNTL        R13, R13
+	LEAQ           (R11)(R13*8), R11
+	RORXL          $0x01, SI, R13
+	ANDL           $0x00000060, R13
+	VMOVUPS        (DI)(R13*1), Y12
+	VMOVUPS        (R11), X8
+	VPERMPS        Y8, Y15, Y8
+	VPERMPS        Y8, Y12, Y8
+	VBLENDVPS      Y12, Y8, Y14, Y8
+	VMASKMOVPS     (R12), Y12, Y10
+	VFMADD231PD    Y10, Y8, Y3
+	POPCNTL        R13, R13
+	LEAQ           (R11)(R13*8), R11
+	RORXL          $0x03, SI, R13
+	ANDL           $0x00000060, R13
+	VMOVUPS        (DI)(R13*1), Y12
+	VMOVUPS        (R11), X8
+	VPERMPS        Y8, Y15, Y8
+	VPERMPS        Y8, Y12, Y8
+	VBLENDVPS      Y12, Y8, Y14, Y8
+	VMASKMOVPS     (R12), Y12, Y10
+	VFMADD231PD    Y10, Y8, Y4
+	POPCNTL        R13, R13
+	LEAQ           (R11)(R13*8), R11
+	RORXL          $0x05, SI, R13
+	ANDL           $0x00000060, R13
+	VMOVUPS        (DI)(R13*1), Y12
+	VMOVUPS        (R11), X8
+	VPERMPS        Y8, Y15, Y8
+	VPERMPS        Y8, Y12, Y8
+	VBLENDVPS      Y12, Y8, Y14, Y8
+	VMASKMOVPS     (R12), Y12, Y10
+	VFMADD231PD    Y10, Y8, Y5
+	POPCNTL        R13, R13
+	LEAQ           (R11)(R13*8), R11
+	RORXL          $0x07, SI, R13
+	ANDL           $0x00000060, R13
+	VMOVUPS        (DI)(R13*1), Y12
+	VMOVUPS        (R11), X8
+	VPERMPS        Y8, Y15, Y8
+	VPERMPS        Y8, Y12, Y8
+	VBLENDVPS      Y12, Y8, Y14, Y8
+	VMASKMOVPS     (R12), Y12, Y10
+	VFMADD231PD    Y10, Y8, Y6
+	POPCNTL        R13, R13
+	LEAQ           (R11)(R13*8), R11
+	RORXL          $0x09, SI, SI
+	ANDL           $0x00000060, SI
+	VMOVUPS        (DI)(SI*1), Y12
+	VMOVUPS        (R11), X8
+	VPERMPS        Y8, Y15, Y8
+	VPERMPS        Y8, Y12, Y8
+	VBLENDVPS      Y12, Y8, Y14, Y8
+	VMASKMOVPS     (R12), Y12, Y10
+	VFMADD231PD    Y10, Y8, Y7
+	POPCNTL        SI, SI
+	LEAQ           (R11)(SI*8), R11
+	JMP            join60
+
+skip61:
+	VBROADCASTSD (R11), Y8
+	VUNPCKLPD    Y8, Y8, Y13
+	RORXL        $0x1b, SI, R11
+	ANDL         $0x00000060, R11
+	VMOVUPS      (DI)(R11*1), Y12
+	VBLENDVPS    Y12, Y13, Y14, Y8
+	VMASKMOVPS   (R12), Y12, Y10
+	VFMADD231PD  Y10, Y8, Y0
+	RORXL        $0x1d, SI, R11
+	ANDL         $0x00000060, R11
+	VMOVUPS      (DI)(R11*1), Y12
+	VBLENDVPS    Y12, Y13, Y14, Y8
+	VMASKMOVPS   (R12), Y12, Y10
+	VFMADD231PD  Y10, Y8, Y1
+	RORXL        $0x1f, SI, R11
+	ANDL         $0x00000060, R11
+	VMOVUPS      (DI)(R11*1), Y12
+	VBLENDVPS    Y12, Y13, Y14, Y8
+	VMASKMOVPS   (R12), Y12, Y10
+	VFMADD231PD  Y10, Y8, Y2
+	RORXL        $0x01, SI, R11
+	ANDL         $0x00000060, R11
+	VMOVUPS      (DI)(R11*1), Y12
+	VBLENDVPS    Y12, Y13, Y14, Y8
+	VMASKMOVPS   (R12), Y12, Y10
+	VFMADD231PD  Y10, Y8, Y3
+	RORXL        $0x03, SI, R11
+	ANDL         $0x00000060, R11
+	VMOVUPS      (DI)(R11*1), Y12
+	VBLENDVPS    Y12, Y13, Y14, Y8
+	VMASKMOVPS   (R12), Y12, Y10
+	VFMADD231PD  Y10, Y8, Y4
+	RORXL        $0x05, SI, R11
+	ANDL         $0x00000060, R11
+	VMOVUPS      (DI)(R11*1), Y12
+	VBLENDVPS    Y12, Y13, Y14, Y8
+	VMASKMOVPS   (R12), Y12, Y10
+	VFMADD231PD  Y10, Y8, Y5
+	RORXL        $0x07, SI, R11
+	ANDL         $0x00000060, R11
+	VMOVUPS      (DI)(R11*1), Y12
+	VBLENDVPS    Y12, Y13, Y14, Y8
+	VMASKMOVPS   (R12), Y12, Y10
+	VFMADD231PD  Y10, Y8, Y6
+	RORXL        $0x09, SI, SI
+	ANDL         $0x00000060, SI
+	VMOVUPS      (DI)(SI*1), Y12
+	VBLENDVPS    Y12, Y13, Y14, Y8
+	VMASKMOVPS   (R12), Y12, Y10
+	VFMADD231PD  Y10, Y8, Y7
+
+join60:
+	JMP slot20
 
 // func csrVectorComplex128Complex128AVX2(a struct{y *byte; x *byte; starts *byte; index *byte; val *byte; first int; rows int; width int; stride int; cols int; entries int; ahead int; stream int; turns int; adds int; alpha64 float64; alphaImag64 float64; beta64 float64; alpha32 float32; alphaImag32 float32; beta32 float32}) bool
 // Requires: AVX, FMA3, MMX+
@@ -24292,7 +27413,7 @@ broken:
 
 // func slicedVectorComplex128Complex128AVX2(a struct{y *byte; x *byte; starts *byte; index *byte; val *byte; first int; rows int; width int; stride int; cols int; entries int; ahead int; stream int; turns int; adds int; alpha64 float64; alphaImag64 float64; beta64 float64; alpha32 float32; alphaImag32 float32; beta32 float32}) bool
 // Requires: AVX, AVX2, BMI2, FMA3, MMX+, POPCNT
-TEXT ·slicedVectorComplex128Complex128AVX2(SB), NOSPLIT, $0-161
+TEXT ·slicedVectorComplex128Complex128AVX2(SB), NOSPLIT, $64-161
 	MOVQ   a_y+0(FP), AX
 	MOVQ   a_first+40(FP), CX
 	IMULQ  a_stride+64(FP), CX
@@ -24330,15 +27451,17 @@ loop4:
 	TESTL          SI, SI
 	JEQ            slot5
 	MOVLQSX        (R9), R11
+	MOVL           12(R9), R12
+	TESTL          R12, R12
+	JS             rare6
 	LEAQ           (R11)(R11*1), R11
 	LEAQ           (CX)(R11*8), R11
-	MOVL           12(R9), R12
 	LEAQ           (R12)(R12*1), R12
 	LEAQ           (R8)(R12*8), R12
 	CMPL           SI, $0x0000ffff
-	JEQ            skip7
+	JEQ            skip8
 	CMPL           8(R9), $0x00
-	JEQ            skip9
+	JEQ            skip10
 	RORXL          $0x1b, SI, R13
 	ANDL           $0x00000060, R13
 	VMOVUPS        (DI)(R13*1), Y12
@@ -24459,9 +27582,9 @@ loop4:
 	POPCNTL        SI, SI
 	LEAQ           (SI)(SI*1), SI
 	LEAQ           (R12)(SI*8), R12
-	JMP            join8
+	JMP            join9
 
-skip9:
+skip10:
 	VBROADCASTSD   (R12), Y8
 	VBROADCASTSD   8(R12), Y9
 	VUNPCKLPD      Y9, Y8, Y13
@@ -24546,12 +27669,12 @@ skip9:
 	VFMADDSUB231PD Y11, Y9, Y7
 	VFMADDSUB231PD Y10, Y8, Y7
 
-join8:
-	JMP join6
+join9:
+	JMP join7
 
-skip7:
+skip8:
 	CMPL           8(R9), $0x00
-	JEQ            skip11
+	JEQ            skip12
 	VMOVUPS        (R12), Y8
 	VUNPCKHPD      Y8, Y8, Y9
 	VMOVDDUP       Y8, Y8
@@ -24608,9 +27731,9 @@ skip7:
 	VSHUFPS        $0x4e, Y10, Y10, Y11
 	VFMADDSUB231PD Y11, Y9, Y7
 	VFMADDSUB231PD Y10, Y8, Y7
-	JMP            join10
+	JMP            join11
 
-skip11:
+skip12:
 	VBROADCASTSD   (R12), Y8
 	VBROADCASTSD   8(R12), Y9
 	VMOVUPS        (R11), Y10
@@ -24646,8 +27769,8 @@ skip11:
 	VFMADDSUB231PD Y11, Y9, Y7
 	VFMADDSUB231PD Y10, Y8, Y7
 
-join10:
-join6:
+join11:
+join7:
 slot5:
 	ADDQ $0x10, R9
 	CMPQ R9, R10
@@ -24656,7 +27779,7 @@ slot5:
 skip3:
 	VBROADCASTSD   a_alpha64+120(FP), Y8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip13
+	JEQ            skip14
 	VBROADCASTSD   a_alphaImag64+128(FP), Y9
 	VSHUFPS        $0x4e, Y0, Y0, Y11
 	VMULPD         Y9, Y11, Y11
@@ -24682,9 +27805,9 @@ skip3:
 	VSHUFPS        $0x4e, Y7, Y7, Y11
 	VMULPD         Y9, Y11, Y11
 	VFMADDSUB213PD Y11, Y8, Y7
-	JMP            join12
+	JMP            join13
 
-skip13:
+skip14:
 	VMULPD Y8, Y0, Y0
 	VMULPD Y8, Y1, Y1
 	VMULPD Y8, Y2, Y2
@@ -24694,11 +27817,11 @@ skip13:
 	VMULPD Y8, Y6, Y6
 	VMULPD Y8, Y7, Y7
 
-join12:
+join13:
 	CMPQ     BX, $0x00000100
 	JLT      short2
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip15
+	JEQ      skip16
 	VMOVNTPS Y0, (AX)
 	VMOVNTPS Y1, 32(AX)
 	VMOVNTPS Y2, 64(AX)
@@ -24707,11 +27830,11 @@ join12:
 	VMOVNTPS Y5, 160(AX)
 	VMOVNTPS Y6, 192(AX)
 	VMOVNTPS Y7, 224(AX)
-	JMP      join14
+	JMP      join15
 
-skip15:
+skip16:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip16
+	JEQ          skip17
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMOVUPS      (AX), Y10
 	VFMADD231PD  Y10, Y8, Y0
@@ -24730,7 +27853,7 @@ skip15:
 	VMOVUPS      224(AX), Y10
 	VFMADD231PD  Y10, Y8, Y7
 
-skip16:
+skip17:
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 	VMOVUPS Y2, 64(AX)
@@ -24740,7 +27863,7 @@ skip16:
 	VMOVUPS Y6, 192(AX)
 	VMOVUPS Y7, 224(AX)
 
-join14:
+join15:
 	ADDQ   $0x00000100, CX
 	ADDQ   $0x00000100, AX
 	SUBQ   $0x00000100, BX
@@ -24764,26 +27887,27 @@ join14:
 	SHLQ   $0x04, R10
 	ADDQ   a_index+24(FP), R10
 	CMPQ   R9, R10
-	JGE    skip17
+	JGE    skip18
 
-loop18:
+loop19:
 	MOVWLZX        6(R9), SI
 	TESTL          SI, SI
-	JEQ            slot19
+	JEQ            slot20
 	MOVQ           $0x0000ffff, R11
 	MOVLQSX        (R9), R12
-	LEAQ           (R12)(R12*1), R12
-	LEAQ           (CX)(R12*8), R12
 	MOVL           8(R9), R13
 	ANDL           R11, R13
 	POPCNTL        R13, R13
 	ADDL           12(R9), R13
+	JS             rare21
+	LEAQ           (R12)(R12*1), R11
+	LEAQ           (CX)(R11*8), R12
 	LEAQ           (R13)(R13*1), R11
 	LEAQ           (R8)(R11*8), R11
 	CMPL           SI, $0x0000ffff
-	JEQ            skip21
-	CMPL           8(R9), $0x00
 	JEQ            skip23
+	CMPL           8(R9), $0x00
+	JEQ            skip25
 	RORXL          $0x1b, SI, R13
 	ANDL           $0x00000060, R13
 	VMOVUPS        (DI)(R13*1), Y12
@@ -24904,9 +28028,9 @@ loop18:
 	POPCNTL        SI, SI
 	LEAQ           (SI)(SI*1), SI
 	LEAQ           (R11)(SI*8), R11
-	JMP            join22
+	JMP            join24
 
-skip23:
+skip25:
 	VBROADCASTSD   (R11), Y8
 	VBROADCASTSD   8(R11), Y9
 	VUNPCKLPD      Y9, Y8, Y13
@@ -24991,12 +28115,12 @@ skip23:
 	VFMADDSUB231PD Y11, Y9, Y7
 	VFMADDSUB231PD Y10, Y8, Y7
 
-join22:
-	JMP join20
+join24:
+	JMP join22
 
-skip21:
+skip23:
 	CMPL           8(R9), $0x00
-	JEQ            skip25
+	JEQ            skip27
 	VMOVUPS        (R11), Y8
 	VUNPCKHPD      Y8, Y8, Y9
 	VMOVDDUP       Y8, Y8
@@ -25053,9 +28177,9 @@ skip21:
 	VSHUFPS        $0x4e, Y10, Y10, Y11
 	VFMADDSUB231PD Y11, Y9, Y7
 	VFMADDSUB231PD Y10, Y8, Y7
-	JMP            join24
+	JMP            join26
 
-skip25:
+skip27:
 	VBROADCASTSD   (R11), Y8
 	VBROADCASTSD   8(R11), Y9
 	VMOVUPS        (R12), Y10
@@ -25091,17 +28215,17 @@ skip25:
 	VFMADDSUB231PD Y11, Y9, Y7
 	VFMADDSUB231PD Y10, Y8, Y7
 
-join24:
-join20:
-slot19:
+join26:
+join22:
+slot20:
 	ADDQ $0x10, R9
 	CMPQ R9, R10
-	JLT  loop18
+	JLT  loop19
 
-skip17:
+skip18:
 	VBROADCASTSD   a_alpha64+120(FP), Y8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip27
+	JEQ            skip29
 	VBROADCASTSD   a_alphaImag64+128(FP), Y9
 	VSHUFPS        $0x4e, Y0, Y0, Y11
 	VMULPD         Y9, Y11, Y11
@@ -25127,9 +28251,9 @@ skip17:
 	VSHUFPS        $0x4e, Y7, Y7, Y11
 	VMULPD         Y9, Y11, Y11
 	VFMADDSUB213PD Y11, Y8, Y7
-	JMP            join26
+	JMP            join28
 
-skip27:
+skip29:
 	VMULPD Y8, Y0, Y0
 	VMULPD Y8, Y1, Y1
 	VMULPD Y8, Y2, Y2
@@ -25139,11 +28263,11 @@ skip27:
 	VMULPD Y8, Y6, Y6
 	VMULPD Y8, Y7, Y7
 
-join26:
+join28:
 	CMPQ     BX, $0x00000100
 	JLT      short2
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip29
+	JEQ      skip31
 	VMOVNTPS Y0, (AX)
 	VMOVNTPS Y1, 32(AX)
 	VMOVNTPS Y2, 64(AX)
@@ -25152,11 +28276,11 @@ join26:
 	VMOVNTPS Y5, 160(AX)
 	VMOVNTPS Y6, 192(AX)
 	VMOVNTPS Y7, 224(AX)
-	JMP      join28
+	JMP      join30
 
-skip29:
+skip31:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip30
+	JEQ          skip32
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMOVUPS      (AX), Y10
 	VFMADD231PD  Y10, Y8, Y0
@@ -25175,7 +28299,7 @@ skip29:
 	VMOVUPS      224(AX), Y10
 	VFMADD231PD  Y10, Y8, Y7
 
-skip30:
+skip32:
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 	VMOVUPS Y2, 64(AX)
@@ -25185,7 +28309,7 @@ skip30:
 	VMOVUPS Y6, 192(AX)
 	VMOVUPS Y7, 224(AX)
 
-join28:
+join30:
 	ADDQ $0x00000100, CX
 	ADDQ $0x00000100, AX
 	SUBQ $0x00000100, BX
@@ -25200,184 +28324,628 @@ short2:
 	SUBQ         CX, DX
 	VMOVUPS      32(DX), Y13
 	SUBQ         $0x20, BX
-	JGE          skip31
+	JGE          skip33
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip32
+	JEQ          skip34
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMASKMOVPS   (AX), Y13, Y10
 	VFMADD231PD  Y10, Y8, Y0
 
-skip32:
+skip34:
 	VMASKMOVPS Y0, Y13, (AX)
 	JMP        fence
 
-skip31:
+skip33:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip33
+	JEQ          skip35
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMOVUPS      (AX), Y10
 	VFMADD231PD  Y10, Y8, Y0
 
-skip33:
+skip35:
 	VMOVUPS      Y0, (AX)
 	SUBQ         $0x20, BX
-	JGE          skip34
+	JGE          skip36
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip35
+	JEQ          skip37
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMASKMOVPS   32(AX), Y13, Y10
 	VFMADD231PD  Y10, Y8, Y1
 
-skip35:
+skip37:
 	VMASKMOVPS Y1, Y13, 32(AX)
 	JMP        fence
 
-skip34:
+skip36:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip36
+	JEQ          skip38
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMOVUPS      32(AX), Y10
 	VFMADD231PD  Y10, Y8, Y1
 
-skip36:
+skip38:
 	VMOVUPS      Y1, 32(AX)
 	SUBQ         $0x20, BX
-	JGE          skip37
+	JGE          skip39
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip38
+	JEQ          skip40
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMASKMOVPS   64(AX), Y13, Y10
 	VFMADD231PD  Y10, Y8, Y2
 
-skip38:
+skip40:
 	VMASKMOVPS Y2, Y13, 64(AX)
 	JMP        fence
 
-skip37:
+skip39:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip39
+	JEQ          skip41
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMOVUPS      64(AX), Y10
 	VFMADD231PD  Y10, Y8, Y2
 
-skip39:
+skip41:
 	VMOVUPS      Y2, 64(AX)
 	SUBQ         $0x20, BX
-	JGE          skip40
+	JGE          skip42
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip41
+	JEQ          skip43
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMASKMOVPS   96(AX), Y13, Y10
 	VFMADD231PD  Y10, Y8, Y3
 
-skip41:
+skip43:
 	VMASKMOVPS Y3, Y13, 96(AX)
 	JMP        fence
 
-skip40:
+skip42:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip42
+	JEQ          skip44
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMOVUPS      96(AX), Y10
 	VFMADD231PD  Y10, Y8, Y3
 
-skip42:
+skip44:
 	VMOVUPS      Y3, 96(AX)
 	SUBQ         $0x20, BX
-	JGE          skip43
+	JGE          skip45
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip44
+	JEQ          skip46
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMASKMOVPS   128(AX), Y13, Y10
 	VFMADD231PD  Y10, Y8, Y4
 
-skip44:
+skip46:
 	VMASKMOVPS Y4, Y13, 128(AX)
 	JMP        fence
 
-skip43:
+skip45:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip45
+	JEQ          skip47
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMOVUPS      128(AX), Y10
 	VFMADD231PD  Y10, Y8, Y4
 
-skip45:
+skip47:
 	VMOVUPS      Y4, 128(AX)
 	SUBQ         $0x20, BX
-	JGE          skip46
+	JGE          skip48
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip47
+	JEQ          skip49
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMASKMOVPS   160(AX), Y13, Y10
 	VFMADD231PD  Y10, Y8, Y5
 
-skip47:
+skip49:
 	VMASKMOVPS Y5, Y13, 160(AX)
 	JMP        fence
 
-skip46:
+skip48:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip48
+	JEQ          skip50
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMOVUPS      160(AX), Y10
 	VFMADD231PD  Y10, Y8, Y5
 
-skip48:
+skip50:
 	VMOVUPS      Y5, 160(AX)
 	SUBQ         $0x20, BX
-	JGE          skip49
+	JGE          skip51
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip50
+	JEQ          skip52
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMASKMOVPS   192(AX), Y13, Y10
 	VFMADD231PD  Y10, Y8, Y6
 
-skip50:
+skip52:
 	VMASKMOVPS Y6, Y13, 192(AX)
 	JMP        fence
 
-skip49:
+skip51:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip51
+	JEQ          skip53
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMOVUPS      192(AX), Y10
 	VFMADD231PD  Y10, Y8, Y6
 
-skip51:
+skip53:
 	VMOVUPS      Y6, 192(AX)
 	SUBQ         $0x20, BX
-	JGE          skip52
+	JGE          skip54
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip53
+	JEQ          skip55
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMASKMOVPS   224(AX), Y13, Y10
 	VFMADD231PD  Y10, Y8, Y7
 
-skip53:
+skip55:
 	VMASKMOVPS Y7, Y13, 224(AX)
 	JMP        fence
 
-skip52:
+skip54:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip54
+	JEQ          skip56
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMOVUPS      224(AX), Y10
 	VFMADD231PD  Y10, Y8, Y7
 
-skip54:
+skip56:
 	VMOVUPS Y7, 224(AX)
 
 fence:
 	CMPQ a_stream+96(FP), $0x00
-	JEQ  skip55
+	JEQ  skip57
 	SFENCE
 
-skip55:
+skip57:
 	MOVB $0x01, AL
 	MOVB AL, ret+160(FP)
 	VZEROUPPER
 	RET
+
+rare6:
+	BTRL           $0x1f, R12
+	LEAQ           (R12)(R12*1), R12
+	LEAQ           (R8)(R12*8), R12
+	MOVQ           a_x+8(FP), R13
+	LEAQ           (R11)(R11*1), R11
+	VBROADCASTF128 (R13)(R11*8), Y10
+	LEAQ           32(SP), R11
+	ANDQ           $-32, R11
+	VMOVUPS        Y10, (R11)
+	CMPL           8(R9), $0x00
+	JEQ            skip59
+	RORXL          $0x1b, SI, R13
+	ANDL           $0x00000060, R13
+	VMOVUPS        (DI)(R13*1), Y12
+	VMOVUPS        (R12), Y8
+	VPERMPS        Y8, Y12, Y8
+	VBLENDVPS      Y12, Y8, Y14, Y8
+	VUNPCKHPD      Y8, Y8, Y9
+	VMOVDDUP       Y8, Y8
+	VMASKMOVPS     (R11), Y12, Y10
+	VSHUFPS        $0x4e, Y10, Y10, Y11
+	VFMADDSUB231PD Y11, Y9, Y0
+	VFMADDSUB231PD Y10, Y8, Y0
+	POPCNTL        R13, R13
+	LEAQ           (R13)(R13*1), R13
+	LEAQ           (R12)(R13*8), R12
+	RORXL          $0x1d, SI, R13
+	ANDL           $0x00000060, R13
+	VMOVUPS        (DI)(R13*1), Y12
+	VMOVUPS        (R12), Y8
+	VPERMPS        Y8, Y12, Y8
+	VBLENDVPS      Y12, Y8, Y14, Y8
+	VUNPCKHPD      Y8, Y8, Y9
+	VMOVDDUP       Y8, Y8
+	VMASKMOVPS     (R11), Y12, Y10
+	VSHUFPS        $0x4e, Y10, Y10, Y11
+	VFMADDSUB231PD Y11, Y9, Y1
+	VFMADDSUB231PD Y10, Y8, Y1
+	POPCNTL        R13, R13
+	LEAQ           (R13)(R13*1), R13
+	LEAQ           (R12)(R13*8), R12
+	RORXL          $0x1f, SI, R13
+	ANDL           $0x00000060, R13
+	VMOVUPS        (DI)(R13*1), Y12
+	VMOVUPS        (R12), Y8
+	VPERMPS        Y8, Y12, Y8
+	VBLENDVPS      Y12, Y8, Y14, Y8
+	VUNPCKHPD      Y8, Y8, Y9
+	VMOVDDUP       Y8, Y8
+	VMASKMOVPS     (R11), Y12, Y10
+	VSHUFPS        $0x4e, Y10, Y10, Y11
+	VFMADDSUB231PD Y11, Y9, Y2
+	VFMADDSUB231PD Y10, Y8, Y2
+	POPCNTL        R13, R13
+	LEAQ           (R13)(R13*1), R13
+	LEAQ           (R12)(R13*8), R12
+	RORXL          $0x01, SI, R13
+	ANDL           $0x00000060, R13
+	VMOVUPS        (DI)(R13*1), Y12
+	VMOVUPS        (R12), Y8
+	VPERMPS        Y8, Y12, Y8
+	VBLENDVPS      Y12, Y8, Y14, Y8
+	VUNPCKHPD      Y8, Y8, Y9
+	VMOVDDUP       Y8, Y8
+	VMASKMOVPS     (R11), Y12, Y10
+	VSHUFPS        $0x4e, Y10, Y10, Y11
+	VFMADDSUB231PD Y11, Y9, Y3
+	VFMADDSUB231PD Y10, Y8, Y3
+	POPCNTL        R13, R13
+	LEAQ           (R13)(R13*1), R13
+	LEAQ           (R12)(R13*8), R12
+	RORXL          $0x03, SI, R13
+	ANDL           $0x00000060, R13
+	VMOVUPS        (DI)(R13*1), Y12
+	VMOVUPS        (R12), Y8
+	VPERMPS        Y8, Y12, Y8
+	VBLENDVPS      Y12, Y8, Y14, Y8
+	VUNPCKHPD      Y8, Y8, Y9
+	VMOVDDUP       Y8, Y8
+	VMASKMOVPS     (R11), Y12, Y10
+	VSHUFPS        $0x4e, Y10, Y10, Y11
+	VFMADDSUB231PD Y11, Y9, Y4
+	VFMADDSUB231PD Y10, Y8, Y4
+	POPCNTL        R13, R13
+	LEAQ           (R13)(R13*1), R13
+	LEAQ           (R12)(R13*8), R12
+	RORXL          $0x05, SI, R13
+	ANDL           $0x00000060, R13
+	VMOVUPS        (DI)(R13*1), Y12
+	VMOVUPS        (R12), Y8
+	VPERMPS        Y8, Y12, Y8
+	VBLENDVPS      Y12, Y8, Y14, Y8
+	VUNPCKHPD      Y8, Y8, Y9
+	VMOVDDUP       Y8, Y8
+	VMASKMOVPS     (R11), Y12, Y10
+	VSHUFPS        $0x4e, Y10, Y10, Y11
+	VFMADDSUB231PD Y11, Y9, Y5
+	VFMADDSUB231PD Y10, Y8, Y5
+	POPCNTL        R13, R13
+	LEAQ           (R13)(R13*1), R13
+	LEAQ           (R12)(R13*8), R12
+	RORXL          $0x07, SI, R13
+	ANDL           $0x00000060, R13
+	VMOVUPS        (DI)(R13*1), Y12
+	VMOVUPS        (R12), Y8
+	VPERMPS        Y8, Y12, Y8
+	VBLENDVPS      Y12, Y8, Y14, Y8
+	VUNPCKHPD      Y8, Y8, Y9
+	VMOVDDUP       Y8, Y8
+	VMASKMOVPS     (R11), Y12, Y10
+	VSHUFPS        $0x4e, Y10, Y10, Y11
+	VFMADDSUB231PD Y11, Y9, Y6
+	VFMADDSUB231PD Y10, Y8, Y6
+	POPCNTL        R13, R13
+	LEAQ           (R13)(R13*1), R13
+	LEAQ           (R12)(R13*8), R12
+	RORXL          $0x09, SI, SI
+	ANDL           $0x00000060, SI
+	VMOVUPS        (DI)(SI*1), Y12
+	VMOVUPS        (R12), Y8
+	VPERMPS        Y8, Y12, Y8
+	VBLENDVPS      Y12, Y8, Y14, Y8
+	VUNPCKHPD      Y8, Y8, Y9
+	VMOVDDUP       Y8, Y8
+	VMASKMOVPS     (R11), Y12, Y10
+	VSHUFPS        $0x4e, Y10, Y10, Y11
+	VFMADDSUB231PD Y11, Y9, Y7
+	VFMADDSUB231PD Y10, Y8, Y7
+	POPCNTL        SI, SI
+	LEAQ           (SI)(SI*1), SI
+	LEAQ           (R12)(SI*8), R12
+	JMP            join58
+
+skip59:
+	VBROADCASTSD   (R12), Y8
+	VBROADCASTSD   8(R12), Y9
+	VUNPCKLPD      Y9, Y8, Y13
+	RORXL          $0x1b, SI, R12
+	ANDL           $0x00000060, R12
+	VMOVUPS        (DI)(R12*1), Y12
+	VBLENDVPS      Y12, Y13, Y14, Y8
+	VUNPCKHPD      Y8, Y8, Y9
+	VMOVDDUP       Y8, Y8
+	VMASKMOVPS     (R11), Y12, Y10
+	VSHUFPS        $0x4e, Y10, Y10, Y11
+	VFMADDSUB231PD Y11, Y9, Y0
+	VFMADDSUB231PD Y10, Y8, Y0
+	RORXL          $0x1d, SI, R12
+	ANDL           $0x00000060, R12
+	VMOVUPS        (DI)(R12*1), Y12
+	VBLENDVPS      Y12, Y13, Y14, Y8
+	VUNPCKHPD      Y8, Y8, Y9
+	VMOVDDUP       Y8, Y8
+	VMASKMOVPS     (R11), Y12, Y10
+	VSHUFPS        $0x4e, Y10, Y10, Y11
+	VFMADDSUB231PD Y11, Y9, Y1
+	VFMADDSUB231PD Y10, Y8, Y1
+	RORXL          $0x1f, SI, R12
+	ANDL           $0x00000060, R12
+	VMOVUPS        (DI)(R12*1), Y12
+	VBLENDVPS      Y12, Y13, Y14, Y8
+	VUNPCKHPD      Y8, Y8, Y9
+	VMOVDDUP       Y8, Y8
+	VMASKMOVPS     (R11), Y12, Y10
+	VSHUFPS        $0x4e, Y10, Y10, Y11
+	VFMADDSUB231PD Y11, Y9, Y2
+	VFMADDSUB231PD Y10, Y8, Y2
+	RORXL          $0x01, SI, R12
+	ANDL           $0x00000060, R12
+	VMOVUPS        (DI)(R12*1), Y12
+	VBLENDVPS      Y12, Y13, Y14, Y8
+	VUNPCKHPD      Y8, Y8, Y9
+	VMOVDDUP       Y8, Y8
+	VMASKMOVPS     (R11), Y12, Y10
+	VSHUFPS        $0x4e, Y10, Y10, Y11
+	VFMADDSUB231PD Y11, Y9, Y3
+	VFMADDSUB231PD Y10, Y8, Y3
+	RORXL          $0x03, SI, R12
+	ANDL           $0x00000060, R12
+	VMOVUPS        (DI)(R12*1), Y12
+	VBLENDVPS      Y12, Y13, Y14, Y8
+	VUNPCKHPD      Y8, Y8, Y9
+	VMOVDDUP       Y8, Y8
+	VMASKMOVPS     (R11), Y12, Y10
+	VSHUFPS        $0x4e, Y10, Y10, Y11
+	VFMADDSUB231PD Y11, Y9, Y4
+	VFMADDSUB231PD Y10, Y8, Y4
+	RORXL          $0x05, SI, R12
+	ANDL           $0x00000060, R12
+	VMOVUPS        (DI)(R12*1), Y12
+	VBLENDVPS      Y12, Y13, Y14, Y8
+	VUNPCKHPD      Y8, Y8, Y9
+	VMOVDDUP       Y8, Y8
+	VMASKMOVPS     (R11), Y12, Y10
+	VSHUFPS        $0x4e, Y10, Y10, Y11
+	VFMADDSUB231PD Y11, Y9, Y5
+	VFMADDSUB231PD Y10, Y8, Y5
+	RORXL          $0x07, SI, R12
+	ANDL           $0x00000060, R12
+	VMOVUPS        (DI)(R12*1), Y12
+	VBLENDVPS      Y12, Y13, Y14, Y8
+	VUNPCKHPD      Y8, Y8, Y9
+	VMOVDDUP       Y8, Y8
+	VMASKMOVPS     (R11), Y12, Y10
+	VSHUFPS        $0x4e, Y10, Y10, Y11
+	VFMADDSUB231PD Y11, Y9, Y6
+	VFMADDSUB231PD Y10, Y8, Y6
+	RORXL          $0x09, SI, SI
+	ANDL           $0x00000060, SI
+	VMOVUPS        (DI)(SI*1), Y12
+	VBLENDVPS      Y12, Y13, Y14, Y8
+	VUNPCKHPD      Y8, Y8, Y9
+	VMOVDDUP       Y8, Y8
+	VMASKMOVPS     (R11), Y12, Y10
+	VSHUFPS        $0x4e, Y10, Y10, Y11
+	VFMADDSUB231PD Y11, Y9, Y7
+	VFMADDSUB231PD Y10, Y8, Y7
+
+join58:
+	JMP slot5
+
+rare21:
+	BTRL           $0x1f, R13
+	LEAQ           (R13)(R13*1), R11
+	LEAQ           (R8)(R11*8), R11
+	MOVQ           a_x+8(FP), R13
+	LEAQ           (R12)(R12*1), R12
+	VBROADCASTF128 (R13)(R12*8), Y10
+	LEAQ           32(SP), R12
+	ANDQ           $-32, R12
+	VMOVUPS        Y10, (R12)
+	CMPL           8(R9), $0x00
+	JEQ            skip61
+	RORXL          $0x1b, SI, R13
+	ANDL           $0x00000060, R13
+	VMOVUPS        (DI)(R13*1), Y12
+	VMOVUPS        (R11), Y8
+	VPERMPS        Y8, Y12, Y8
+	VBLENDVPS      Y12, Y8, Y14, Y8
+	VUNPCKHPD      Y8, Y8, Y9
+	VMOVDDUP       Y8, Y8
+	VMASKMOVPS     (R12), Y12, Y10
+	VSHUFPS        $0x4e, Y10, Y10, Y11
+	VFMADDSUB231PD Y11, Y9, Y0
+	VFMADDSUB231PD Y10, Y8, Y0
+	POPCNTL        R13, R13
+	LEAQ           (R13)(R13*1), R13
+	LEAQ           (R11)(R13*8), R11
+	RORXL          $0x1d, SI, R13
+	ANDL           $0x00000060, R13
+	VMOVUPS        (DI)(R13*1), Y12
+	VMOVUPS        (R11), Y8
+	VPERMPS        Y8, Y12, Y8
+	VBLENDVPS      Y12, Y8, Y14, Y8
+	VUNPCKHPD      Y8, Y8, Y9
+	VMOVDDUP       Y8, Y8
+	VMASKMOVPS     (R12), Y12, Y10
+	VSHUFPS        $0x4e, Y10, Y10, Y11
+	VFMADDSUB231PD Y11, Y9, Y1
+	VFMADDSUB231PD Y10, Y8, Y1
+	POPCNTL        R13, R13
+	LEAQ           (R13)(R13*1), R13
+	LEAQ           (R11)(R13*8), R11
+	RORXL          $0x1f, SI, R13
+	ANDL           $0x00000060, R13
+	VMOVUPS        (DI)(R13*1), Y12
+	VMOVUPS        (R11), Y8
+	VPERMPS        Y8, Y12, Y8
+	VBLENDVPS      Y12, Y8, Y14, Y8
+	VUNPCKHPD      Y8, Y8, Y9
+	VMOVDDUP       Y8, Y8
+	VMASKMOVPS     (R12), Y12, Y10
+	VSHUFPS        $0x4e, Y10, Y10, Y11
+	VFMADDSUB231PD Y11, Y9, Y2
+	VFMADDSUB231PD Y10, Y8, Y2
+	POPCNTL        R13, R13
+	LEAQ           (R13)(R13*1), R13
+	LEAQ           (R11)(R13*8), R11
+	RORXL          $0x01, SI, R13
+	ANDL           $0x00000060, R13
+	VMOVUPS        (DI)(R13*1), Y12
+	VMOVUPS        (R11), Y8
+	VPERMPS        Y8, Y12, Y8
+	VBLENDVPS      Y12, Y8, Y14, Y8
+	VUNPCKHPD      Y8, Y8, Y9
+	VMOVDDUP       Y8, Y8
+	VMASKMOVPS     (R12), Y12, Y10
+	VSHUFPS        $0x4e, Y10, Y10, Y11
+	VFMADDSUB231PD Y11, Y9, Y3
+	VFMADDSUB231PD Y10, Y8, Y3
+	POPCNTL        R13, R13
+	LEAQ           (R13)(R13*1), R13
+	LEAQ           (R11)(R13*8), R11
+	RORXL          $0x03, SI, R13
+	ANDL           $0x00000060, R13
+	VMOVUPS        (DI)(R13*1), Y12
+	VMOVUPS        (R11), Y8
+	VPERMPS        Y8, Y12, Y8
+	VBLENDVPS      Y12, Y8, Y14, Y8
+	VUNPCKHPD      Y8, Y8, Y9
+	VMOVDDUP       Y8, Y8
+	VMASKMOVPS     (R12), Y12, Y10
+	VSHUFPS        $0x4e, Y10, Y10, Y11
+	VFMADDSUB231PD Y11, Y9, Y4
+	VFMADDSUB231PD Y10, Y8, Y4
+	POPCNTL        R13, R13
+	LEAQ           (R13)(R13*1), R13
+	LEAQ           (R11)(R13*8), R11
+	RORXL          $0x05, SI, R13
+	ANDL           $0x00000060, R13
+	VMOVUPS        (DI)(R13*1), Y12
+	VMOVUPS        (R11), Y8
+	VPERMPS        Y8, Y12, Y8
+	VBLENDVPS      Y12, Y8, Y14, Y8
+	VUNPCKHPD      Y8, Y8, Y9
+	VMOVDDUP       Y8, Y8
+	VMASKMOVPS     (R12), Y12, Y10
+	VSHUFPS        $0x4e, Y10, Y10, Y11
+	VFMADDSUB231PD Y11, Y9, Y5
+	VFMADDSUB231PD Y10, Y8, Y5
+	POPCNTL        R13, R13
+	LEAQ           (R13)(R13*1), R13
+	LEAQ           (R11)(R13*8), R11
+	RORXL          $0x07, SI, R13
+	ANDL           $0x00000060, R13
+	VMOVUPS        (DI)(R13*1), Y12
+	VMOVUPS        (R11), Y8
+	VPERMPS        Y8, Y12, Y8
+	VBLENDVPS      Y12, Y8, Y14, Y8
+	VUNPCKHPD      Y8, Y8, Y9
+	VMOVDDUP       Y8, Y8
+	VMASKMOVPS     (R12), Y12, Y10
+	VSHUFPS        $0x4e, Y10, Y10, Y11
+	VFMADDSUB231PD Y11, Y9, Y6
+	VFMADDSUB231PD Y10, Y8, Y6
+	POPCNTL        R13, R13
+	LEAQ           (R13)(R13*1), R13
+	LEAQ           (R11)(R13*8), R11
+	RORXL          $0x09, SI, SI
+	ANDL           $0x00000060, SI
+	VMOVUPS        (DI)(SI*1), Y12
+	VMOVUPS        (R11), Y8
+	VPERMPS        Y8, Y12, Y8
+	VBLENDVPS      Y12, Y8, Y14, Y8
+	VUNPCKHPD      Y8, Y8, Y9
+	VMOVDDUP       Y8, Y8
+	VMASKMOVPS     (R12), Y12, Y10
+	VSHUFPS        $0x4e, Y10, Y10, Y11
+	VFMADDSUB231PD Y11, Y9, Y7
+	VFMADDSUB231PD Y10, Y8, Y7
+	POPCNTL        SI, SI
+	LEAQ           (SI)(SI*1), SI
+	LEAQ           (R11)(SI*8), R11
+	JMP            join60
+
+skip61:
+	VBROADCASTSD   (R11), Y8
+	VBROADCASTSD   8(R11), Y9
+	VUNPCKLPD      Y9, Y8, Y13
+	RORXL          $0x1b, SI, R11
+	ANDL           $0x00000060, R11
+	VMOVUPS        (DI)(R11*1), Y12
+	VBLENDVPS      Y12, Y13, Y14, Y8
+	VUNPCKHPD      Y8, Y8, Y9
+	VMOVDDUP       Y8, Y8
+	VMASKMOVPS     (R12), Y12, Y10
+	VSHUFPS        $0x4e, Y10, Y10, Y11
+	VFMADDSUB231PD Y11, Y9, Y0
+	VFMADDSUB231PD Y10, Y8, Y0
+	RORXL          $0x1d, SI, R11
+	ANDL           $0x00000060, R11
+	VMOVUPS        (DI)(R11*1), Y12
+	VBLENDVPS      Y12, Y13, Y14, Y8
+	VUNPCKHPD      Y8, Y8, Y9
+	VMOVDDUP       Y8, Y8
+	VMASKMOVPS     (R12), Y12, Y10
+	VSHUFPS        $0x4e, Y10, Y10, Y11
+	VFMADDSUB231PD Y11, Y9, Y1
+	VFMADDSUB231PD Y10, Y8, Y1
+	RORXL          $0x1f, SI, R11
+	ANDL           $0x00000060, R11
+	VMOVUPS        (DI)(R11*1), Y12
+	VBLENDVPS      Y12, Y13, Y14, Y8
+	VUNPCKHPD      Y8, Y8, Y9
+	VMOVDDUP       Y8, Y8
+	VMASKMOVPS     (R12), Y12, Y10
+	VSHUFPS        $0x4e, Y10, Y10, Y11
+	VFMADDSUB231PD Y11, Y9, Y2
+	VFMADDSUB231PD Y10, Y8, Y2
+	RORXL          $0x01, SI, R11
+	ANDL           $0x00000060, R11
+	VMOVUPS        (DI)(R11*1), Y12
+	VBLENDVPS      Y12, Y13, Y14, Y8
+	VUNPCKHPD      Y8, Y8, Y9
+	VMOVDDUP       Y8, Y8
+	VMASKMOVPS     (R12), Y12, Y10
+	VSHUFPS        $0x4e, Y10, Y10, Y11
+	VFMADDSUB231PD Y11, Y9, Y3
+	VFMADDSUB231PD Y10, Y8, Y3
+	RORXL          $0x03, SI, R11
+	ANDL           $0x00000060, R11
+	VMOVUPS        (DI)(R11*1), Y12
+	VBLENDVPS      Y12, Y13, Y14, Y8
+	VUNPCKHPD      Y8, Y8, Y9
+	VMOVDDUP       Y8, Y8
+	VMASKMOVPS     (R12), Y12, Y10
+	VSHUFPS        $0x4e, Y10, Y10, Y11
+	VFMADDSUB231PD Y11, Y9, Y4
+	VFMADDSUB231PD Y10, Y8, Y4
+	RORXL          $0x05, SI, R11
+	ANDL           $0x00000060, R11
+	VMOVUPS        (DI)(R11*1), Y12
+	VBLENDVPS      Y12, Y13, Y14, Y8
+	VUNPCKHPD      Y8, Y8, Y9
+	VMOVDDUP       Y8, Y8
+	VMASKMOVPS     (R12), Y12, Y10
+	VSHUFPS        $0x4e, Y10, Y10, Y11
+	VFMADDSUB231PD Y11, Y9, Y5
+	VFMADDSUB231PD Y10, Y8, Y5
+	RORXL          $0x07, SI, R11
+	ANDL           $0x00000060, R11
+	VMOVUPS        (DI)(R11*1), Y12
+	VBLENDVPS      Y12, Y13, Y14, Y8
+	VUNPCKHPD      Y8, Y8, Y9
+	VMOVDDUP       Y8, Y8
+	VMASKMOVPS     (R12), Y12, Y10
+	VSHUFPS        $0x4e, Y10, Y10, Y11
+	VFMADDSUB231PD Y11, Y9, Y6
+	VFMADDSUB231PD Y10, Y8, Y6
+	RORXL          $0x09, SI, SI
+	ANDL           $0x00000060, SI
+	VMOVUPS        (DI)(SI*1), Y12
+	VBLENDVPS      Y12, Y13, Y14, Y8
+	VUNPCKHPD      Y8, Y8, Y9
+	VMOVDDUP       Y8, Y8
+	VMASKMOVPS     (R12), Y12, Y10
+	VSHUFPS        $0x4e, Y10, Y10, Y11
+	VFMADDSUB231PD Y11, Y9, Y7
+	VFMADDSUB231PD Y10, Y8, Y7
+
+join60:
+	JMP slot20
 
 // func slicedBlockComplex128Complex128AVX2(a struct{y *byte; x *byte; starts *byte; index *byte; val *byte; first int; rows int; width int; stride int; cols int; entries int; ahead int; stream int; turns int; adds int; alpha64 float64; alphaImag64 float64; beta64 float64; alpha32 float32; alphaImag32 float32; beta32 float32}) bool
 // Requires: AVX, FMA3, MMX+, POPCNT
@@ -25425,20 +28993,24 @@ tile2:
 	JGE    skip5
 
 loop6:
-	MOVL           8(R9), R13
-	ANDL           DX, R13
-	POPCNTL        R13, R13
-	ADDL           12(R9), R13
-	MOVLQSX        (R9), R12
-	IMULQ          a_stride+64(FP), R12
-	ADDQ           BX, R12
-	LEAQ           (R13)(R13*1), R14
-	PREFETCHT1     32768(R8)(R14*8)
+	MOVLQSX (R9), R12
+	IMULQ   a_stride+64(FP), R12
+	ADDQ    BX, R12
+	MOVQ    a_stride+64(FP), R13
+	MOVL    8(R9), R14
+	ANDL    DX, R14
+	POPCNTL R14, R14
+	ADDL    12(R9), R14
+	JS      rare8
+
+placed7:
+	LEAQ           (R14)(R14*1), R15
+	PREFETCHT1     32768(R8)(R15*8)
 	TESTL          R10, 4(R9)
-	JEQ            skip7
-	LEAQ           (R13)(R13*1), R14
-	VBROADCASTSD   (R8)(R14*8), Y8
-	VBROADCASTSD   8(R8)(R14*8), Y9
+	JEQ            skip9
+	LEAQ           (R14)(R14*1), R15
+	VBROADCASTSD   (R8)(R15*8), Y8
+	VBROADCASTSD   8(R8)(R15*8), Y9
 	VMOVUPS        (R12), Y10
 	VSHUFPS        $0x4e, Y10, Y10, Y11
 	VFMADDSUB231PD Y11, Y9, Y0
@@ -25456,13 +29028,13 @@ loop6:
 	VFMADDSUB231PD Y11, Y9, Y3
 	VFMADDSUB231PD Y10, Y8, Y3
 	CMPL           8(R9), $0x01
-	SBBQ           $-1, R13
+	SBBQ           $-1, R14
 
-skip7:
+skip9:
 	TESTL          R11, 4(R9)
-	JEQ            skip8
-	ADDQ           a_stride+64(FP), R12
-	LEAQ           (R13)(R13*1), R13
+	JEQ            skip10
+	ADDQ           R13, R12
+	LEAQ           (R14)(R14*1), R13
 	VBROADCASTSD   (R8)(R13*8), Y8
 	VBROADCASTSD   8(R8)(R13*8), Y9
 	VMOVUPS        (R12), Y10
@@ -25482,7 +29054,7 @@ skip7:
 	VFMADDSUB231PD Y11, Y9, Y7
 	VFMADDSUB231PD Y10, Y8, Y7
 
-skip8:
+skip10:
 	ADDQ $0x10, R9
 	CMPQ R9, DI
 	JLT  loop6
@@ -25490,7 +29062,7 @@ skip8:
 skip5:
 	VBROADCASTSD   a_alpha64+120(FP), Y8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip10
+	JEQ            skip12
 	VBROADCASTSD   a_alphaImag64+128(FP), Y9
 	VSHUFPS        $0x4e, Y0, Y0, Y11
 	VMULPD         Y9, Y11, Y11
@@ -25516,9 +29088,9 @@ skip5:
 	VSHUFPS        $0x4e, Y7, Y7, Y11
 	VMULPD         Y9, Y11, Y11
 	VFMADDSUB213PD Y11, Y8, Y7
-	JMP            join9
+	JMP            join11
 
-skip10:
+skip12:
 	VMULPD Y8, Y0, Y0
 	VMULPD Y8, Y1, Y1
 	VMULPD Y8, Y2, Y2
@@ -25528,18 +29100,18 @@ skip10:
 	VMULPD Y8, Y6, Y6
 	VMULPD Y8, Y7, Y7
 
-join9:
+join11:
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip12
+	JEQ      skip14
 	VMOVNTPS Y0, (AX)
 	VMOVNTPS Y1, 32(AX)
 	VMOVNTPS Y2, 64(AX)
 	VMOVNTPS Y3, 96(AX)
-	JMP      join11
+	JMP      join13
 
-skip12:
+skip14:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip13
+	JEQ          skip15
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMOVUPS      (AX), Y10
 	VFMADD231PD  Y10, Y8, Y0
@@ -25550,27 +29122,27 @@ skip12:
 	VMOVUPS      96(AX), Y10
 	VFMADD231PD  Y10, Y8, Y3
 
-skip13:
+skip15:
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 	VMOVUPS Y2, 64(AX)
 	VMOVUPS Y3, 96(AX)
 
-join11:
+join13:
 	CMPQ     a_rows+48(FP), $0x01
-	JEQ      skip14
+	JEQ      skip16
 	MOVQ     a_width+56(FP), DI
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip16
+	JEQ      skip18
 	VMOVNTPS Y4, (AX)(DI*1)
 	VMOVNTPS Y5, 32(AX)(DI*1)
 	VMOVNTPS Y6, 64(AX)(DI*1)
 	VMOVNTPS Y7, 96(AX)(DI*1)
-	JMP      join15
+	JMP      join17
 
-skip16:
+skip18:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip17
+	JEQ          skip19
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMOVUPS      (AX)(DI*1), Y10
 	VFMADD231PD  Y10, Y8, Y4
@@ -25581,14 +29153,14 @@ skip16:
 	VMOVUPS      96(AX)(DI*1), Y10
 	VFMADD231PD  Y10, Y8, Y7
 
-skip17:
+skip19:
 	VMOVUPS Y4, (AX)(DI*1)
 	VMOVUPS Y5, 32(AX)(DI*1)
 	VMOVUPS Y6, 64(AX)(DI*1)
 	VMOVUPS Y7, 96(AX)(DI*1)
 
-join15:
-skip14:
+join17:
+skip16:
 	ADDQ $0x00000080, BX
 	ADDQ $0x00000080, AX
 	SUBQ $0x00000080, SI
@@ -25597,10 +29169,10 @@ skip14:
 
 skip4:
 	CMPQ   SI, $0x00000040
-	JLT    skip18
+	JLT    skip20
 	LEAQ   -65(SI), DI
 	CMPQ   DI, $0x1f
-	JCC    skip19
+	JCC    skip21
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -25621,23 +29193,27 @@ skip4:
 	LEAL   1(DX), R10
 	LEAL   (R10)(R10*1), R11
 	CMPQ   R9, DI
-	JGE    skip20
+	JGE    skip22
 
-loop21:
-	MOVL           8(R9), R13
-	ANDL           DX, R13
-	POPCNTL        R13, R13
-	ADDL           12(R9), R13
-	MOVLQSX        (R9), R12
-	IMULQ          a_stride+64(FP), R12
-	ADDQ           BX, R12
-	LEAQ           (R13)(R13*1), R14
-	PREFETCHT1     32768(R8)(R14*8)
+loop23:
+	MOVLQSX (R9), R12
+	IMULQ   a_stride+64(FP), R12
+	ADDQ    BX, R12
+	MOVQ    a_stride+64(FP), R13
+	MOVL    8(R9), R14
+	ANDL    DX, R14
+	POPCNTL R14, R14
+	ADDL    12(R9), R14
+	JS      rare25
+
+placed24:
+	LEAQ           (R14)(R14*1), R15
+	PREFETCHT1     32768(R8)(R15*8)
 	TESTL          R10, 4(R9)
-	JEQ            skip22
-	LEAQ           (R13)(R13*1), R14
-	VBROADCASTSD   (R8)(R14*8), Y8
-	VBROADCASTSD   8(R8)(R14*8), Y9
+	JEQ            skip26
+	LEAQ           (R14)(R14*1), R15
+	VBROADCASTSD   (R8)(R15*8), Y8
+	VBROADCASTSD   8(R8)(R15*8), Y9
 	VMOVUPS        (R12), Y10
 	VSHUFPS        $0x4e, Y10, Y10, Y11
 	VFMADDSUB231PD Y11, Y9, Y0
@@ -25651,13 +29227,13 @@ loop21:
 	VFMADDSUB231PD Y11, Y9, Y2
 	VFMADDSUB231PD Y10, Y8, Y2
 	CMPL           8(R9), $0x01
-	SBBQ           $-1, R13
+	SBBQ           $-1, R14
 
-skip22:
+skip26:
 	TESTL          R11, 4(R9)
-	JEQ            skip23
-	ADDQ           a_stride+64(FP), R12
-	LEAQ           (R13)(R13*1), R13
+	JEQ            skip27
+	ADDQ           R13, R12
+	LEAQ           (R14)(R14*1), R13
 	VBROADCASTSD   (R8)(R13*8), Y8
 	VBROADCASTSD   8(R8)(R13*8), Y9
 	VMOVUPS        (R12), Y10
@@ -25673,15 +29249,15 @@ skip22:
 	VFMADDSUB231PD Y11, Y9, Y5
 	VFMADDSUB231PD Y10, Y8, Y5
 
-skip23:
+skip27:
 	ADDQ $0x10, R9
 	CMPQ R9, DI
-	JLT  loop21
+	JLT  loop23
 
-skip20:
+skip22:
 	VBROADCASTSD   a_alpha64+120(FP), Y8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip25
+	JEQ            skip29
 	VBROADCASTSD   a_alphaImag64+128(FP), Y9
 	VSHUFPS        $0x4e, Y0, Y0, Y11
 	VMULPD         Y9, Y11, Y11
@@ -25701,9 +29277,9 @@ skip20:
 	VSHUFPS        $0x4e, Y5, Y5, Y11
 	VMULPD         Y9, Y11, Y11
 	VFMADDSUB213PD Y11, Y8, Y5
-	JMP            join24
+	JMP            join28
 
-skip25:
+skip29:
 	VMULPD Y8, Y0, Y0
 	VMULPD Y8, Y1, Y1
 	VMULPD Y8, Y2, Y2
@@ -25711,72 +29287,72 @@ skip25:
 	VMULPD Y8, Y4, Y4
 	VMULPD Y8, Y5, Y5
 
-join24:
+join28:
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip27
+	JEQ      skip31
 	VMOVNTPS Y0, (AX)
 	VMOVNTPS Y1, 32(AX)
-	JMP      join26
+	JMP      join30
 
-skip27:
+skip31:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip28
+	JEQ          skip32
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMOVUPS      (AX), Y10
 	VFMADD231PD  Y10, Y8, Y0
 	VMOVUPS      32(AX), Y10
 	VFMADD231PD  Y10, Y8, Y1
 
-skip28:
+skip32:
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 
-join26:
+join30:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip29
+	JEQ          skip33
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMASKMOVPS   64(AX), Y13, Y10
 	VFMADD231PD  Y10, Y8, Y2
 
-skip29:
+skip33:
 	VMASKMOVPS Y2, Y13, 64(AX)
 	CMPQ       a_rows+48(FP), $0x01
-	JEQ        skip30
+	JEQ        skip34
 	MOVQ       a_width+56(FP), BX
 	CMPQ       a_stream+96(FP), $0x00
-	JEQ        skip32
+	JEQ        skip36
 	VMOVNTPS   Y3, (AX)(BX*1)
 	VMOVNTPS   Y4, 32(AX)(BX*1)
-	JMP        join31
+	JMP        join35
 
-skip32:
+skip36:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip33
+	JEQ          skip37
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMOVUPS      (AX)(BX*1), Y10
 	VFMADD231PD  Y10, Y8, Y3
 	VMOVUPS      32(AX)(BX*1), Y10
 	VFMADD231PD  Y10, Y8, Y4
 
-skip33:
+skip37:
 	VMOVUPS Y3, (AX)(BX*1)
 	VMOVUPS Y4, 32(AX)(BX*1)
 
-join31:
+join35:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip34
+	JEQ          skip38
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMASKMOVPS   64(AX)(BX*1), Y13, Y10
 	VFMADD231PD  Y10, Y8, Y5
 
-skip34:
+skip38:
 	VMASKMOVPS Y5, Y13, 64(AX)(BX*1)
 
-skip30:
+skip34:
 	ADDQ SI, AX
 	JMP  row3
 
-skip19:
+skip21:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -25795,23 +29371,27 @@ skip19:
 	LEAL   1(DX), R10
 	LEAL   (R10)(R10*1), R11
 	CMPQ   R9, DI
-	JGE    skip35
+	JGE    skip39
 
-loop36:
-	MOVL           8(R9), R13
-	ANDL           DX, R13
-	POPCNTL        R13, R13
-	ADDL           12(R9), R13
-	MOVLQSX        (R9), R12
-	IMULQ          a_stride+64(FP), R12
-	ADDQ           BX, R12
-	LEAQ           (R13)(R13*1), R14
-	PREFETCHT1     32768(R8)(R14*8)
+loop40:
+	MOVLQSX (R9), R12
+	IMULQ   a_stride+64(FP), R12
+	ADDQ    BX, R12
+	MOVQ    a_stride+64(FP), R13
+	MOVL    8(R9), R14
+	ANDL    DX, R14
+	POPCNTL R14, R14
+	ADDL    12(R9), R14
+	JS      rare42
+
+placed41:
+	LEAQ           (R14)(R14*1), R15
+	PREFETCHT1     32768(R8)(R15*8)
 	TESTL          R10, 4(R9)
-	JEQ            skip37
-	LEAQ           (R13)(R13*1), R14
-	VBROADCASTSD   (R8)(R14*8), Y8
-	VBROADCASTSD   8(R8)(R14*8), Y9
+	JEQ            skip43
+	LEAQ           (R14)(R14*1), R15
+	VBROADCASTSD   (R8)(R15*8), Y8
+	VBROADCASTSD   8(R8)(R15*8), Y9
 	VMOVUPS        (R12), Y10
 	VSHUFPS        $0x4e, Y10, Y10, Y11
 	VFMADDSUB231PD Y11, Y9, Y0
@@ -25821,13 +29401,13 @@ loop36:
 	VFMADDSUB231PD Y11, Y9, Y1
 	VFMADDSUB231PD Y10, Y8, Y1
 	CMPL           8(R9), $0x01
-	SBBQ           $-1, R13
+	SBBQ           $-1, R14
 
-skip37:
+skip43:
 	TESTL          R11, 4(R9)
-	JEQ            skip38
-	ADDQ           a_stride+64(FP), R12
-	LEAQ           (R13)(R13*1), R13
+	JEQ            skip44
+	ADDQ           R13, R12
+	LEAQ           (R14)(R14*1), R13
 	VBROADCASTSD   (R8)(R13*8), Y8
 	VBROADCASTSD   8(R8)(R13*8), Y9
 	VMOVUPS        (R12), Y10
@@ -25839,15 +29419,15 @@ skip37:
 	VFMADDSUB231PD Y11, Y9, Y3
 	VFMADDSUB231PD Y10, Y8, Y3
 
-skip38:
+skip44:
 	ADDQ $0x10, R9
 	CMPQ R9, DI
-	JLT  loop36
+	JLT  loop40
 
-skip35:
+skip39:
 	VBROADCASTSD   a_alpha64+120(FP), Y8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip40
+	JEQ            skip46
 	VBROADCASTSD   a_alphaImag64+128(FP), Y9
 	VSHUFPS        $0x4e, Y0, Y0, Y11
 	VMULPD         Y9, Y11, Y11
@@ -25861,71 +29441,71 @@ skip35:
 	VSHUFPS        $0x4e, Y3, Y3, Y11
 	VMULPD         Y9, Y11, Y11
 	VFMADDSUB213PD Y11, Y8, Y3
-	JMP            join39
+	JMP            join45
 
-skip40:
+skip46:
 	VMULPD Y8, Y0, Y0
 	VMULPD Y8, Y1, Y1
 	VMULPD Y8, Y2, Y2
 	VMULPD Y8, Y3, Y3
 
-join39:
+join45:
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip42
+	JEQ      skip48
 	VMOVNTPS Y0, (AX)
 	VMOVNTPS Y1, 32(AX)
-	JMP      join41
+	JMP      join47
 
-skip42:
+skip48:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip43
+	JEQ          skip49
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMOVUPS      (AX), Y10
 	VFMADD231PD  Y10, Y8, Y0
 	VMOVUPS      32(AX), Y10
 	VFMADD231PD  Y10, Y8, Y1
 
-skip43:
+skip49:
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 
-join41:
+join47:
 	CMPQ     a_rows+48(FP), $0x01
-	JEQ      skip44
+	JEQ      skip50
 	MOVQ     a_width+56(FP), DI
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip46
+	JEQ      skip52
 	VMOVNTPS Y2, (AX)(DI*1)
 	VMOVNTPS Y3, 32(AX)(DI*1)
-	JMP      join45
+	JMP      join51
 
-skip46:
+skip52:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip47
+	JEQ          skip53
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMOVUPS      (AX)(DI*1), Y10
 	VFMADD231PD  Y10, Y8, Y2
 	VMOVUPS      32(AX)(DI*1), Y10
 	VFMADD231PD  Y10, Y8, Y3
 
-skip47:
+skip53:
 	VMOVUPS Y2, (AX)(DI*1)
 	VMOVUPS Y3, 32(AX)(DI*1)
 
-join45:
-skip44:
+join51:
+skip50:
 	ADDQ $0x00000040, BX
 	ADDQ $0x00000040, AX
 	SUBQ $0x00000040, SI
 	JNE  tile2
 	JMP  row3
 
-skip18:
+skip20:
 	CMPQ   SI, $0x00000020
-	JLT    skip48
+	JLT    skip54
 	LEAQ   -33(SI), DI
 	CMPQ   DI, $0x1f
-	JCC    skip49
+	JCC    skip55
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -25944,23 +29524,27 @@ skip18:
 	LEAL   1(DX), R10
 	LEAL   (R10)(R10*1), R11
 	CMPQ   R9, DI
-	JGE    skip50
+	JGE    skip56
 
-loop51:
-	MOVL           8(R9), R13
-	ANDL           DX, R13
-	POPCNTL        R13, R13
-	ADDL           12(R9), R13
-	MOVLQSX        (R9), R12
-	IMULQ          a_stride+64(FP), R12
-	ADDQ           BX, R12
-	LEAQ           (R13)(R13*1), R14
-	PREFETCHT1     32768(R8)(R14*8)
+loop57:
+	MOVLQSX (R9), R12
+	IMULQ   a_stride+64(FP), R12
+	ADDQ    BX, R12
+	MOVQ    a_stride+64(FP), R13
+	MOVL    8(R9), R14
+	ANDL    DX, R14
+	POPCNTL R14, R14
+	ADDL    12(R9), R14
+	JS      rare59
+
+placed58:
+	LEAQ           (R14)(R14*1), R15
+	PREFETCHT1     32768(R8)(R15*8)
 	TESTL          R10, 4(R9)
-	JEQ            skip52
-	LEAQ           (R13)(R13*1), R14
-	VBROADCASTSD   (R8)(R14*8), Y8
-	VBROADCASTSD   8(R8)(R14*8), Y9
+	JEQ            skip60
+	LEAQ           (R14)(R14*1), R15
+	VBROADCASTSD   (R8)(R15*8), Y8
+	VBROADCASTSD   8(R8)(R15*8), Y9
 	VMOVUPS        (R12), Y10
 	VSHUFPS        $0x4e, Y10, Y10, Y11
 	VFMADDSUB231PD Y11, Y9, Y0
@@ -25970,13 +29554,13 @@ loop51:
 	VFMADDSUB231PD Y11, Y9, Y1
 	VFMADDSUB231PD Y10, Y8, Y1
 	CMPL           8(R9), $0x01
-	SBBQ           $-1, R13
+	SBBQ           $-1, R14
 
-skip52:
+skip60:
 	TESTL          R11, 4(R9)
-	JEQ            skip53
-	ADDQ           a_stride+64(FP), R12
-	LEAQ           (R13)(R13*1), R13
+	JEQ            skip61
+	ADDQ           R13, R12
+	LEAQ           (R14)(R14*1), R13
 	VBROADCASTSD   (R8)(R13*8), Y8
 	VBROADCASTSD   8(R8)(R13*8), Y9
 	VMOVUPS        (R12), Y10
@@ -25988,15 +29572,15 @@ skip52:
 	VFMADDSUB231PD Y11, Y9, Y3
 	VFMADDSUB231PD Y10, Y8, Y3
 
-skip53:
+skip61:
 	ADDQ $0x10, R9
 	CMPQ R9, DI
-	JLT  loop51
+	JLT  loop57
 
-skip50:
+skip56:
 	VBROADCASTSD   a_alpha64+120(FP), Y8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip55
+	JEQ            skip63
 	VBROADCASTSD   a_alphaImag64+128(FP), Y9
 	VSHUFPS        $0x4e, Y0, Y0, Y11
 	VMULPD         Y9, Y11, Y11
@@ -26010,72 +29594,72 @@ skip50:
 	VSHUFPS        $0x4e, Y3, Y3, Y11
 	VMULPD         Y9, Y11, Y11
 	VFMADDSUB213PD Y11, Y8, Y3
-	JMP            join54
+	JMP            join62
 
-skip55:
+skip63:
 	VMULPD Y8, Y0, Y0
 	VMULPD Y8, Y1, Y1
 	VMULPD Y8, Y2, Y2
 	VMULPD Y8, Y3, Y3
 
-join54:
+join62:
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip57
+	JEQ      skip65
 	VMOVNTPS Y0, (AX)
-	JMP      join56
+	JMP      join64
 
-skip57:
+skip65:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip58
+	JEQ          skip66
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMOVUPS      (AX), Y10
 	VFMADD231PD  Y10, Y8, Y0
 
-skip58:
+skip66:
 	VMOVUPS Y0, (AX)
 
-join56:
+join64:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip59
+	JEQ          skip67
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMASKMOVPS   32(AX), Y13, Y10
 	VFMADD231PD  Y10, Y8, Y1
 
-skip59:
+skip67:
 	VMASKMOVPS Y1, Y13, 32(AX)
 	CMPQ       a_rows+48(FP), $0x01
-	JEQ        skip60
+	JEQ        skip68
 	MOVQ       a_width+56(FP), BX
 	CMPQ       a_stream+96(FP), $0x00
-	JEQ        skip62
+	JEQ        skip70
 	VMOVNTPS   Y2, (AX)(BX*1)
-	JMP        join61
+	JMP        join69
 
-skip62:
+skip70:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip63
+	JEQ          skip71
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMOVUPS      (AX)(BX*1), Y10
 	VFMADD231PD  Y10, Y8, Y2
 
-skip63:
+skip71:
 	VMOVUPS Y2, (AX)(BX*1)
 
-join61:
+join69:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip64
+	JEQ          skip72
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMASKMOVPS   32(AX)(BX*1), Y13, Y10
 	VFMADD231PD  Y10, Y8, Y3
 
-skip64:
+skip72:
 	VMASKMOVPS Y3, Y13, 32(AX)(BX*1)
 
-skip60:
+skip68:
 	ADDQ SI, AX
 	JMP  row3
 
-skip49:
+skip55:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	MOVQ   a_starts+16(FP), DI
@@ -26092,35 +29676,39 @@ skip49:
 	LEAL   1(DX), R10
 	LEAL   (R10)(R10*1), R11
 	CMPQ   R9, DI
-	JGE    skip65
+	JGE    skip73
 
-loop66:
-	MOVL           8(R9), R13
-	ANDL           DX, R13
-	POPCNTL        R13, R13
-	ADDL           12(R9), R13
-	MOVLQSX        (R9), R12
-	IMULQ          a_stride+64(FP), R12
-	ADDQ           BX, R12
-	LEAQ           (R13)(R13*1), R14
-	PREFETCHT1     32768(R8)(R14*8)
+loop74:
+	MOVLQSX (R9), R12
+	IMULQ   a_stride+64(FP), R12
+	ADDQ    BX, R12
+	MOVQ    a_stride+64(FP), R13
+	MOVL    8(R9), R14
+	ANDL    DX, R14
+	POPCNTL R14, R14
+	ADDL    12(R9), R14
+	JS      rare76
+
+placed75:
+	LEAQ           (R14)(R14*1), R15
+	PREFETCHT1     32768(R8)(R15*8)
 	TESTL          R10, 4(R9)
-	JEQ            skip67
-	LEAQ           (R13)(R13*1), R14
-	VBROADCASTSD   (R8)(R14*8), Y8
-	VBROADCASTSD   8(R8)(R14*8), Y9
+	JEQ            skip77
+	LEAQ           (R14)(R14*1), R15
+	VBROADCASTSD   (R8)(R15*8), Y8
+	VBROADCASTSD   8(R8)(R15*8), Y9
 	VMOVUPS        (R12), Y10
 	VSHUFPS        $0x4e, Y10, Y10, Y11
 	VFMADDSUB231PD Y11, Y9, Y0
 	VFMADDSUB231PD Y10, Y8, Y0
 	CMPL           8(R9), $0x01
-	SBBQ           $-1, R13
+	SBBQ           $-1, R14
 
-skip67:
+skip77:
 	TESTL          R11, 4(R9)
-	JEQ            skip68
-	ADDQ           a_stride+64(FP), R12
-	LEAQ           (R13)(R13*1), R13
+	JEQ            skip78
+	ADDQ           R13, R12
+	LEAQ           (R14)(R14*1), R13
 	VBROADCASTSD   (R8)(R13*8), Y8
 	VBROADCASTSD   8(R8)(R13*8), Y9
 	VMOVUPS        (R12), Y10
@@ -26128,15 +29716,15 @@ skip67:
 	VFMADDSUB231PD Y11, Y9, Y1
 	VFMADDSUB231PD Y10, Y8, Y1
 
-skip68:
+skip78:
 	ADDQ $0x10, R9
 	CMPQ R9, DI
-	JLT  loop66
+	JLT  loop74
 
-skip65:
+skip73:
 	VBROADCASTSD   a_alpha64+120(FP), Y8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip70
+	JEQ            skip80
 	VBROADCASTSD   a_alphaImag64+128(FP), Y9
 	VSHUFPS        $0x4e, Y0, Y0, Y11
 	VMULPD         Y9, Y11, Y11
@@ -26144,56 +29732,56 @@ skip65:
 	VSHUFPS        $0x4e, Y1, Y1, Y11
 	VMULPD         Y9, Y11, Y11
 	VFMADDSUB213PD Y11, Y8, Y1
-	JMP            join69
+	JMP            join79
 
-skip70:
+skip80:
 	VMULPD Y8, Y0, Y0
 	VMULPD Y8, Y1, Y1
 
-join69:
+join79:
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip72
+	JEQ      skip82
 	VMOVNTPS Y0, (AX)
-	JMP      join71
+	JMP      join81
 
-skip72:
+skip82:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip73
+	JEQ          skip83
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMOVUPS      (AX), Y10
 	VFMADD231PD  Y10, Y8, Y0
 
-skip73:
+skip83:
 	VMOVUPS Y0, (AX)
 
-join71:
+join81:
 	CMPQ     a_rows+48(FP), $0x01
-	JEQ      skip74
+	JEQ      skip84
 	MOVQ     a_width+56(FP), DI
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip76
+	JEQ      skip86
 	VMOVNTPS Y1, (AX)(DI*1)
-	JMP      join75
+	JMP      join85
 
-skip76:
+skip86:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip77
+	JEQ          skip87
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMOVUPS      (AX)(DI*1), Y10
 	VFMADD231PD  Y10, Y8, Y1
 
-skip77:
+skip87:
 	VMOVUPS Y1, (AX)(DI*1)
 
-join75:
-skip74:
+join85:
+skip84:
 	ADDQ $0x00000020, BX
 	ADDQ $0x00000020, AX
 	SUBQ $0x00000020, SI
 	JNE  tile2
 	JMP  row3
 
-skip48:
+skip54:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	MOVQ   a_starts+16(FP), DI
@@ -26210,35 +29798,39 @@ skip48:
 	LEAL   1(DX), R10
 	LEAL   (R10)(R10*1), R11
 	CMPQ   R9, DI
-	JGE    skip78
+	JGE    skip88
 
-loop79:
-	MOVL           8(R9), R13
-	ANDL           DX, R13
-	POPCNTL        R13, R13
-	ADDL           12(R9), R13
-	MOVLQSX        (R9), R12
-	IMULQ          a_stride+64(FP), R12
-	ADDQ           BX, R12
-	LEAQ           (R13)(R13*1), R14
-	PREFETCHT1     32768(R8)(R14*8)
+loop89:
+	MOVLQSX (R9), R12
+	IMULQ   a_stride+64(FP), R12
+	ADDQ    BX, R12
+	MOVQ    a_stride+64(FP), R13
+	MOVL    8(R9), R14
+	ANDL    DX, R14
+	POPCNTL R14, R14
+	ADDL    12(R9), R14
+	JS      rare91
+
+placed90:
+	LEAQ           (R14)(R14*1), R15
+	PREFETCHT1     32768(R8)(R15*8)
 	TESTL          R10, 4(R9)
-	JEQ            skip80
-	LEAQ           (R13)(R13*1), R14
-	VBROADCASTSD   (R8)(R14*8), Y8
-	VBROADCASTSD   8(R8)(R14*8), Y9
+	JEQ            skip92
+	LEAQ           (R14)(R14*1), R15
+	VBROADCASTSD   (R8)(R15*8), Y8
+	VBROADCASTSD   8(R8)(R15*8), Y9
 	VMASKMOVPS     (R12), Y13, Y10
 	VSHUFPS        $0x4e, Y10, Y10, Y11
 	VFMADDSUB231PD Y11, Y9, Y0
 	VFMADDSUB231PD Y10, Y8, Y0
 	CMPL           8(R9), $0x01
-	SBBQ           $-1, R13
+	SBBQ           $-1, R14
 
-skip80:
+skip92:
 	TESTL          R11, 4(R9)
-	JEQ            skip81
-	ADDQ           a_stride+64(FP), R12
-	LEAQ           (R13)(R13*1), R13
+	JEQ            skip93
+	ADDQ           R13, R12
+	LEAQ           (R14)(R14*1), R13
 	VBROADCASTSD   (R8)(R13*8), Y8
 	VBROADCASTSD   8(R8)(R13*8), Y9
 	VMASKMOVPS     (R12), Y13, Y10
@@ -26246,15 +29838,15 @@ skip80:
 	VFMADDSUB231PD Y11, Y9, Y1
 	VFMADDSUB231PD Y10, Y8, Y1
 
-skip81:
+skip93:
 	ADDQ $0x10, R9
 	CMPQ R9, DI
-	JLT  loop79
+	JLT  loop89
 
-skip78:
+skip88:
 	VBROADCASTSD   a_alpha64+120(FP), Y8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip83
+	JEQ            skip95
 	VBROADCASTSD   a_alphaImag64+128(FP), Y9
 	VSHUFPS        $0x4e, Y0, Y0, Y11
 	VMULPD         Y9, Y11, Y11
@@ -26262,34 +29854,34 @@ skip78:
 	VSHUFPS        $0x4e, Y1, Y1, Y11
 	VMULPD         Y9, Y11, Y11
 	VFMADDSUB213PD Y11, Y8, Y1
-	JMP            join82
+	JMP            join94
 
-skip83:
+skip95:
 	VMULPD Y8, Y0, Y0
 	VMULPD Y8, Y1, Y1
 
-join82:
+join94:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip84
+	JEQ          skip96
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMASKMOVPS   (AX), Y13, Y10
 	VFMADD231PD  Y10, Y8, Y0
 
-skip84:
+skip96:
 	VMASKMOVPS   Y0, Y13, (AX)
 	CMPQ         a_rows+48(FP), $0x01
-	JEQ          skip85
+	JEQ          skip97
 	MOVQ         a_width+56(FP), BX
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip86
+	JEQ          skip98
 	VBROADCASTSD a_beta64+136(FP), Y8
 	VMASKMOVPS   (AX)(BX*1), Y13, Y10
 	VFMADD231PD  Y10, Y8, Y1
 
-skip86:
+skip98:
 	VMASKMOVPS Y1, Y13, (AX)(BX*1)
 
-skip85:
+skip97:
 	ADDQ SI, AX
 
 row3:
@@ -26299,22 +29891,64 @@ row3:
 	LEAL 1(DX)(DX*1), DX
 	LEAL 1(DX)(DX*1), DX
 	CMPL DX, $-1
-	JNE  skip87
+	JNE  skip99
 	XORL DX, DX
 	ADDQ $0x10, a_starts+16(FP)
 
-skip87:
+skip99:
 	SUBQ $0x02, a_rows+48(FP)
 	JGT  rows1
 	CMPQ a_stream+96(FP), $0x00
-	JEQ  skip88
+	JEQ  skip100
 	SFENCE
 
-skip88:
+skip100:
 	MOVB $0x01, AL
 	MOVB AL, ret+160(FP)
 	VZEROUPPER
 	RET
+
+rare8:
+	BTRL $0x1f, R14
+	SUBQ CX, R12
+	ADDQ a_x+8(FP), R12
+	XORL R13, R13
+	JMP  placed7
+
+rare25:
+	BTRL $0x1f, R14
+	SUBQ CX, R12
+	ADDQ a_x+8(FP), R12
+	XORL R13, R13
+	JMP  placed24
+
+rare42:
+	BTRL $0x1f, R14
+	SUBQ CX, R12
+	ADDQ a_x+8(FP), R12
+	XORL R13, R13
+	JMP  placed41
+
+rare59:
+	BTRL $0x1f, R14
+	SUBQ CX, R12
+	ADDQ a_x+8(FP), R12
+	XORL R13, R13
+	JMP  placed58
+
+rare76:
+	BTRL $0x1f, R14
+	SUBQ CX, R12
+	ADDQ a_x+8(FP), R12
+	XORL R13, R13
+	JMP  placed75
+
+rare91:
+	BTRL $0x1f, R14
+	SUBQ CX, R12
+	ADDQ a_x+8(FP), R12
+	XORL R13, R13
+	JMP  placed90
 
 // func csrBlockFloat16Float32AVX512(a struct{y *byte; x *byte; starts *byte; index *byte; val *byte; first int; rows int; width int; stride int; cols int; entries int; ahead int; stream int; turns int; adds int; alpha64 float64; alphaImag64 float64; beta64 float64; alpha32 float32; alphaImag32 float32; beta32 float32}) bool
 // Requires: AVX, AVX512F, BMI2, F16C, MMX+
@@ -26991,7 +30625,7 @@ broken:
 
 // func slicedVectorFloat16Float32AVX512(a struct{y *byte; x *byte; starts *byte; index *byte; val *byte; first int; rows int; width int; stride int; cols int; entries int; ahead int; stream int; turns int; adds int; alpha64 float64; alphaImag64 float64; beta64 float64; alpha32 float32; alphaImag32 float32; beta32 float32}) bool
 // Requires: AVX, AVX512F, BMI2, F16C, MMX+, POPCNT
-TEXT ·slicedVectorFloat16Float32AVX512(SB), NOSPLIT, $0-161
+TEXT ·slicedVectorFloat16Float32AVX512(SB), NOSPLIT, $128-161
 	MOVQ   a_y+0(FP), AX
 	MOVQ   a_first+40(FP), CX
 	IMULQ  a_stride+64(FP), CX
@@ -27020,13 +30654,15 @@ slices1:
 loop4:
 	MOVL        4(R8), SI
 	MOVLQSX     (R8), R10
-	LEAQ        (CX)(R10*4), R10
 	MOVL        12(R8), R11
+	TESTL       R11, R11
+	JS          rare6
+	LEAQ        (CX)(R10*4), R10
 	LEAQ        (DI)(R11*2), R11
 	CMPL        SI, $0xffffffff
-	JEQ         skip7
+	JEQ         skip8
 	CMPL        8(R8), $0x00
-	JEQ         skip9
+	JEQ         skip10
 	RORXQ       $0x00, SI, R12
 	KMOVW       R12, K1
 	VMOVUPS     (R11), Y8
@@ -27045,9 +30681,9 @@ loop4:
 	ANDL        $0x0000ffff, SI
 	POPCNTL     SI, SI
 	LEAQ        (R11)(SI*2), R11
-	JMP         join8
+	JMP         join9
 
-skip9:
+skip10:
 	MOVWLZX      (R11), R11
 	VMOVD        R11, X8
 	VCVTPH2PS    X8, X8
@@ -27059,21 +30695,21 @@ skip9:
 	KMOVW        SI, K1
 	VFMADD231PS  64(R10), Z8, K1, Z1
 
-join8:
-	JMP join6
+join9:
+	JMP join7
 
-skip7:
+skip8:
 	CMPL        8(R8), $0x00
-	JEQ         skip11
+	JEQ         skip12
 	VMOVUPS     (R11), Y8
 	VCVTPH2PS   Y8, Z8
 	VFMADD231PS (R10), Z8, Z0
 	VMOVUPS     32(R11), Y8
 	VCVTPH2PS   Y8, Z8
 	VFMADD231PS 64(R10), Z8, Z1
-	JMP         join10
+	JMP         join11
 
-skip11:
+skip12:
 	MOVWLZX      (R11), SI
 	VMOVD        SI, X8
 	VCVTPH2PS    X8, X8
@@ -27081,8 +30717,9 @@ skip11:
 	VFMADD231PS  (R10), Z8, Z0
 	VFMADD231PS  64(R10), Z8, Z1
 
-join10:
-join6:
+join11:
+join7:
+slot5:
 	ADDQ $0x10, R8
 	CMPQ R8, R9
 	JLT  loop4
@@ -27090,7 +30727,7 @@ join6:
 skip3:
 	VBROADCASTSS   a_alpha32+144(FP), Z8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip13
+	JEQ            skip14
 	VBROADCASTSS   a_alphaImag32+148(FP), Z9
 	VSHUFPS        $0xb1, Z0, Z0, Z11
 	VMULPS         Z9, Z11, Z11
@@ -27098,35 +30735,35 @@ skip3:
 	VSHUFPS        $0xb1, Z1, Z1, Z11
 	VMULPS         Z9, Z11, Z11
 	VFMADDSUB213PS Z11, Z8, Z1
-	JMP            join12
+	JMP            join13
 
-skip13:
+skip14:
 	VMULPS Z8, Z0, Z0
 	VMULPS Z8, Z1, Z1
 
-join12:
+join13:
 	CMPQ     BX, $0x00000080
 	JLT      short2
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip15
+	JEQ      skip16
 	VMOVNTPS Z0, (AX)
 	VMOVNTPS Z1, 64(AX)
-	JMP      join14
+	JMP      join15
 
-skip15:
+skip16:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip16
+	JEQ          skip17
 	VBROADCASTSS a_beta32+152(FP), Z8
 	VMOVUPS      (AX), Z10
 	VFMADD231PS  Z10, Z8, Z0
 	VMOVUPS      64(AX), Z10
 	VFMADD231PS  Z10, Z8, Z1
 
-skip16:
+skip17:
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
 
-join14:
+join15:
 	ADDQ $0x00000080, CX
 	ADDQ $0x00000080, AX
 	SUBQ $0x00000080, BX
@@ -27142,58 +30779,103 @@ short2:
 	BZHIQ        CX, DX, DX
 	KMOVW        DX, K2
 	SUBQ         $0x40, BX
-	JGE          skip17
+	JGE          skip18
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip18
+	JEQ          skip19
 	VBROADCASTSS a_beta32+152(FP), Z8
 	VMOVUPS.Z    (AX), K2, Z10
 	VFMADD231PS  Z10, Z8, Z0
 
-skip18:
+skip19:
 	VMOVUPS Z0, K2, (AX)
 	JMP     fence
 
-skip17:
+skip18:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip19
+	JEQ          skip20
 	VBROADCASTSS a_beta32+152(FP), Z8
 	VMOVUPS      (AX), Z10
 	VFMADD231PS  Z10, Z8, Z0
 
-skip19:
+skip20:
 	VMOVUPS      Z0, (AX)
 	SUBQ         $0x40, BX
-	JGE          skip20
+	JGE          skip21
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip21
+	JEQ          skip22
 	VBROADCASTSS a_beta32+152(FP), Z8
 	VMOVUPS.Z    64(AX), K2, Z10
 	VFMADD231PS  Z10, Z8, Z1
 
-skip21:
+skip22:
 	VMOVUPS Z1, K2, 64(AX)
 	JMP     fence
 
-skip20:
+skip21:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip22
+	JEQ          skip23
 	VBROADCASTSS a_beta32+152(FP), Z8
 	VMOVUPS      64(AX), Z10
 	VFMADD231PS  Z10, Z8, Z1
 
-skip22:
+skip23:
 	VMOVUPS Z1, 64(AX)
 
 fence:
 	CMPQ a_stream+96(FP), $0x00
-	JEQ  skip23
+	JEQ  skip24
 	SFENCE
 
-skip23:
+skip24:
 	MOVB $0x01, AL
 	MOVB AL, ret+160(FP)
 	VZEROUPPER
 	RET
+
+rare6:
+	BTRL         $0x1f, R11
+	LEAQ         (DI)(R11*2), R11
+	MOVQ         a_x+8(FP), R12
+	VBROADCASTSS (R12)(R10*4), Z10
+	LEAQ         64(SP), R10
+	ANDQ         $-64, R10
+	VMOVUPS      Z10, (R10)
+	CMPL         8(R8), $0x00
+	JEQ          skip26
+	RORXQ        $0x00, SI, R12
+	KMOVW        R12, K1
+	VMOVUPS      (R11), Y8
+	VCVTPH2PS    Y8, Z8
+	VEXPANDPS.Z  Z8, K1, Z8
+	VFMADD231PS  (R10), Z8, K1, Z0
+	ANDL         $0x0000ffff, R12
+	POPCNTL      R12, R12
+	LEAQ         (R11)(R12*2), R11
+	RORXQ        $0x10, SI, SI
+	KMOVW        SI, K1
+	VMOVUPS      (R11), Y8
+	VCVTPH2PS    Y8, Z8
+	VEXPANDPS.Z  Z8, K1, Z8
+	VFMADD231PS  (R10), Z8, K1, Z1
+	ANDL         $0x0000ffff, SI
+	POPCNTL      SI, SI
+	LEAQ         (R11)(SI*2), R11
+	JMP          join25
+
+skip26:
+	MOVWLZX      (R11), R11
+	VMOVD        R11, X8
+	VCVTPH2PS    X8, X8
+	VBROADCASTSS X8, Z8
+	RORXQ        $0x00, SI, R11
+	KMOVW        R11, K1
+	VFMADD231PS  (R10), Z8, K1, Z0
+	RORXQ        $0x10, SI, SI
+	KMOVW        SI, K1
+	VFMADD231PS  (R10), Z8, K1, Z1
+
+join25:
+	JMP slot5
 
 // func slicedBlockFloat16Float32AVX512(a struct{y *byte; x *byte; starts *byte; index *byte; val *byte; first int; rows int; width int; stride int; cols int; entries int; ahead int; stream int; turns int; adds int; alpha64 float64; alphaImag64 float64; beta64 float64; alpha32 float32; alphaImag32 float32; beta32 float32}) bool
 // Requires: AVX, AVX512F, BMI2, F16C, MMX+, POPCNT
@@ -27241,18 +30923,22 @@ tile2:
 	JGE    skip5
 
 loop6:
-	MOVL         8(R9), R13
-	ANDL         DX, R13
-	POPCNTL      R13, R13
-	ADDL         12(R9), R13
-	MOVLQSX      (R9), R12
-	IMULQ        a_stride+64(FP), R12
-	ADDQ         BX, R12
-	PREFETCHT1   32768(R8)(R13*2)
+	MOVLQSX (R9), R12
+	IMULQ   a_stride+64(FP), R12
+	ADDQ    BX, R12
+	MOVQ    a_stride+64(FP), R13
+	MOVL    8(R9), R14
+	ANDL    DX, R14
+	POPCNTL R14, R14
+	ADDL    12(R9), R14
+	JS      rare8
+
+placed7:
+	PREFETCHT1   32768(R8)(R14*2)
 	TESTL        R10, 4(R9)
-	JEQ          skip7
-	MOVWLZX      (R8)(R13*2), R14
-	VMOVD        R14, X8
+	JEQ          skip9
+	MOVWLZX      (R8)(R14*2), R15
+	VMOVD        R15, X8
 	VCVTPH2PS    X8, X8
 	VBROADCASTSS X8, Z8
 	VFMADD231PS  (R12), Z8, Z0
@@ -27260,13 +30946,13 @@ loop6:
 	VFMADD231PS  128(R12), Z8, Z2
 	VFMADD231PS  192(R12), Z8, Z3
 	CMPL         8(R9), $0x01
-	SBBQ         $-1, R13
+	SBBQ         $-1, R14
 
-skip7:
+skip9:
 	TESTL        R11, 4(R9)
-	JEQ          skip8
-	ADDQ         a_stride+64(FP), R12
-	MOVWLZX      (R8)(R13*2), R13
+	JEQ          skip10
+	ADDQ         R13, R12
+	MOVWLZX      (R8)(R14*2), R13
 	VMOVD        R13, X8
 	VCVTPH2PS    X8, X8
 	VBROADCASTSS X8, Z8
@@ -27275,7 +30961,7 @@ skip7:
 	VFMADD231PS  128(R12), Z8, Z6
 	VFMADD231PS  192(R12), Z8, Z7
 
-skip8:
+skip10:
 	ADDQ $0x10, R9
 	CMPQ R9, DI
 	JLT  loop6
@@ -27283,7 +30969,7 @@ skip8:
 skip5:
 	VBROADCASTSS   a_alpha32+144(FP), Z8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip10
+	JEQ            skip12
 	VBROADCASTSS   a_alphaImag32+148(FP), Z9
 	VSHUFPS        $0xb1, Z0, Z0, Z11
 	VMULPS         Z9, Z11, Z11
@@ -27309,9 +30995,9 @@ skip5:
 	VSHUFPS        $0xb1, Z7, Z7, Z11
 	VMULPS         Z9, Z11, Z11
 	VFMADDSUB213PS Z11, Z8, Z7
-	JMP            join9
+	JMP            join11
 
-skip10:
+skip12:
 	VMULPS Z8, Z0, Z0
 	VMULPS Z8, Z1, Z1
 	VMULPS Z8, Z2, Z2
@@ -27321,18 +31007,18 @@ skip10:
 	VMULPS Z8, Z6, Z6
 	VMULPS Z8, Z7, Z7
 
-join9:
+join11:
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip12
+	JEQ      skip14
 	VMOVNTPS Z0, (AX)
 	VMOVNTPS Z1, 64(AX)
 	VMOVNTPS Z2, 128(AX)
 	VMOVNTPS Z3, 192(AX)
-	JMP      join11
+	JMP      join13
 
-skip12:
+skip14:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip13
+	JEQ          skip15
 	VBROADCASTSS a_beta32+152(FP), Z8
 	VMOVUPS      (AX), Z10
 	VFMADD231PS  Z10, Z8, Z0
@@ -27343,27 +31029,27 @@ skip12:
 	VMOVUPS      192(AX), Z10
 	VFMADD231PS  Z10, Z8, Z3
 
-skip13:
+skip15:
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
 	VMOVUPS Z2, 128(AX)
 	VMOVUPS Z3, 192(AX)
 
-join11:
+join13:
 	CMPQ     a_rows+48(FP), $0x01
-	JEQ      skip14
+	JEQ      skip16
 	MOVQ     a_width+56(FP), DI
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip16
+	JEQ      skip18
 	VMOVNTPS Z4, (AX)(DI*1)
 	VMOVNTPS Z5, 64(AX)(DI*1)
 	VMOVNTPS Z6, 128(AX)(DI*1)
 	VMOVNTPS Z7, 192(AX)(DI*1)
-	JMP      join15
+	JMP      join17
 
-skip16:
+skip18:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip17
+	JEQ          skip19
 	VBROADCASTSS a_beta32+152(FP), Z8
 	VMOVUPS      (AX)(DI*1), Z10
 	VFMADD231PS  Z10, Z8, Z4
@@ -27374,14 +31060,14 @@ skip16:
 	VMOVUPS      192(AX)(DI*1), Z10
 	VFMADD231PS  Z10, Z8, Z7
 
-skip17:
+skip19:
 	VMOVUPS Z4, (AX)(DI*1)
 	VMOVUPS Z5, 64(AX)(DI*1)
 	VMOVUPS Z6, 128(AX)(DI*1)
 	VMOVUPS Z7, 192(AX)(DI*1)
 
-join15:
-skip14:
+join17:
+skip16:
 	ADDQ $0x00000100, BX
 	ADDQ $0x00000100, AX
 	SUBQ $0x00000100, SI
@@ -27390,10 +31076,10 @@ skip14:
 
 skip4:
 	CMPQ   SI, $0x00000080
-	JLT    skip18
+	JLT    skip20
 	LEAQ   -129(SI), DI
 	CMPQ   DI, $0x3f
-	JCC    skip19
+	JCC    skip21
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -27413,21 +31099,25 @@ skip4:
 	LEAL   1(DX), R10
 	LEAL   (R10)(R10*1), R11
 	CMPQ   R9, DI
-	JGE    skip20
+	JGE    skip22
 
-loop21:
-	MOVL         8(R9), R13
-	ANDL         DX, R13
-	POPCNTL      R13, R13
-	ADDL         12(R9), R13
-	MOVLQSX      (R9), R12
-	IMULQ        a_stride+64(FP), R12
-	ADDQ         BX, R12
-	PREFETCHT1   32768(R8)(R13*2)
+loop23:
+	MOVLQSX (R9), R12
+	IMULQ   a_stride+64(FP), R12
+	ADDQ    BX, R12
+	MOVQ    a_stride+64(FP), R13
+	MOVL    8(R9), R14
+	ANDL    DX, R14
+	POPCNTL R14, R14
+	ADDL    12(R9), R14
+	JS      rare25
+
+placed24:
+	PREFETCHT1   32768(R8)(R14*2)
 	TESTL        R10, 4(R9)
-	JEQ          skip22
-	MOVWLZX      (R8)(R13*2), R14
-	VMOVD        R14, X8
+	JEQ          skip26
+	MOVWLZX      (R8)(R14*2), R15
+	VMOVD        R15, X8
 	VCVTPH2PS    X8, X8
 	VBROADCASTSS X8, Z8
 	VFMADD231PS  (R12), Z8, Z0
@@ -27435,13 +31125,13 @@ loop21:
 	VMOVUPS.Z    128(R12), K2, Z10
 	VFMADD231PS  Z10, Z8, Z2
 	CMPL         8(R9), $0x01
-	SBBQ         $-1, R13
+	SBBQ         $-1, R14
 
-skip22:
+skip26:
 	TESTL        R11, 4(R9)
-	JEQ          skip23
-	ADDQ         a_stride+64(FP), R12
-	MOVWLZX      (R8)(R13*2), R13
+	JEQ          skip27
+	ADDQ         R13, R12
+	MOVWLZX      (R8)(R14*2), R13
 	VMOVD        R13, X8
 	VCVTPH2PS    X8, X8
 	VBROADCASTSS X8, Z8
@@ -27450,15 +31140,15 @@ skip22:
 	VMOVUPS.Z    128(R12), K2, Z10
 	VFMADD231PS  Z10, Z8, Z5
 
-skip23:
+skip27:
 	ADDQ $0x10, R9
 	CMPQ R9, DI
-	JLT  loop21
+	JLT  loop23
 
-skip20:
+skip22:
 	VBROADCASTSS   a_alpha32+144(FP), Z8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip25
+	JEQ            skip29
 	VBROADCASTSS   a_alphaImag32+148(FP), Z9
 	VSHUFPS        $0xb1, Z0, Z0, Z11
 	VMULPS         Z9, Z11, Z11
@@ -27478,9 +31168,9 @@ skip20:
 	VSHUFPS        $0xb1, Z5, Z5, Z11
 	VMULPS         Z9, Z11, Z11
 	VFMADDSUB213PS Z11, Z8, Z5
-	JMP            join24
+	JMP            join28
 
-skip25:
+skip29:
 	VMULPS Z8, Z0, Z0
 	VMULPS Z8, Z1, Z1
 	VMULPS Z8, Z2, Z2
@@ -27488,72 +31178,72 @@ skip25:
 	VMULPS Z8, Z4, Z4
 	VMULPS Z8, Z5, Z5
 
-join24:
+join28:
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip27
+	JEQ      skip31
 	VMOVNTPS Z0, (AX)
 	VMOVNTPS Z1, 64(AX)
-	JMP      join26
+	JMP      join30
 
-skip27:
+skip31:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip28
+	JEQ          skip32
 	VBROADCASTSS a_beta32+152(FP), Z8
 	VMOVUPS      (AX), Z10
 	VFMADD231PS  Z10, Z8, Z0
 	VMOVUPS      64(AX), Z10
 	VFMADD231PS  Z10, Z8, Z1
 
-skip28:
+skip32:
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
 
-join26:
+join30:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip29
+	JEQ          skip33
 	VBROADCASTSS a_beta32+152(FP), Z8
 	VMOVUPS.Z    128(AX), K2, Z10
 	VFMADD231PS  Z10, Z8, Z2
 
-skip29:
+skip33:
 	VMOVUPS  Z2, K2, 128(AX)
 	CMPQ     a_rows+48(FP), $0x01
-	JEQ      skip30
+	JEQ      skip34
 	MOVQ     a_width+56(FP), BX
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip32
+	JEQ      skip36
 	VMOVNTPS Z3, (AX)(BX*1)
 	VMOVNTPS Z4, 64(AX)(BX*1)
-	JMP      join31
+	JMP      join35
 
-skip32:
+skip36:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip33
+	JEQ          skip37
 	VBROADCASTSS a_beta32+152(FP), Z8
 	VMOVUPS      (AX)(BX*1), Z10
 	VFMADD231PS  Z10, Z8, Z3
 	VMOVUPS      64(AX)(BX*1), Z10
 	VFMADD231PS  Z10, Z8, Z4
 
-skip33:
+skip37:
 	VMOVUPS Z3, (AX)(BX*1)
 	VMOVUPS Z4, 64(AX)(BX*1)
 
-join31:
+join35:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip34
+	JEQ          skip38
 	VBROADCASTSS a_beta32+152(FP), Z8
 	VMOVUPS.Z    128(AX)(BX*1), K2, Z10
 	VFMADD231PS  Z10, Z8, Z5
 
-skip34:
+skip38:
 	VMOVUPS Z5, K2, 128(AX)(BX*1)
 
-skip30:
+skip34:
 	ADDQ SI, AX
 	JMP  row3
 
-skip19:
+skip21:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -27571,48 +31261,52 @@ skip19:
 	LEAL   1(DX), R10
 	LEAL   (R10)(R10*1), R11
 	CMPQ   R9, DI
-	JGE    skip35
+	JGE    skip39
 
-loop36:
-	MOVL         8(R9), R13
-	ANDL         DX, R13
-	POPCNTL      R13, R13
-	ADDL         12(R9), R13
-	MOVLQSX      (R9), R12
-	IMULQ        a_stride+64(FP), R12
-	ADDQ         BX, R12
-	PREFETCHT1   32768(R8)(R13*2)
+loop40:
+	MOVLQSX (R9), R12
+	IMULQ   a_stride+64(FP), R12
+	ADDQ    BX, R12
+	MOVQ    a_stride+64(FP), R13
+	MOVL    8(R9), R14
+	ANDL    DX, R14
+	POPCNTL R14, R14
+	ADDL    12(R9), R14
+	JS      rare42
+
+placed41:
+	PREFETCHT1   32768(R8)(R14*2)
 	TESTL        R10, 4(R9)
-	JEQ          skip37
-	MOVWLZX      (R8)(R13*2), R14
-	VMOVD        R14, X8
+	JEQ          skip43
+	MOVWLZX      (R8)(R14*2), R15
+	VMOVD        R15, X8
 	VCVTPH2PS    X8, X8
 	VBROADCASTSS X8, Z8
 	VFMADD231PS  (R12), Z8, Z0
 	VFMADD231PS  64(R12), Z8, Z1
 	CMPL         8(R9), $0x01
-	SBBQ         $-1, R13
+	SBBQ         $-1, R14
 
-skip37:
+skip43:
 	TESTL        R11, 4(R9)
-	JEQ          skip38
-	ADDQ         a_stride+64(FP), R12
-	MOVWLZX      (R8)(R13*2), R13
+	JEQ          skip44
+	ADDQ         R13, R12
+	MOVWLZX      (R8)(R14*2), R13
 	VMOVD        R13, X8
 	VCVTPH2PS    X8, X8
 	VBROADCASTSS X8, Z8
 	VFMADD231PS  (R12), Z8, Z2
 	VFMADD231PS  64(R12), Z8, Z3
 
-skip38:
+skip44:
 	ADDQ $0x10, R9
 	CMPQ R9, DI
-	JLT  loop36
+	JLT  loop40
 
-skip35:
+skip39:
 	VBROADCASTSS   a_alpha32+144(FP), Z8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip40
+	JEQ            skip46
 	VBROADCASTSS   a_alphaImag32+148(FP), Z9
 	VSHUFPS        $0xb1, Z0, Z0, Z11
 	VMULPS         Z9, Z11, Z11
@@ -27626,71 +31320,71 @@ skip35:
 	VSHUFPS        $0xb1, Z3, Z3, Z11
 	VMULPS         Z9, Z11, Z11
 	VFMADDSUB213PS Z11, Z8, Z3
-	JMP            join39
+	JMP            join45
 
-skip40:
+skip46:
 	VMULPS Z8, Z0, Z0
 	VMULPS Z8, Z1, Z1
 	VMULPS Z8, Z2, Z2
 	VMULPS Z8, Z3, Z3
 
-join39:
+join45:
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip42
+	JEQ      skip48
 	VMOVNTPS Z0, (AX)
 	VMOVNTPS Z1, 64(AX)
-	JMP      join41
+	JMP      join47
 
-skip42:
+skip48:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip43
+	JEQ          skip49
 	VBROADCASTSS a_beta32+152(FP), Z8
 	VMOVUPS      (AX), Z10
 	VFMADD231PS  Z10, Z8, Z0
 	VMOVUPS      64(AX), Z10
 	VFMADD231PS  Z10, Z8, Z1
 
-skip43:
+skip49:
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
 
-join41:
+join47:
 	CMPQ     a_rows+48(FP), $0x01
-	JEQ      skip44
+	JEQ      skip50
 	MOVQ     a_width+56(FP), DI
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip46
+	JEQ      skip52
 	VMOVNTPS Z2, (AX)(DI*1)
 	VMOVNTPS Z3, 64(AX)(DI*1)
-	JMP      join45
+	JMP      join51
 
-skip46:
+skip52:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip47
+	JEQ          skip53
 	VBROADCASTSS a_beta32+152(FP), Z8
 	VMOVUPS      (AX)(DI*1), Z10
 	VFMADD231PS  Z10, Z8, Z2
 	VMOVUPS      64(AX)(DI*1), Z10
 	VFMADD231PS  Z10, Z8, Z3
 
-skip47:
+skip53:
 	VMOVUPS Z2, (AX)(DI*1)
 	VMOVUPS Z3, 64(AX)(DI*1)
 
-join45:
-skip44:
+join51:
+skip50:
 	ADDQ $0x00000080, BX
 	ADDQ $0x00000080, AX
 	SUBQ $0x00000080, SI
 	JNE  tile2
 	JMP  row3
 
-skip18:
+skip20:
 	CMPQ   SI, $0x00000040
-	JLT    skip48
+	JLT    skip54
 	LEAQ   -65(SI), DI
 	CMPQ   DI, $0x3f
-	JCC    skip49
+	JCC    skip55
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -27708,34 +31402,38 @@ skip18:
 	LEAL   1(DX), R10
 	LEAL   (R10)(R10*1), R11
 	CMPQ   R9, DI
-	JGE    skip50
+	JGE    skip56
 
-loop51:
-	MOVL         8(R9), R13
-	ANDL         DX, R13
-	POPCNTL      R13, R13
-	ADDL         12(R9), R13
-	MOVLQSX      (R9), R12
-	IMULQ        a_stride+64(FP), R12
-	ADDQ         BX, R12
-	PREFETCHT1   32768(R8)(R13*2)
+loop57:
+	MOVLQSX (R9), R12
+	IMULQ   a_stride+64(FP), R12
+	ADDQ    BX, R12
+	MOVQ    a_stride+64(FP), R13
+	MOVL    8(R9), R14
+	ANDL    DX, R14
+	POPCNTL R14, R14
+	ADDL    12(R9), R14
+	JS      rare59
+
+placed58:
+	PREFETCHT1   32768(R8)(R14*2)
 	TESTL        R10, 4(R9)
-	JEQ          skip52
-	MOVWLZX      (R8)(R13*2), R14
-	VMOVD        R14, X8
+	JEQ          skip60
+	MOVWLZX      (R8)(R14*2), R15
+	VMOVD        R15, X8
 	VCVTPH2PS    X8, X8
 	VBROADCASTSS X8, Z8
 	VFMADD231PS  (R12), Z8, Z0
 	VMOVUPS.Z    64(R12), K2, Z10
 	VFMADD231PS  Z10, Z8, Z1
 	CMPL         8(R9), $0x01
-	SBBQ         $-1, R13
+	SBBQ         $-1, R14
 
-skip52:
+skip60:
 	TESTL        R11, 4(R9)
-	JEQ          skip53
-	ADDQ         a_stride+64(FP), R12
-	MOVWLZX      (R8)(R13*2), R13
+	JEQ          skip61
+	ADDQ         R13, R12
+	MOVWLZX      (R8)(R14*2), R13
 	VMOVD        R13, X8
 	VCVTPH2PS    X8, X8
 	VBROADCASTSS X8, Z8
@@ -27743,15 +31441,15 @@ skip52:
 	VMOVUPS.Z    64(R12), K2, Z10
 	VFMADD231PS  Z10, Z8, Z3
 
-skip53:
+skip61:
 	ADDQ $0x10, R9
 	CMPQ R9, DI
-	JLT  loop51
+	JLT  loop57
 
-skip50:
+skip56:
 	VBROADCASTSS   a_alpha32+144(FP), Z8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip55
+	JEQ            skip63
 	VBROADCASTSS   a_alphaImag32+148(FP), Z9
 	VSHUFPS        $0xb1, Z0, Z0, Z11
 	VMULPS         Z9, Z11, Z11
@@ -27765,72 +31463,72 @@ skip50:
 	VSHUFPS        $0xb1, Z3, Z3, Z11
 	VMULPS         Z9, Z11, Z11
 	VFMADDSUB213PS Z11, Z8, Z3
-	JMP            join54
+	JMP            join62
 
-skip55:
+skip63:
 	VMULPS Z8, Z0, Z0
 	VMULPS Z8, Z1, Z1
 	VMULPS Z8, Z2, Z2
 	VMULPS Z8, Z3, Z3
 
-join54:
+join62:
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip57
+	JEQ      skip65
 	VMOVNTPS Z0, (AX)
-	JMP      join56
+	JMP      join64
 
-skip57:
+skip65:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip58
+	JEQ          skip66
 	VBROADCASTSS a_beta32+152(FP), Z8
 	VMOVUPS      (AX), Z10
 	VFMADD231PS  Z10, Z8, Z0
 
-skip58:
+skip66:
 	VMOVUPS Z0, (AX)
 
-join56:
+join64:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip59
+	JEQ          skip67
 	VBROADCASTSS a_beta32+152(FP), Z8
 	VMOVUPS.Z    64(AX), K2, Z10
 	VFMADD231PS  Z10, Z8, Z1
 
-skip59:
+skip67:
 	VMOVUPS  Z1, K2, 64(AX)
 	CMPQ     a_rows+48(FP), $0x01
-	JEQ      skip60
+	JEQ      skip68
 	MOVQ     a_width+56(FP), BX
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip62
+	JEQ      skip70
 	VMOVNTPS Z2, (AX)(BX*1)
-	JMP      join61
+	JMP      join69
 
-skip62:
+skip70:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip63
+	JEQ          skip71
 	VBROADCASTSS a_beta32+152(FP), Z8
 	VMOVUPS      (AX)(BX*1), Z10
 	VFMADD231PS  Z10, Z8, Z2
 
-skip63:
+skip71:
 	VMOVUPS Z2, (AX)(BX*1)
 
-join61:
+join69:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip64
+	JEQ          skip72
 	VBROADCASTSS a_beta32+152(FP), Z8
 	VMOVUPS.Z    64(AX)(BX*1), K2, Z10
 	VFMADD231PS  Z10, Z8, Z3
 
-skip64:
+skip72:
 	VMOVUPS Z3, K2, 64(AX)(BX*1)
 
-skip60:
+skip68:
 	ADDQ SI, AX
 	JMP  row3
 
-skip49:
+skip55:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	MOVQ   a_starts+16(FP), DI
@@ -27846,46 +31544,50 @@ skip49:
 	LEAL   1(DX), R10
 	LEAL   (R10)(R10*1), R11
 	CMPQ   R9, DI
-	JGE    skip65
+	JGE    skip73
 
-loop66:
-	MOVL         8(R9), R13
-	ANDL         DX, R13
-	POPCNTL      R13, R13
-	ADDL         12(R9), R13
-	MOVLQSX      (R9), R12
-	IMULQ        a_stride+64(FP), R12
-	ADDQ         BX, R12
-	PREFETCHT1   32768(R8)(R13*2)
+loop74:
+	MOVLQSX (R9), R12
+	IMULQ   a_stride+64(FP), R12
+	ADDQ    BX, R12
+	MOVQ    a_stride+64(FP), R13
+	MOVL    8(R9), R14
+	ANDL    DX, R14
+	POPCNTL R14, R14
+	ADDL    12(R9), R14
+	JS      rare76
+
+placed75:
+	PREFETCHT1   32768(R8)(R14*2)
 	TESTL        R10, 4(R9)
-	JEQ          skip67
-	MOVWLZX      (R8)(R13*2), R14
-	VMOVD        R14, X8
+	JEQ          skip77
+	MOVWLZX      (R8)(R14*2), R15
+	VMOVD        R15, X8
 	VCVTPH2PS    X8, X8
 	VBROADCASTSS X8, Z8
 	VFMADD231PS  (R12), Z8, Z0
 	CMPL         8(R9), $0x01
-	SBBQ         $-1, R13
+	SBBQ         $-1, R14
 
-skip67:
+skip77:
 	TESTL        R11, 4(R9)
-	JEQ          skip68
-	ADDQ         a_stride+64(FP), R12
-	MOVWLZX      (R8)(R13*2), R13
+	JEQ          skip78
+	ADDQ         R13, R12
+	MOVWLZX      (R8)(R14*2), R13
 	VMOVD        R13, X8
 	VCVTPH2PS    X8, X8
 	VBROADCASTSS X8, Z8
 	VFMADD231PS  (R12), Z8, Z1
 
-skip68:
+skip78:
 	ADDQ $0x10, R9
 	CMPQ R9, DI
-	JLT  loop66
+	JLT  loop74
 
-skip65:
+skip73:
 	VBROADCASTSS   a_alpha32+144(FP), Z8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip70
+	JEQ            skip80
 	VBROADCASTSS   a_alphaImag32+148(FP), Z9
 	VSHUFPS        $0xb1, Z0, Z0, Z11
 	VMULPS         Z9, Z11, Z11
@@ -27893,56 +31595,56 @@ skip65:
 	VSHUFPS        $0xb1, Z1, Z1, Z11
 	VMULPS         Z9, Z11, Z11
 	VFMADDSUB213PS Z11, Z8, Z1
-	JMP            join69
+	JMP            join79
 
-skip70:
+skip80:
 	VMULPS Z8, Z0, Z0
 	VMULPS Z8, Z1, Z1
 
-join69:
+join79:
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip72
+	JEQ      skip82
 	VMOVNTPS Z0, (AX)
-	JMP      join71
+	JMP      join81
 
-skip72:
+skip82:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip73
+	JEQ          skip83
 	VBROADCASTSS a_beta32+152(FP), Z8
 	VMOVUPS      (AX), Z10
 	VFMADD231PS  Z10, Z8, Z0
 
-skip73:
+skip83:
 	VMOVUPS Z0, (AX)
 
-join71:
+join81:
 	CMPQ     a_rows+48(FP), $0x01
-	JEQ      skip74
+	JEQ      skip84
 	MOVQ     a_width+56(FP), DI
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip76
+	JEQ      skip86
 	VMOVNTPS Z1, (AX)(DI*1)
-	JMP      join75
+	JMP      join85
 
-skip76:
+skip86:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip77
+	JEQ          skip87
 	VBROADCASTSS a_beta32+152(FP), Z8
 	VMOVUPS      (AX)(DI*1), Z10
 	VFMADD231PS  Z10, Z8, Z1
 
-skip77:
+skip87:
 	VMOVUPS Z1, (AX)(DI*1)
 
-join75:
-skip74:
+join85:
+skip84:
 	ADDQ $0x00000040, BX
 	ADDQ $0x00000040, AX
 	SUBQ $0x00000040, SI
 	JNE  tile2
 	JMP  row3
 
-skip48:
+skip54:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	MOVQ   a_starts+16(FP), DI
@@ -27958,48 +31660,52 @@ skip48:
 	LEAL   1(DX), R10
 	LEAL   (R10)(R10*1), R11
 	CMPQ   R9, DI
-	JGE    skip78
+	JGE    skip88
 
-loop79:
-	MOVL         8(R9), R13
-	ANDL         DX, R13
-	POPCNTL      R13, R13
-	ADDL         12(R9), R13
-	MOVLQSX      (R9), R12
-	IMULQ        a_stride+64(FP), R12
-	ADDQ         BX, R12
-	PREFETCHT1   32768(R8)(R13*2)
+loop89:
+	MOVLQSX (R9), R12
+	IMULQ   a_stride+64(FP), R12
+	ADDQ    BX, R12
+	MOVQ    a_stride+64(FP), R13
+	MOVL    8(R9), R14
+	ANDL    DX, R14
+	POPCNTL R14, R14
+	ADDL    12(R9), R14
+	JS      rare91
+
+placed90:
+	PREFETCHT1   32768(R8)(R14*2)
 	TESTL        R10, 4(R9)
-	JEQ          skip80
-	MOVWLZX      (R8)(R13*2), R14
-	VMOVD        R14, X8
+	JEQ          skip92
+	MOVWLZX      (R8)(R14*2), R15
+	VMOVD        R15, X8
 	VCVTPH2PS    X8, X8
 	VBROADCASTSS X8, Z8
 	VMOVUPS.Z    (R12), K2, Z10
 	VFMADD231PS  Z10, Z8, Z0
 	CMPL         8(R9), $0x01
-	SBBQ         $-1, R13
+	SBBQ         $-1, R14
 
-skip80:
+skip92:
 	TESTL        R11, 4(R9)
-	JEQ          skip81
-	ADDQ         a_stride+64(FP), R12
-	MOVWLZX      (R8)(R13*2), R13
+	JEQ          skip93
+	ADDQ         R13, R12
+	MOVWLZX      (R8)(R14*2), R13
 	VMOVD        R13, X8
 	VCVTPH2PS    X8, X8
 	VBROADCASTSS X8, Z8
 	VMOVUPS.Z    (R12), K2, Z10
 	VFMADD231PS  Z10, Z8, Z1
 
-skip81:
+skip93:
 	ADDQ $0x10, R9
 	CMPQ R9, DI
-	JLT  loop79
+	JLT  loop89
 
-skip78:
+skip88:
 	VBROADCASTSS   a_alpha32+144(FP), Z8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip83
+	JEQ            skip95
 	VBROADCASTSS   a_alphaImag32+148(FP), Z9
 	VSHUFPS        $0xb1, Z0, Z0, Z11
 	VMULPS         Z9, Z11, Z11
@@ -28007,34 +31713,34 @@ skip78:
 	VSHUFPS        $0xb1, Z1, Z1, Z11
 	VMULPS         Z9, Z11, Z11
 	VFMADDSUB213PS Z11, Z8, Z1
-	JMP            join82
+	JMP            join94
 
-skip83:
+skip95:
 	VMULPS Z8, Z0, Z0
 	VMULPS Z8, Z1, Z1
 
-join82:
+join94:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip84
+	JEQ          skip96
 	VBROADCASTSS a_beta32+152(FP), Z8
 	VMOVUPS.Z    (AX), K2, Z10
 	VFMADD231PS  Z10, Z8, Z0
 
-skip84:
+skip96:
 	VMOVUPS      Z0, K2, (AX)
 	CMPQ         a_rows+48(FP), $0x01
-	JEQ          skip85
+	JEQ          skip97
 	MOVQ         a_width+56(FP), BX
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip86
+	JEQ          skip98
 	VBROADCASTSS a_beta32+152(FP), Z8
 	VMOVUPS.Z    (AX)(BX*1), K2, Z10
 	VFMADD231PS  Z10, Z8, Z1
 
-skip86:
+skip98:
 	VMOVUPS Z1, K2, (AX)(BX*1)
 
-skip85:
+skip97:
 	ADDQ SI, AX
 
 row3:
@@ -28044,26 +31750,68 @@ row3:
 	LEAL 1(DX)(DX*1), DX
 	LEAL 1(DX)(DX*1), DX
 	CMPL DX, $-1
-	JNE  skip87
+	JNE  skip99
 	XORL DX, DX
 	ADDQ $0x10, a_starts+16(FP)
 
-skip87:
+skip99:
 	SUBQ $0x02, a_rows+48(FP)
 	JGT  rows1
 	CMPQ a_stream+96(FP), $0x00
-	JEQ  skip88
+	JEQ  skip100
 	SFENCE
 
-skip88:
+skip100:
 	MOVB $0x01, AL
 	MOVB AL, ret+160(FP)
 	VZEROUPPER
 	RET
 
+rare8:
+	BTRL $0x1f, R14
+	SUBQ CX, R12
+	ADDQ a_x+8(FP), R12
+	XORL R13, R13
+	JMP  placed7
+
+rare25:
+	BTRL $0x1f, R14
+	SUBQ CX, R12
+	ADDQ a_x+8(FP), R12
+	XORL R13, R13
+	JMP  placed24
+
+rare42:
+	BTRL $0x1f, R14
+	SUBQ CX, R12
+	ADDQ a_x+8(FP), R12
+	XORL R13, R13
+	JMP  placed41
+
+rare59:
+	BTRL $0x1f, R14
+	SUBQ CX, R12
+	ADDQ a_x+8(FP), R12
+	XORL R13, R13
+	JMP  placed58
+
+rare76:
+	BTRL $0x1f, R14
+	SUBQ CX, R12
+	ADDQ a_x+8(FP), R12
+	XORL R13, R13
+	JMP  placed75
+
+rare91:
+	BTRL $0x1f, R14
+	SUBQ CX, R12
+	ADDQ a_x+8(FP), R12
+	XORL R13, R13
+	JMP  placed90
+
 // func slicedVectorFloat16Complex64AVX512(a struct{y *byte; x *byte; starts *byte; index *byte; val *byte; first int; rows int; width int; stride int; cols int; entries int; ahead int; stream int; turns int; adds int; alpha64 float64; alphaImag64 float64; beta64 float64; alpha32 float32; alphaImag32 float32; beta32 float32}) bool
 // Requires: AVX, AVX512F, BMI2, F16C, MMX+, POPCNT
-TEXT ·slicedVectorFloat16Complex64AVX512(SB), NOSPLIT, $0-161
+TEXT ·slicedVectorFloat16Complex64AVX512(SB), NOSPLIT, $128-161
 	MOVQ    a_y+0(FP), AX
 	MOVQ    a_first+40(FP), CX
 	IMULQ   a_stride+64(FP), CX
@@ -28095,15 +31843,17 @@ slices1:
 loop4:
 	MOVL        4(R9), SI
 	MOVLQSX     (R9), R11
-	LEAQ        (CX)(R11*8), R11
 	MOVL        12(R9), R12
+	TESTL       R12, R12
+	JS          rare6
+	LEAQ        (CX)(R11*8), R11
 	LEAQ        (R8)(R12*2), R12
 	CMPL        SI, $0xffffffff
-	JEQ         skip7
+	JEQ         skip8
 	PDEPQ       DI, SI, SI
 	LEAQ        (SI)(SI*2), SI
 	CMPL        8(R9), $0x00
-	JEQ         skip9
+	JEQ         skip10
 	RORXQ       $0x00, SI, R13
 	KMOVW       R13, K1
 	VMOVUPS     (R12), X8
@@ -28144,9 +31894,9 @@ loop4:
 	ANDL        $0x0000ffff, SI
 	POPCNTL     SI, SI
 	LEAQ        (R12)(SI*1), R12
-	JMP         join8
+	JMP         join9
 
-skip9:
+skip10:
 	MOVWLZX      (R12), R12
 	VMOVD        R12, X8
 	VCVTPH2PS    X8, X8
@@ -28164,12 +31914,12 @@ skip9:
 	KMOVW        SI, K1
 	VFMADD231PS  192(R11), Z8, K1, Z3
 
-join8:
-	JMP join6
+join9:
+	JMP join7
 
-skip7:
+skip8:
 	CMPL        8(R9), $0x00
-	JEQ         skip11
+	JEQ         skip12
 	VMOVUPS     (R12), X8
 	VCVTPH2PS   X8, Y8
 	VPERMPS     Z8, Z15, Z8
@@ -28186,9 +31936,9 @@ skip7:
 	VCVTPH2PS   X8, Y8
 	VPERMPS     Z8, Z15, Z8
 	VFMADD231PS 192(R11), Z8, Z3
-	JMP         join10
+	JMP         join11
 
-skip11:
+skip12:
 	MOVWLZX      (R12), SI
 	VMOVD        SI, X8
 	VCVTPH2PS    X8, X8
@@ -28198,8 +31948,9 @@ skip11:
 	VFMADD231PS  128(R11), Z8, Z2
 	VFMADD231PS  192(R11), Z8, Z3
 
-join10:
-join6:
+join11:
+join7:
+slot5:
 	ADDQ $0x10, R9
 	CMPQ R9, R10
 	JLT  loop4
@@ -28207,7 +31958,7 @@ join6:
 skip3:
 	VBROADCASTSS   a_alpha32+144(FP), Z8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip13
+	JEQ            skip14
 	VBROADCASTSS   a_alphaImag32+148(FP), Z9
 	VSHUFPS        $0xb1, Z0, Z0, Z11
 	VMULPS         Z9, Z11, Z11
@@ -28221,28 +31972,28 @@ skip3:
 	VSHUFPS        $0xb1, Z3, Z3, Z11
 	VMULPS         Z9, Z11, Z11
 	VFMADDSUB213PS Z11, Z8, Z3
-	JMP            join12
+	JMP            join13
 
-skip13:
+skip14:
 	VMULPS Z8, Z0, Z0
 	VMULPS Z8, Z1, Z1
 	VMULPS Z8, Z2, Z2
 	VMULPS Z8, Z3, Z3
 
-join12:
+join13:
 	CMPQ     BX, $0x00000100
 	JLT      short2
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip15
+	JEQ      skip16
 	VMOVNTPS Z0, (AX)
 	VMOVNTPS Z1, 64(AX)
 	VMOVNTPS Z2, 128(AX)
 	VMOVNTPS Z3, 192(AX)
-	JMP      join14
+	JMP      join15
 
-skip15:
+skip16:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip16
+	JEQ          skip17
 	VBROADCASTSS a_beta32+152(FP), Z8
 	VMOVUPS      (AX), Z10
 	VFMADD231PS  Z10, Z8, Z0
@@ -28253,13 +32004,13 @@ skip15:
 	VMOVUPS      192(AX), Z10
 	VFMADD231PS  Z10, Z8, Z3
 
-skip16:
+skip17:
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
 	VMOVUPS Z2, 128(AX)
 	VMOVUPS Z3, 192(AX)
 
-join14:
+join15:
 	ADDQ $0x00000100, CX
 	ADDQ $0x00000100, AX
 	SUBQ $0x00000100, BX
@@ -28275,100 +32026,175 @@ short2:
 	BZHIQ        CX, DX, DX
 	KMOVW        DX, K2
 	SUBQ         $0x40, BX
-	JGE          skip17
+	JGE          skip18
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip18
+	JEQ          skip19
 	VBROADCASTSS a_beta32+152(FP), Z8
 	VMOVUPS.Z    (AX), K2, Z10
 	VFMADD231PS  Z10, Z8, Z0
 
-skip18:
+skip19:
 	VMOVUPS Z0, K2, (AX)
 	JMP     fence
 
-skip17:
+skip18:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip19
+	JEQ          skip20
 	VBROADCASTSS a_beta32+152(FP), Z8
 	VMOVUPS      (AX), Z10
 	VFMADD231PS  Z10, Z8, Z0
 
-skip19:
+skip20:
 	VMOVUPS      Z0, (AX)
 	SUBQ         $0x40, BX
-	JGE          skip20
+	JGE          skip21
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip21
+	JEQ          skip22
 	VBROADCASTSS a_beta32+152(FP), Z8
 	VMOVUPS.Z    64(AX), K2, Z10
 	VFMADD231PS  Z10, Z8, Z1
 
-skip21:
+skip22:
 	VMOVUPS Z1, K2, 64(AX)
 	JMP     fence
 
-skip20:
+skip21:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip22
+	JEQ          skip23
 	VBROADCASTSS a_beta32+152(FP), Z8
 	VMOVUPS      64(AX), Z10
 	VFMADD231PS  Z10, Z8, Z1
 
-skip22:
+skip23:
 	VMOVUPS      Z1, 64(AX)
 	SUBQ         $0x40, BX
-	JGE          skip23
+	JGE          skip24
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip24
+	JEQ          skip25
 	VBROADCASTSS a_beta32+152(FP), Z8
 	VMOVUPS.Z    128(AX), K2, Z10
 	VFMADD231PS  Z10, Z8, Z2
 
-skip24:
+skip25:
 	VMOVUPS Z2, K2, 128(AX)
 	JMP     fence
 
-skip23:
+skip24:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip25
+	JEQ          skip26
 	VBROADCASTSS a_beta32+152(FP), Z8
 	VMOVUPS      128(AX), Z10
 	VFMADD231PS  Z10, Z8, Z2
 
-skip25:
+skip26:
 	VMOVUPS      Z2, 128(AX)
 	SUBQ         $0x40, BX
-	JGE          skip26
+	JGE          skip27
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip27
+	JEQ          skip28
 	VBROADCASTSS a_beta32+152(FP), Z8
 	VMOVUPS.Z    192(AX), K2, Z10
 	VFMADD231PS  Z10, Z8, Z3
 
-skip27:
+skip28:
 	VMOVUPS Z3, K2, 192(AX)
 	JMP     fence
 
-skip26:
+skip27:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip28
+	JEQ          skip29
 	VBROADCASTSS a_beta32+152(FP), Z8
 	VMOVUPS      192(AX), Z10
 	VFMADD231PS  Z10, Z8, Z3
 
-skip28:
+skip29:
 	VMOVUPS Z3, 192(AX)
 
 fence:
 	CMPQ a_stream+96(FP), $0x00
-	JEQ  skip29
+	JEQ  skip30
 	SFENCE
 
-skip29:
+skip30:
 	MOVB $0x01, AL
 	MOVB AL, ret+160(FP)
 	VZEROUPPER
 	RET
+
+rare6:
+	BTRL         $0x1f, R12
+	LEAQ         (R8)(R12*2), R12
+	MOVQ         a_x+8(FP), R13
+	VBROADCASTSD (R13)(R11*8), Z10
+	LEAQ         64(SP), R11
+	ANDQ         $-64, R11
+	VMOVUPS      Z10, (R11)
+	PDEPQ        DI, SI, SI
+	LEAQ         (SI)(SI*2), SI
+	CMPL         8(R9), $0x00
+	JEQ          skip32
+	RORXQ        $0x00, SI, R13
+	KMOVW        R13, K1
+	VMOVUPS      (R12), X8
+	VCVTPH2PS    X8, Y8
+	VPERMPS      Z8, Z15, Z8
+	VEXPANDPS.Z  Z8, K1, Z8
+	VFMADD231PS  (R11), Z8, K1, Z0
+	ANDL         $0x0000ffff, R13
+	POPCNTL      R13, R13
+	LEAQ         (R12)(R13*1), R12
+	RORXQ        $0x10, SI, R13
+	KMOVW        R13, K1
+	VMOVUPS      (R12), X8
+	VCVTPH2PS    X8, Y8
+	VPERMPS      Z8, Z15, Z8
+	VEXPANDPS.Z  Z8, K1, Z8
+	VFMADD231PS  (R11), Z8, K1, Z1
+	ANDL         $0x0000ffff, R13
+	POPCNTL      R13, R13
+	LEAQ         (R12)(R13*1), R12
+	RORXQ        $0x20, SI, R13
+	KMOVW        R13, K1
+	VMOVUPS      (R12), X8
+	VCVTPH2PS    X8, Y8
+	VPERMPS      Z8, Z15, Z8
+	VEXPANDPS.Z  Z8, K1, Z8
+	VFMADD231PS  (R11), Z8, K1, Z2
+	ANDL         $0x0000ffff, R13
+	POPCNTL      R13, R13
+	LEAQ         (R12)(R13*1), R12
+	RORXQ        $0x30, SI, SI
+	KMOVW        SI, K1
+	VMOVUPS      (R12), X8
+	VCVTPH2PS    X8, Y8
+	VPERMPS      Z8, Z15, Z8
+	VEXPANDPS.Z  Z8, K1, Z8
+	VFMADD231PS  (R11), Z8, K1, Z3
+	ANDL         $0x0000ffff, SI
+	POPCNTL      SI, SI
+	LEAQ         (R12)(SI*1), R12
+	JMP          join31
+
+skip32:
+	MOVWLZX      (R12), R12
+	VMOVD        R12, X8
+	VCVTPH2PS    X8, X8
+	VBROADCASTSS X8, Z8
+	RORXQ        $0x00, SI, R12
+	KMOVW        R12, K1
+	VFMADD231PS  (R11), Z8, K1, Z0
+	RORXQ        $0x10, SI, R12
+	KMOVW        R12, K1
+	VFMADD231PS  (R11), Z8, K1, Z1
+	RORXQ        $0x20, SI, R12
+	KMOVW        R12, K1
+	VFMADD231PS  (R11), Z8, K1, Z2
+	RORXQ        $0x30, SI, SI
+	KMOVW        SI, K1
+	VFMADD231PS  (R11), Z8, K1, Z3
+
+join31:
+	JMP slot5
 
 // func csrBlockFloat16Float64AVX512(a struct{y *byte; x *byte; starts *byte; index *byte; val *byte; first int; rows int; width int; stride int; cols int; entries int; ahead int; stream int; turns int; adds int; alpha64 float64; alphaImag64 float64; beta64 float64; alpha32 float32; alphaImag32 float32; beta32 float32}) bool
 // Requires: AVX, AVX512F, BMI2, F16C, MMX+
@@ -29052,7 +32878,7 @@ broken:
 
 // func slicedVectorFloat16Float64AVX512(a struct{y *byte; x *byte; starts *byte; index *byte; val *byte; first int; rows int; width int; stride int; cols int; entries int; ahead int; stream int; turns int; adds int; alpha64 float64; alphaImag64 float64; beta64 float64; alpha32 float32; alphaImag32 float32; beta32 float32}) bool
 // Requires: AVX, AVX512F, BMI2, F16C, MMX+, POPCNT
-TEXT ·slicedVectorFloat16Float64AVX512(SB), NOSPLIT, $0-161
+TEXT ·slicedVectorFloat16Float64AVX512(SB), NOSPLIT, $128-161
 	MOVQ   a_y+0(FP), AX
 	MOVQ   a_first+40(FP), CX
 	IMULQ  a_stride+64(FP), CX
@@ -29083,13 +32909,15 @@ slices1:
 loop4:
 	MOVL        4(R8), SI
 	MOVLQSX     (R8), R10
-	LEAQ        (CX)(R10*8), R10
 	MOVL        12(R8), R11
+	TESTL       R11, R11
+	JS          rare6
+	LEAQ        (CX)(R10*8), R10
 	LEAQ        (DI)(R11*2), R11
 	CMPL        SI, $0xffffffff
-	JEQ         skip7
+	JEQ         skip8
 	CMPL        8(R8), $0x00
-	JEQ         skip9
+	JEQ         skip10
 	RORXQ       $0x00, SI, R12
 	KMOVW       R12, K1
 	VMOVUPS     (R11), X8
@@ -29130,9 +32958,9 @@ loop4:
 	ANDL        $0x000000ff, SI
 	POPCNTL     SI, SI
 	LEAQ        (R11)(SI*2), R11
-	JMP         join8
+	JMP         join9
 
-skip9:
+skip10:
 	MOVWLZX      (R11), R11
 	VMOVD        R11, X8
 	VCVTPH2PS    X8, X8
@@ -29151,12 +32979,12 @@ skip9:
 	KMOVW        SI, K1
 	VFMADD231PD  192(R10), Z8, K1, Z3
 
-join8:
-	JMP join6
+join9:
+	JMP join7
 
-skip7:
+skip8:
 	CMPL        8(R8), $0x00
-	JEQ         skip11
+	JEQ         skip12
 	VMOVUPS     (R11), X8
 	VCVTPH2PS   X8, Y8
 	VCVTPS2PD   Y8, Z8
@@ -29173,9 +33001,9 @@ skip7:
 	VCVTPH2PS   X8, Y8
 	VCVTPS2PD   Y8, Z8
 	VFMADD231PD 192(R10), Z8, Z3
-	JMP         join10
+	JMP         join11
 
-skip11:
+skip12:
 	MOVWLZX      (R11), SI
 	VMOVD        SI, X8
 	VCVTPH2PS    X8, X8
@@ -29186,8 +33014,9 @@ skip11:
 	VFMADD231PD  128(R10), Z8, Z2
 	VFMADD231PD  192(R10), Z8, Z3
 
-join10:
-join6:
+join11:
+join7:
+slot5:
 	ADDQ $0x10, R8
 	CMPQ R8, R9
 	JLT  loop4
@@ -29195,7 +33024,7 @@ join6:
 skip3:
 	VBROADCASTSD   a_alpha64+120(FP), Z8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip13
+	JEQ            skip14
 	VBROADCASTSD   a_alphaImag64+128(FP), Z9
 	VSHUFPS        $0x4e, Z0, Z0, Z11
 	VMULPD         Z9, Z11, Z11
@@ -29209,28 +33038,28 @@ skip3:
 	VSHUFPS        $0x4e, Z3, Z3, Z11
 	VMULPD         Z9, Z11, Z11
 	VFMADDSUB213PD Z11, Z8, Z3
-	JMP            join12
+	JMP            join13
 
-skip13:
+skip14:
 	VMULPD Z8, Z0, Z0
 	VMULPD Z8, Z1, Z1
 	VMULPD Z8, Z2, Z2
 	VMULPD Z8, Z3, Z3
 
-join12:
+join13:
 	CMPQ     BX, $0x00000100
 	JLT      short2
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip15
+	JEQ      skip16
 	VMOVNTPS Z0, (AX)
 	VMOVNTPS Z1, 64(AX)
 	VMOVNTPS Z2, 128(AX)
 	VMOVNTPS Z3, 192(AX)
-	JMP      join14
+	JMP      join15
 
-skip15:
+skip16:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip16
+	JEQ          skip17
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS      (AX), Z10
 	VFMADD231PD  Z10, Z8, Z0
@@ -29241,13 +33070,13 @@ skip15:
 	VMOVUPS      192(AX), Z10
 	VFMADD231PD  Z10, Z8, Z3
 
-skip16:
+skip17:
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
 	VMOVUPS Z2, 128(AX)
 	VMOVUPS Z3, 192(AX)
 
-join14:
+join15:
 	ADDQ $0x00000100, CX
 	ADDQ $0x00000100, AX
 	SUBQ $0x00000100, BX
@@ -29263,100 +33092,174 @@ short2:
 	BZHIQ        CX, DX, DX
 	KMOVW        DX, K2
 	SUBQ         $0x40, BX
-	JGE          skip17
+	JGE          skip18
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip18
+	JEQ          skip19
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS.Z    (AX), K2, Z10
 	VFMADD231PD  Z10, Z8, Z0
 
-skip18:
+skip19:
 	VMOVUPS Z0, K2, (AX)
 	JMP     fence
 
-skip17:
+skip18:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip19
+	JEQ          skip20
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS      (AX), Z10
 	VFMADD231PD  Z10, Z8, Z0
 
-skip19:
+skip20:
 	VMOVUPS      Z0, (AX)
 	SUBQ         $0x40, BX
-	JGE          skip20
+	JGE          skip21
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip21
+	JEQ          skip22
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS.Z    64(AX), K2, Z10
 	VFMADD231PD  Z10, Z8, Z1
 
-skip21:
+skip22:
 	VMOVUPS Z1, K2, 64(AX)
 	JMP     fence
 
-skip20:
+skip21:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip22
+	JEQ          skip23
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS      64(AX), Z10
 	VFMADD231PD  Z10, Z8, Z1
 
-skip22:
+skip23:
 	VMOVUPS      Z1, 64(AX)
 	SUBQ         $0x40, BX
-	JGE          skip23
+	JGE          skip24
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip24
+	JEQ          skip25
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS.Z    128(AX), K2, Z10
 	VFMADD231PD  Z10, Z8, Z2
 
-skip24:
+skip25:
 	VMOVUPS Z2, K2, 128(AX)
 	JMP     fence
 
-skip23:
+skip24:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip25
+	JEQ          skip26
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS      128(AX), Z10
 	VFMADD231PD  Z10, Z8, Z2
 
-skip25:
+skip26:
 	VMOVUPS      Z2, 128(AX)
 	SUBQ         $0x40, BX
-	JGE          skip26
+	JGE          skip27
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip27
+	JEQ          skip28
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS.Z    192(AX), K2, Z10
 	VFMADD231PD  Z10, Z8, Z3
 
-skip27:
+skip28:
 	VMOVUPS Z3, K2, 192(AX)
 	JMP     fence
 
-skip26:
+skip27:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip28
+	JEQ          skip29
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS      192(AX), Z10
 	VFMADD231PD  Z10, Z8, Z3
 
-skip28:
+skip29:
 	VMOVUPS Z3, 192(AX)
 
 fence:
 	CMPQ a_stream+96(FP), $0x00
-	JEQ  skip29
+	JEQ  skip30
 	SFENCE
 
-skip29:
+skip30:
 	MOVB $0x01, AL
 	MOVB AL, ret+160(FP)
 	VZEROUPPER
 	RET
+
+rare6:
+	BTRL         $0x1f, R11
+	LEAQ         (DI)(R11*2), R11
+	MOVQ         a_x+8(FP), R12
+	VBROADCASTSD (R12)(R10*8), Z10
+	LEAQ         64(SP), R10
+	ANDQ         $-64, R10
+	VMOVUPS      Z10, (R10)
+	CMPL         8(R8), $0x00
+	JEQ          skip32
+	RORXQ        $0x00, SI, R12
+	KMOVW        R12, K1
+	VMOVUPS      (R11), X8
+	VCVTPH2PS    X8, Y8
+	VCVTPS2PD    Y8, Z8
+	VEXPANDPD.Z  Z8, K1, Z8
+	VFMADD231PD  (R10), Z8, K1, Z0
+	ANDL         $0x000000ff, R12
+	POPCNTL      R12, R12
+	LEAQ         (R11)(R12*2), R11
+	RORXQ        $0x08, SI, R12
+	KMOVW        R12, K1
+	VMOVUPS      (R11), X8
+	VCVTPH2PS    X8, Y8
+	VCVTPS2PD    Y8, Z8
+	VEXPANDPD.Z  Z8, K1, Z8
+	VFMADD231PD  (R10), Z8, K1, Z1
+	ANDL         $0x000000ff, R12
+	POPCNTL      R12, R12
+	LEAQ         (R11)(R12*2), R11
+	RORXQ        $0x10, SI, R12
+	KMOVW        R12, K1
+	VMOVUPS      (R11), X8
+	VCVTPH2PS    X8, Y8
+	VCVTPS2PD    Y8, Z8
+	VEXPANDPD.Z  Z8, K1, Z8
+	VFMADD231PD  (R10), Z8, K1, Z2
+	ANDL         $0x000000ff, R12
+	POPCNTL      R12, R12
+	LEAQ         (R11)(R12*2), R11
+	RORXQ        $0x18, SI, SI
+	KMOVW        SI, K1
+	VMOVUPS      (R11), X8
+	VCVTPH2PS    X8, Y8
+	VCVTPS2PD    Y8, Z8
+	VEXPANDPD.Z  Z8, K1, Z8
+	VFMADD231PD  (R10), Z8, K1, Z3
+	ANDL         $0x000000ff, SI
+	POPCNTL      SI, SI
+	LEAQ         (R11)(SI*2), R11
+	JMP          join31
+
+skip32:
+	MOVWLZX      (R11), R11
+	VMOVD        R11, X8
+	VCVTPH2PS    X8, X8
+	VCVTPS2PD    X8, X8
+	VBROADCASTSD X8, Z8
+	RORXQ        $0x00, SI, R11
+	KMOVW        R11, K1
+	VFMADD231PD  (R10), Z8, K1, Z0
+	RORXQ        $0x08, SI, R11
+	KMOVW        R11, K1
+	VFMADD231PD  (R10), Z8, K1, Z1
+	RORXQ        $0x10, SI, R11
+	KMOVW        R11, K1
+	VFMADD231PD  (R10), Z8, K1, Z2
+	RORXQ        $0x18, SI, SI
+	KMOVW        SI, K1
+	VFMADD231PD  (R10), Z8, K1, Z3
+
+join31:
+	JMP slot5
 
 // func slicedBlockFloat16Float64AVX512(a struct{y *byte; x *byte; starts *byte; index *byte; val *byte; first int; rows int; width int; stride int; cols int; entries int; ahead int; stream int; turns int; adds int; alpha64 float64; alphaImag64 float64; beta64 float64; alpha32 float32; alphaImag32 float32; beta32 float32}) bool
 // Requires: AVX, AVX512F, BMI2, F16C, MMX+, POPCNT
@@ -29404,18 +33307,22 @@ tile2:
 	JGE    skip5
 
 loop6:
-	MOVL         8(R9), R13
-	ANDL         DX, R13
-	POPCNTL      R13, R13
-	ADDL         12(R9), R13
-	MOVLQSX      (R9), R12
-	IMULQ        a_stride+64(FP), R12
-	ADDQ         BX, R12
-	PREFETCHT1   32768(R8)(R13*2)
+	MOVLQSX (R9), R12
+	IMULQ   a_stride+64(FP), R12
+	ADDQ    BX, R12
+	MOVQ    a_stride+64(FP), R13
+	MOVL    8(R9), R14
+	ANDL    DX, R14
+	POPCNTL R14, R14
+	ADDL    12(R9), R14
+	JS      rare8
+
+placed7:
+	PREFETCHT1   32768(R8)(R14*2)
 	TESTL        R10, 4(R9)
-	JEQ          skip7
-	MOVWLZX      (R8)(R13*2), R14
-	VMOVD        R14, X8
+	JEQ          skip9
+	MOVWLZX      (R8)(R14*2), R15
+	VMOVD        R15, X8
 	VCVTPH2PS    X8, X8
 	VCVTPS2PD    X8, X8
 	VBROADCASTSD X8, Z8
@@ -29424,13 +33331,13 @@ loop6:
 	VFMADD231PD  128(R12), Z8, Z2
 	VFMADD231PD  192(R12), Z8, Z3
 	CMPL         8(R9), $0x01
-	SBBQ         $-1, R13
+	SBBQ         $-1, R14
 
-skip7:
+skip9:
 	TESTL        R11, 4(R9)
-	JEQ          skip8
-	ADDQ         a_stride+64(FP), R12
-	MOVWLZX      (R8)(R13*2), R13
+	JEQ          skip10
+	ADDQ         R13, R12
+	MOVWLZX      (R8)(R14*2), R13
 	VMOVD        R13, X8
 	VCVTPH2PS    X8, X8
 	VCVTPS2PD    X8, X8
@@ -29440,7 +33347,7 @@ skip7:
 	VFMADD231PD  128(R12), Z8, Z6
 	VFMADD231PD  192(R12), Z8, Z7
 
-skip8:
+skip10:
 	ADDQ $0x10, R9
 	CMPQ R9, DI
 	JLT  loop6
@@ -29448,7 +33355,7 @@ skip8:
 skip5:
 	VBROADCASTSD   a_alpha64+120(FP), Z8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip10
+	JEQ            skip12
 	VBROADCASTSD   a_alphaImag64+128(FP), Z9
 	VSHUFPS        $0x4e, Z0, Z0, Z11
 	VMULPD         Z9, Z11, Z11
@@ -29474,9 +33381,9 @@ skip5:
 	VSHUFPS        $0x4e, Z7, Z7, Z11
 	VMULPD         Z9, Z11, Z11
 	VFMADDSUB213PD Z11, Z8, Z7
-	JMP            join9
+	JMP            join11
 
-skip10:
+skip12:
 	VMULPD Z8, Z0, Z0
 	VMULPD Z8, Z1, Z1
 	VMULPD Z8, Z2, Z2
@@ -29486,18 +33393,18 @@ skip10:
 	VMULPD Z8, Z6, Z6
 	VMULPD Z8, Z7, Z7
 
-join9:
+join11:
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip12
+	JEQ      skip14
 	VMOVNTPS Z0, (AX)
 	VMOVNTPS Z1, 64(AX)
 	VMOVNTPS Z2, 128(AX)
 	VMOVNTPS Z3, 192(AX)
-	JMP      join11
+	JMP      join13
 
-skip12:
+skip14:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip13
+	JEQ          skip15
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS      (AX), Z10
 	VFMADD231PD  Z10, Z8, Z0
@@ -29508,27 +33415,27 @@ skip12:
 	VMOVUPS      192(AX), Z10
 	VFMADD231PD  Z10, Z8, Z3
 
-skip13:
+skip15:
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
 	VMOVUPS Z2, 128(AX)
 	VMOVUPS Z3, 192(AX)
 
-join11:
+join13:
 	CMPQ     a_rows+48(FP), $0x01
-	JEQ      skip14
+	JEQ      skip16
 	MOVQ     a_width+56(FP), DI
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip16
+	JEQ      skip18
 	VMOVNTPS Z4, (AX)(DI*1)
 	VMOVNTPS Z5, 64(AX)(DI*1)
 	VMOVNTPS Z6, 128(AX)(DI*1)
 	VMOVNTPS Z7, 192(AX)(DI*1)
-	JMP      join15
+	JMP      join17
 
-skip16:
+skip18:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip17
+	JEQ          skip19
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS      (AX)(DI*1), Z10
 	VFMADD231PD  Z10, Z8, Z4
@@ -29539,14 +33446,14 @@ skip16:
 	VMOVUPS      192(AX)(DI*1), Z10
 	VFMADD231PD  Z10, Z8, Z7
 
-skip17:
+skip19:
 	VMOVUPS Z4, (AX)(DI*1)
 	VMOVUPS Z5, 64(AX)(DI*1)
 	VMOVUPS Z6, 128(AX)(DI*1)
 	VMOVUPS Z7, 192(AX)(DI*1)
 
-join15:
-skip14:
+join17:
+skip16:
 	ADDQ $0x00000100, BX
 	ADDQ $0x00000100, AX
 	SUBQ $0x00000100, SI
@@ -29555,10 +33462,10 @@ skip14:
 
 skip4:
 	CMPQ   SI, $0x00000080
-	JLT    skip18
+	JLT    skip20
 	LEAQ   -129(SI), DI
 	CMPQ   DI, $0x3f
-	JCC    skip19
+	JCC    skip21
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -29578,21 +33485,25 @@ skip4:
 	LEAL   1(DX), R10
 	LEAL   (R10)(R10*1), R11
 	CMPQ   R9, DI
-	JGE    skip20
+	JGE    skip22
 
-loop21:
-	MOVL         8(R9), R13
-	ANDL         DX, R13
-	POPCNTL      R13, R13
-	ADDL         12(R9), R13
-	MOVLQSX      (R9), R12
-	IMULQ        a_stride+64(FP), R12
-	ADDQ         BX, R12
-	PREFETCHT1   32768(R8)(R13*2)
+loop23:
+	MOVLQSX (R9), R12
+	IMULQ   a_stride+64(FP), R12
+	ADDQ    BX, R12
+	MOVQ    a_stride+64(FP), R13
+	MOVL    8(R9), R14
+	ANDL    DX, R14
+	POPCNTL R14, R14
+	ADDL    12(R9), R14
+	JS      rare25
+
+placed24:
+	PREFETCHT1   32768(R8)(R14*2)
 	TESTL        R10, 4(R9)
-	JEQ          skip22
-	MOVWLZX      (R8)(R13*2), R14
-	VMOVD        R14, X8
+	JEQ          skip26
+	MOVWLZX      (R8)(R14*2), R15
+	VMOVD        R15, X8
 	VCVTPH2PS    X8, X8
 	VCVTPS2PD    X8, X8
 	VBROADCASTSD X8, Z8
@@ -29601,13 +33512,13 @@ loop21:
 	VMOVUPS.Z    128(R12), K2, Z10
 	VFMADD231PD  Z10, Z8, Z2
 	CMPL         8(R9), $0x01
-	SBBQ         $-1, R13
+	SBBQ         $-1, R14
 
-skip22:
+skip26:
 	TESTL        R11, 4(R9)
-	JEQ          skip23
-	ADDQ         a_stride+64(FP), R12
-	MOVWLZX      (R8)(R13*2), R13
+	JEQ          skip27
+	ADDQ         R13, R12
+	MOVWLZX      (R8)(R14*2), R13
 	VMOVD        R13, X8
 	VCVTPH2PS    X8, X8
 	VCVTPS2PD    X8, X8
@@ -29617,15 +33528,15 @@ skip22:
 	VMOVUPS.Z    128(R12), K2, Z10
 	VFMADD231PD  Z10, Z8, Z5
 
-skip23:
+skip27:
 	ADDQ $0x10, R9
 	CMPQ R9, DI
-	JLT  loop21
+	JLT  loop23
 
-skip20:
+skip22:
 	VBROADCASTSD   a_alpha64+120(FP), Z8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip25
+	JEQ            skip29
 	VBROADCASTSD   a_alphaImag64+128(FP), Z9
 	VSHUFPS        $0x4e, Z0, Z0, Z11
 	VMULPD         Z9, Z11, Z11
@@ -29645,9 +33556,9 @@ skip20:
 	VSHUFPS        $0x4e, Z5, Z5, Z11
 	VMULPD         Z9, Z11, Z11
 	VFMADDSUB213PD Z11, Z8, Z5
-	JMP            join24
+	JMP            join28
 
-skip25:
+skip29:
 	VMULPD Z8, Z0, Z0
 	VMULPD Z8, Z1, Z1
 	VMULPD Z8, Z2, Z2
@@ -29655,72 +33566,72 @@ skip25:
 	VMULPD Z8, Z4, Z4
 	VMULPD Z8, Z5, Z5
 
-join24:
+join28:
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip27
+	JEQ      skip31
 	VMOVNTPS Z0, (AX)
 	VMOVNTPS Z1, 64(AX)
-	JMP      join26
+	JMP      join30
 
-skip27:
+skip31:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip28
+	JEQ          skip32
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS      (AX), Z10
 	VFMADD231PD  Z10, Z8, Z0
 	VMOVUPS      64(AX), Z10
 	VFMADD231PD  Z10, Z8, Z1
 
-skip28:
+skip32:
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
 
-join26:
+join30:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip29
+	JEQ          skip33
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS.Z    128(AX), K2, Z10
 	VFMADD231PD  Z10, Z8, Z2
 
-skip29:
+skip33:
 	VMOVUPS  Z2, K2, 128(AX)
 	CMPQ     a_rows+48(FP), $0x01
-	JEQ      skip30
+	JEQ      skip34
 	MOVQ     a_width+56(FP), BX
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip32
+	JEQ      skip36
 	VMOVNTPS Z3, (AX)(BX*1)
 	VMOVNTPS Z4, 64(AX)(BX*1)
-	JMP      join31
+	JMP      join35
 
-skip32:
+skip36:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip33
+	JEQ          skip37
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS      (AX)(BX*1), Z10
 	VFMADD231PD  Z10, Z8, Z3
 	VMOVUPS      64(AX)(BX*1), Z10
 	VFMADD231PD  Z10, Z8, Z4
 
-skip33:
+skip37:
 	VMOVUPS Z3, (AX)(BX*1)
 	VMOVUPS Z4, 64(AX)(BX*1)
 
-join31:
+join35:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip34
+	JEQ          skip38
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS.Z    128(AX)(BX*1), K2, Z10
 	VFMADD231PD  Z10, Z8, Z5
 
-skip34:
+skip38:
 	VMOVUPS Z5, K2, 128(AX)(BX*1)
 
-skip30:
+skip34:
 	ADDQ SI, AX
 	JMP  row3
 
-skip19:
+skip21:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -29738,34 +33649,38 @@ skip19:
 	LEAL   1(DX), R10
 	LEAL   (R10)(R10*1), R11
 	CMPQ   R9, DI
-	JGE    skip35
+	JGE    skip39
 
-loop36:
-	MOVL         8(R9), R13
-	ANDL         DX, R13
-	POPCNTL      R13, R13
-	ADDL         12(R9), R13
-	MOVLQSX      (R9), R12
-	IMULQ        a_stride+64(FP), R12
-	ADDQ         BX, R12
-	PREFETCHT1   32768(R8)(R13*2)
+loop40:
+	MOVLQSX (R9), R12
+	IMULQ   a_stride+64(FP), R12
+	ADDQ    BX, R12
+	MOVQ    a_stride+64(FP), R13
+	MOVL    8(R9), R14
+	ANDL    DX, R14
+	POPCNTL R14, R14
+	ADDL    12(R9), R14
+	JS      rare42
+
+placed41:
+	PREFETCHT1   32768(R8)(R14*2)
 	TESTL        R10, 4(R9)
-	JEQ          skip37
-	MOVWLZX      (R8)(R13*2), R14
-	VMOVD        R14, X8
+	JEQ          skip43
+	MOVWLZX      (R8)(R14*2), R15
+	VMOVD        R15, X8
 	VCVTPH2PS    X8, X8
 	VCVTPS2PD    X8, X8
 	VBROADCASTSD X8, Z8
 	VFMADD231PD  (R12), Z8, Z0
 	VFMADD231PD  64(R12), Z8, Z1
 	CMPL         8(R9), $0x01
-	SBBQ         $-1, R13
+	SBBQ         $-1, R14
 
-skip37:
+skip43:
 	TESTL        R11, 4(R9)
-	JEQ          skip38
-	ADDQ         a_stride+64(FP), R12
-	MOVWLZX      (R8)(R13*2), R13
+	JEQ          skip44
+	ADDQ         R13, R12
+	MOVWLZX      (R8)(R14*2), R13
 	VMOVD        R13, X8
 	VCVTPH2PS    X8, X8
 	VCVTPS2PD    X8, X8
@@ -29773,15 +33688,15 @@ skip37:
 	VFMADD231PD  (R12), Z8, Z2
 	VFMADD231PD  64(R12), Z8, Z3
 
-skip38:
+skip44:
 	ADDQ $0x10, R9
 	CMPQ R9, DI
-	JLT  loop36
+	JLT  loop40
 
-skip35:
+skip39:
 	VBROADCASTSD   a_alpha64+120(FP), Z8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip40
+	JEQ            skip46
 	VBROADCASTSD   a_alphaImag64+128(FP), Z9
 	VSHUFPS        $0x4e, Z0, Z0, Z11
 	VMULPD         Z9, Z11, Z11
@@ -29795,71 +33710,71 @@ skip35:
 	VSHUFPS        $0x4e, Z3, Z3, Z11
 	VMULPD         Z9, Z11, Z11
 	VFMADDSUB213PD Z11, Z8, Z3
-	JMP            join39
+	JMP            join45
 
-skip40:
+skip46:
 	VMULPD Z8, Z0, Z0
 	VMULPD Z8, Z1, Z1
 	VMULPD Z8, Z2, Z2
 	VMULPD Z8, Z3, Z3
 
-join39:
+join45:
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip42
+	JEQ      skip48
 	VMOVNTPS Z0, (AX)
 	VMOVNTPS Z1, 64(AX)
-	JMP      join41
+	JMP      join47
 
-skip42:
+skip48:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip43
+	JEQ          skip49
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS      (AX), Z10
 	VFMADD231PD  Z10, Z8, Z0
 	VMOVUPS      64(AX), Z10
 	VFMADD231PD  Z10, Z8, Z1
 
-skip43:
+skip49:
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
 
-join41:
+join47:
 	CMPQ     a_rows+48(FP), $0x01
-	JEQ      skip44
+	JEQ      skip50
 	MOVQ     a_width+56(FP), DI
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip46
+	JEQ      skip52
 	VMOVNTPS Z2, (AX)(DI*1)
 	VMOVNTPS Z3, 64(AX)(DI*1)
-	JMP      join45
+	JMP      join51
 
-skip46:
+skip52:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip47
+	JEQ          skip53
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS      (AX)(DI*1), Z10
 	VFMADD231PD  Z10, Z8, Z2
 	VMOVUPS      64(AX)(DI*1), Z10
 	VFMADD231PD  Z10, Z8, Z3
 
-skip47:
+skip53:
 	VMOVUPS Z2, (AX)(DI*1)
 	VMOVUPS Z3, 64(AX)(DI*1)
 
-join45:
-skip44:
+join51:
+skip50:
 	ADDQ $0x00000080, BX
 	ADDQ $0x00000080, AX
 	SUBQ $0x00000080, SI
 	JNE  tile2
 	JMP  row3
 
-skip18:
+skip20:
 	CMPQ   SI, $0x00000040
-	JLT    skip48
+	JLT    skip54
 	LEAQ   -65(SI), DI
 	CMPQ   DI, $0x3f
-	JCC    skip49
+	JCC    skip55
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -29877,21 +33792,25 @@ skip18:
 	LEAL   1(DX), R10
 	LEAL   (R10)(R10*1), R11
 	CMPQ   R9, DI
-	JGE    skip50
+	JGE    skip56
 
-loop51:
-	MOVL         8(R9), R13
-	ANDL         DX, R13
-	POPCNTL      R13, R13
-	ADDL         12(R9), R13
-	MOVLQSX      (R9), R12
-	IMULQ        a_stride+64(FP), R12
-	ADDQ         BX, R12
-	PREFETCHT1   32768(R8)(R13*2)
+loop57:
+	MOVLQSX (R9), R12
+	IMULQ   a_stride+64(FP), R12
+	ADDQ    BX, R12
+	MOVQ    a_stride+64(FP), R13
+	MOVL    8(R9), R14
+	ANDL    DX, R14
+	POPCNTL R14, R14
+	ADDL    12(R9), R14
+	JS      rare59
+
+placed58:
+	PREFETCHT1   32768(R8)(R14*2)
 	TESTL        R10, 4(R9)
-	JEQ          skip52
-	MOVWLZX      (R8)(R13*2), R14
-	VMOVD        R14, X8
+	JEQ          skip60
+	MOVWLZX      (R8)(R14*2), R15
+	VMOVD        R15, X8
 	VCVTPH2PS    X8, X8
 	VCVTPS2PD    X8, X8
 	VBROADCASTSD X8, Z8
@@ -29899,13 +33818,13 @@ loop51:
 	VMOVUPS.Z    64(R12), K2, Z10
 	VFMADD231PD  Z10, Z8, Z1
 	CMPL         8(R9), $0x01
-	SBBQ         $-1, R13
+	SBBQ         $-1, R14
 
-skip52:
+skip60:
 	TESTL        R11, 4(R9)
-	JEQ          skip53
-	ADDQ         a_stride+64(FP), R12
-	MOVWLZX      (R8)(R13*2), R13
+	JEQ          skip61
+	ADDQ         R13, R12
+	MOVWLZX      (R8)(R14*2), R13
 	VMOVD        R13, X8
 	VCVTPH2PS    X8, X8
 	VCVTPS2PD    X8, X8
@@ -29914,15 +33833,15 @@ skip52:
 	VMOVUPS.Z    64(R12), K2, Z10
 	VFMADD231PD  Z10, Z8, Z3
 
-skip53:
+skip61:
 	ADDQ $0x10, R9
 	CMPQ R9, DI
-	JLT  loop51
+	JLT  loop57
 
-skip50:
+skip56:
 	VBROADCASTSD   a_alpha64+120(FP), Z8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip55
+	JEQ            skip63
 	VBROADCASTSD   a_alphaImag64+128(FP), Z9
 	VSHUFPS        $0x4e, Z0, Z0, Z11
 	VMULPD         Z9, Z11, Z11
@@ -29936,72 +33855,72 @@ skip50:
 	VSHUFPS        $0x4e, Z3, Z3, Z11
 	VMULPD         Z9, Z11, Z11
 	VFMADDSUB213PD Z11, Z8, Z3
-	JMP            join54
+	JMP            join62
 
-skip55:
+skip63:
 	VMULPD Z8, Z0, Z0
 	VMULPD Z8, Z1, Z1
 	VMULPD Z8, Z2, Z2
 	VMULPD Z8, Z3, Z3
 
-join54:
+join62:
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip57
+	JEQ      skip65
 	VMOVNTPS Z0, (AX)
-	JMP      join56
+	JMP      join64
 
-skip57:
+skip65:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip58
+	JEQ          skip66
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS      (AX), Z10
 	VFMADD231PD  Z10, Z8, Z0
 
-skip58:
+skip66:
 	VMOVUPS Z0, (AX)
 
-join56:
+join64:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip59
+	JEQ          skip67
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS.Z    64(AX), K2, Z10
 	VFMADD231PD  Z10, Z8, Z1
 
-skip59:
+skip67:
 	VMOVUPS  Z1, K2, 64(AX)
 	CMPQ     a_rows+48(FP), $0x01
-	JEQ      skip60
+	JEQ      skip68
 	MOVQ     a_width+56(FP), BX
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip62
+	JEQ      skip70
 	VMOVNTPS Z2, (AX)(BX*1)
-	JMP      join61
+	JMP      join69
 
-skip62:
+skip70:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip63
+	JEQ          skip71
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS      (AX)(BX*1), Z10
 	VFMADD231PD  Z10, Z8, Z2
 
-skip63:
+skip71:
 	VMOVUPS Z2, (AX)(BX*1)
 
-join61:
+join69:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip64
+	JEQ          skip72
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS.Z    64(AX)(BX*1), K2, Z10
 	VFMADD231PD  Z10, Z8, Z3
 
-skip64:
+skip72:
 	VMOVUPS Z3, K2, 64(AX)(BX*1)
 
-skip60:
+skip68:
 	ADDQ SI, AX
 	JMP  row3
 
-skip49:
+skip55:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	MOVQ   a_starts+16(FP), DI
@@ -30017,48 +33936,52 @@ skip49:
 	LEAL   1(DX), R10
 	LEAL   (R10)(R10*1), R11
 	CMPQ   R9, DI
-	JGE    skip65
+	JGE    skip73
 
-loop66:
-	MOVL         8(R9), R13
-	ANDL         DX, R13
-	POPCNTL      R13, R13
-	ADDL         12(R9), R13
-	MOVLQSX      (R9), R12
-	IMULQ        a_stride+64(FP), R12
-	ADDQ         BX, R12
-	PREFETCHT1   32768(R8)(R13*2)
+loop74:
+	MOVLQSX (R9), R12
+	IMULQ   a_stride+64(FP), R12
+	ADDQ    BX, R12
+	MOVQ    a_stride+64(FP), R13
+	MOVL    8(R9), R14
+	ANDL    DX, R14
+	POPCNTL R14, R14
+	ADDL    12(R9), R14
+	JS      rare76
+
+placed75:
+	PREFETCHT1   32768(R8)(R14*2)
 	TESTL        R10, 4(R9)
-	JEQ          skip67
-	MOVWLZX      (R8)(R13*2), R14
-	VMOVD        R14, X8
+	JEQ          skip77
+	MOVWLZX      (R8)(R14*2), R15
+	VMOVD        R15, X8
 	VCVTPH2PS    X8, X8
 	VCVTPS2PD    X8, X8
 	VBROADCASTSD X8, Z8
 	VFMADD231PD  (R12), Z8, Z0
 	CMPL         8(R9), $0x01
-	SBBQ         $-1, R13
+	SBBQ         $-1, R14
 
-skip67:
+skip77:
 	TESTL        R11, 4(R9)
-	JEQ          skip68
-	ADDQ         a_stride+64(FP), R12
-	MOVWLZX      (R8)(R13*2), R13
+	JEQ          skip78
+	ADDQ         R13, R12
+	MOVWLZX      (R8)(R14*2), R13
 	VMOVD        R13, X8
 	VCVTPH2PS    X8, X8
 	VCVTPS2PD    X8, X8
 	VBROADCASTSD X8, Z8
 	VFMADD231PD  (R12), Z8, Z1
 
-skip68:
+skip78:
 	ADDQ $0x10, R9
 	CMPQ R9, DI
-	JLT  loop66
+	JLT  loop74
 
-skip65:
+skip73:
 	VBROADCASTSD   a_alpha64+120(FP), Z8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip70
+	JEQ            skip80
 	VBROADCASTSD   a_alphaImag64+128(FP), Z9
 	VSHUFPS        $0x4e, Z0, Z0, Z11
 	VMULPD         Z9, Z11, Z11
@@ -30066,56 +33989,56 @@ skip65:
 	VSHUFPS        $0x4e, Z1, Z1, Z11
 	VMULPD         Z9, Z11, Z11
 	VFMADDSUB213PD Z11, Z8, Z1
-	JMP            join69
+	JMP            join79
 
-skip70:
+skip80:
 	VMULPD Z8, Z0, Z0
 	VMULPD Z8, Z1, Z1
 
-join69:
+join79:
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip72
+	JEQ      skip82
 	VMOVNTPS Z0, (AX)
-	JMP      join71
+	JMP      join81
 
-skip72:
+skip82:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip73
+	JEQ          skip83
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS      (AX), Z10
 	VFMADD231PD  Z10, Z8, Z0
 
-skip73:
+skip83:
 	VMOVUPS Z0, (AX)
 
-join71:
+join81:
 	CMPQ     a_rows+48(FP), $0x01
-	JEQ      skip74
+	JEQ      skip84
 	MOVQ     a_width+56(FP), DI
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip76
+	JEQ      skip86
 	VMOVNTPS Z1, (AX)(DI*1)
-	JMP      join75
+	JMP      join85
 
-skip76:
+skip86:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip77
+	JEQ          skip87
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS      (AX)(DI*1), Z10
 	VFMADD231PD  Z10, Z8, Z1
 
-skip77:
+skip87:
 	VMOVUPS Z1, (AX)(DI*1)
 
-join75:
-skip74:
+join85:
+skip84:
 	ADDQ $0x00000040, BX
 	ADDQ $0x00000040, AX
 	SUBQ $0x00000040, SI
 	JNE  tile2
 	JMP  row3
 
-skip48:
+skip54:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	MOVQ   a_starts+16(FP), DI
@@ -30131,34 +34054,38 @@ skip48:
 	LEAL   1(DX), R10
 	LEAL   (R10)(R10*1), R11
 	CMPQ   R9, DI
-	JGE    skip78
+	JGE    skip88
 
-loop79:
-	MOVL         8(R9), R13
-	ANDL         DX, R13
-	POPCNTL      R13, R13
-	ADDL         12(R9), R13
-	MOVLQSX      (R9), R12
-	IMULQ        a_stride+64(FP), R12
-	ADDQ         BX, R12
-	PREFETCHT1   32768(R8)(R13*2)
+loop89:
+	MOVLQSX (R9), R12
+	IMULQ   a_stride+64(FP), R12
+	ADDQ    BX, R12
+	MOVQ    a_stride+64(FP), R13
+	MOVL    8(R9), R14
+	ANDL    DX, R14
+	POPCNTL R14, R14
+	ADDL    12(R9), R14
+	JS      rare91
+
+placed90:
+	PREFETCHT1   32768(R8)(R14*2)
 	TESTL        R10, 4(R9)
-	JEQ          skip80
-	MOVWLZX      (R8)(R13*2), R14
-	VMOVD        R14, X8
+	JEQ          skip92
+	MOVWLZX      (R8)(R14*2), R15
+	VMOVD        R15, X8
 	VCVTPH2PS    X8, X8
 	VCVTPS2PD    X8, X8
 	VBROADCASTSD X8, Z8
 	VMOVUPS.Z    (R12), K2, Z10
 	VFMADD231PD  Z10, Z8, Z0
 	CMPL         8(R9), $0x01
-	SBBQ         $-1, R13
+	SBBQ         $-1, R14
 
-skip80:
+skip92:
 	TESTL        R11, 4(R9)
-	JEQ          skip81
-	ADDQ         a_stride+64(FP), R12
-	MOVWLZX      (R8)(R13*2), R13
+	JEQ          skip93
+	ADDQ         R13, R12
+	MOVWLZX      (R8)(R14*2), R13
 	VMOVD        R13, X8
 	VCVTPH2PS    X8, X8
 	VCVTPS2PD    X8, X8
@@ -30166,15 +34093,15 @@ skip80:
 	VMOVUPS.Z    (R12), K2, Z10
 	VFMADD231PD  Z10, Z8, Z1
 
-skip81:
+skip93:
 	ADDQ $0x10, R9
 	CMPQ R9, DI
-	JLT  loop79
+	JLT  loop89
 
-skip78:
+skip88:
 	VBROADCASTSD   a_alpha64+120(FP), Z8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip83
+	JEQ            skip95
 	VBROADCASTSD   a_alphaImag64+128(FP), Z9
 	VSHUFPS        $0x4e, Z0, Z0, Z11
 	VMULPD         Z9, Z11, Z11
@@ -30182,34 +34109,34 @@ skip78:
 	VSHUFPS        $0x4e, Z1, Z1, Z11
 	VMULPD         Z9, Z11, Z11
 	VFMADDSUB213PD Z11, Z8, Z1
-	JMP            join82
+	JMP            join94
 
-skip83:
+skip95:
 	VMULPD Z8, Z0, Z0
 	VMULPD Z8, Z1, Z1
 
-join82:
+join94:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip84
+	JEQ          skip96
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS.Z    (AX), K2, Z10
 	VFMADD231PD  Z10, Z8, Z0
 
-skip84:
+skip96:
 	VMOVUPS      Z0, K2, (AX)
 	CMPQ         a_rows+48(FP), $0x01
-	JEQ          skip85
+	JEQ          skip97
 	MOVQ         a_width+56(FP), BX
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip86
+	JEQ          skip98
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS.Z    (AX)(BX*1), K2, Z10
 	VFMADD231PD  Z10, Z8, Z1
 
-skip86:
+skip98:
 	VMOVUPS Z1, K2, (AX)(BX*1)
 
-skip85:
+skip97:
 	ADDQ SI, AX
 
 row3:
@@ -30219,26 +34146,68 @@ row3:
 	LEAL 1(DX)(DX*1), DX
 	LEAL 1(DX)(DX*1), DX
 	CMPL DX, $-1
-	JNE  skip87
+	JNE  skip99
 	XORL DX, DX
 	ADDQ $0x10, a_starts+16(FP)
 
-skip87:
+skip99:
 	SUBQ $0x02, a_rows+48(FP)
 	JGT  rows1
 	CMPQ a_stream+96(FP), $0x00
-	JEQ  skip88
+	JEQ  skip100
 	SFENCE
 
-skip88:
+skip100:
 	MOVB $0x01, AL
 	MOVB AL, ret+160(FP)
 	VZEROUPPER
 	RET
 
+rare8:
+	BTRL $0x1f, R14
+	SUBQ CX, R12
+	ADDQ a_x+8(FP), R12
+	XORL R13, R13
+	JMP  placed7
+
+rare25:
+	BTRL $0x1f, R14
+	SUBQ CX, R12
+	ADDQ a_x+8(FP), R12
+	XORL R13, R13
+	JMP  placed24
+
+rare42:
+	BTRL $0x1f, R14
+	SUBQ CX, R12
+	ADDQ a_x+8(FP), R12
+	XORL R13, R13
+	JMP  placed41
+
+rare59:
+	BTRL $0x1f, R14
+	SUBQ CX, R12
+	ADDQ a_x+8(FP), R12
+	XORL R13, R13
+	JMP  placed58
+
+rare76:
+	BTRL $0x1f, R14
+	SUBQ CX, R12
+	ADDQ a_x+8(FP), R12
+	XORL R13, R13
+	JMP  placed75
+
+rare91:
+	BTRL $0x1f, R14
+	SUBQ CX, R12
+	ADDQ a_x+8(FP), R12
+	XORL R13, R13
+	JMP  placed90
+
 // func slicedVectorFloat16Complex128AVX512(a struct{y *byte; x *byte; starts *byte; index *byte; val *byte; first int; rows int; width int; stride int; cols int; entries int; ahead int; stream int; turns int; adds int; alpha64 float64; alphaImag64 float64; beta64 float64; alpha32 float32; alphaImag32 float32; beta32 float32}) bool
 // Requires: AVX, AVX512F, BMI2, F16C, MMX+, POPCNT
-TEXT ·slicedVectorFloat16Complex128AVX512(SB), NOSPLIT, $0-161
+TEXT ·slicedVectorFloat16Complex128AVX512(SB), NOSPLIT, $128-161
 	MOVQ    a_y+0(FP), AX
 	MOVQ    a_first+40(FP), CX
 	IMULQ   a_stride+64(FP), CX
@@ -30274,16 +34243,18 @@ slices1:
 loop4:
 	MOVL        4(R9), SI
 	MOVLQSX     (R9), R11
+	MOVL        12(R9), R12
+	TESTL       R12, R12
+	JS          rare6
 	LEAQ        (R11)(R11*1), R11
 	LEAQ        (CX)(R11*8), R11
-	MOVL        12(R9), R12
 	LEAQ        (R8)(R12*2), R12
 	CMPL        SI, $0xffffffff
-	JEQ         skip7
+	JEQ         skip8
 	PDEPQ       DI, SI, SI
 	LEAQ        (SI)(SI*2), SI
 	CMPL        8(R9), $0x00
-	JEQ         skip9
+	JEQ         skip10
 	RORXQ       $0x00, SI, R13
 	KMOVW       R13, K1
 	VMOVSD      (R12), X8
@@ -30372,9 +34343,9 @@ loop4:
 	ANDL        $0x000000ff, SI
 	POPCNTL     SI, SI
 	LEAQ        (R12)(SI*1), R12
-	JMP         join8
+	JMP         join9
 
-skip9:
+skip10:
 	MOVWLZX      (R12), R12
 	VMOVD        R12, X8
 	VCVTPH2PS    X8, X8
@@ -30405,12 +34376,12 @@ skip9:
 	KMOVW        SI, K1
 	VFMADD231PD  448(R11), Z8, K1, Z7
 
-join8:
-	JMP join6
+join9:
+	JMP join7
 
-skip7:
+skip8:
 	CMPL        8(R9), $0x00
-	JEQ         skip11
+	JEQ         skip12
 	VMOVSD      (R12), X8
 	VCVTPH2PS   X8, X8
 	VCVTPS2PD   X8, Y8
@@ -30451,9 +34422,9 @@ skip7:
 	VCVTPS2PD   X8, Y8
 	VPERMPS     Z8, Z15, Z8
 	VFMADD231PD 448(R11), Z8, Z7
-	JMP         join10
+	JMP         join11
 
-skip11:
+skip12:
 	MOVWLZX      (R12), SI
 	VMOVD        SI, X8
 	VCVTPH2PS    X8, X8
@@ -30468,8 +34439,9 @@ skip11:
 	VFMADD231PD  384(R11), Z8, Z6
 	VFMADD231PD  448(R11), Z8, Z7
 
-join10:
-join6:
+join11:
+join7:
+slot5:
 	ADDQ $0x10, R9
 	CMPQ R9, R10
 	JLT  loop4
@@ -30477,7 +34449,7 @@ join6:
 skip3:
 	VBROADCASTSD   a_alpha64+120(FP), Z8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip13
+	JEQ            skip14
 	VBROADCASTSD   a_alphaImag64+128(FP), Z9
 	VSHUFPS        $0x4e, Z0, Z0, Z11
 	VMULPD         Z9, Z11, Z11
@@ -30503,9 +34475,9 @@ skip3:
 	VSHUFPS        $0x4e, Z7, Z7, Z11
 	VMULPD         Z9, Z11, Z11
 	VFMADDSUB213PD Z11, Z8, Z7
-	JMP            join12
+	JMP            join13
 
-skip13:
+skip14:
 	VMULPD Z8, Z0, Z0
 	VMULPD Z8, Z1, Z1
 	VMULPD Z8, Z2, Z2
@@ -30515,11 +34487,11 @@ skip13:
 	VMULPD Z8, Z6, Z6
 	VMULPD Z8, Z7, Z7
 
-join12:
+join13:
 	CMPQ     BX, $0x00000200
 	JLT      short2
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip15
+	JEQ      skip16
 	VMOVNTPS Z0, (AX)
 	VMOVNTPS Z1, 64(AX)
 	VMOVNTPS Z2, 128(AX)
@@ -30528,11 +34500,11 @@ join12:
 	VMOVNTPS Z5, 320(AX)
 	VMOVNTPS Z6, 384(AX)
 	VMOVNTPS Z7, 448(AX)
-	JMP      join14
+	JMP      join15
 
-skip15:
+skip16:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip16
+	JEQ          skip17
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS      (AX), Z10
 	VFMADD231PD  Z10, Z8, Z0
@@ -30551,7 +34523,7 @@ skip15:
 	VMOVUPS      448(AX), Z10
 	VFMADD231PD  Z10, Z8, Z7
 
-skip16:
+skip17:
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
 	VMOVUPS Z2, 128(AX)
@@ -30561,7 +34533,7 @@ skip16:
 	VMOVUPS Z6, 384(AX)
 	VMOVUPS Z7, 448(AX)
 
-join14:
+join15:
 	ADDQ $0x00000200, CX
 	ADDQ $0x00000200, AX
 	SUBQ $0x00000200, BX
@@ -30577,184 +34549,321 @@ short2:
 	BZHIQ        CX, DX, DX
 	KMOVW        DX, K2
 	SUBQ         $0x40, BX
-	JGE          skip17
+	JGE          skip18
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip18
+	JEQ          skip19
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS.Z    (AX), K2, Z10
 	VFMADD231PD  Z10, Z8, Z0
 
-skip18:
+skip19:
 	VMOVUPS Z0, K2, (AX)
 	JMP     fence
 
-skip17:
+skip18:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip19
+	JEQ          skip20
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS      (AX), Z10
 	VFMADD231PD  Z10, Z8, Z0
 
-skip19:
+skip20:
 	VMOVUPS      Z0, (AX)
 	SUBQ         $0x40, BX
-	JGE          skip20
+	JGE          skip21
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip21
+	JEQ          skip22
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS.Z    64(AX), K2, Z10
 	VFMADD231PD  Z10, Z8, Z1
 
-skip21:
+skip22:
 	VMOVUPS Z1, K2, 64(AX)
 	JMP     fence
 
-skip20:
+skip21:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip22
+	JEQ          skip23
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS      64(AX), Z10
 	VFMADD231PD  Z10, Z8, Z1
 
-skip22:
+skip23:
 	VMOVUPS      Z1, 64(AX)
 	SUBQ         $0x40, BX
-	JGE          skip23
+	JGE          skip24
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip24
+	JEQ          skip25
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS.Z    128(AX), K2, Z10
 	VFMADD231PD  Z10, Z8, Z2
 
-skip24:
+skip25:
 	VMOVUPS Z2, K2, 128(AX)
 	JMP     fence
 
-skip23:
+skip24:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip25
+	JEQ          skip26
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS      128(AX), Z10
 	VFMADD231PD  Z10, Z8, Z2
 
-skip25:
+skip26:
 	VMOVUPS      Z2, 128(AX)
 	SUBQ         $0x40, BX
-	JGE          skip26
+	JGE          skip27
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip27
+	JEQ          skip28
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS.Z    192(AX), K2, Z10
 	VFMADD231PD  Z10, Z8, Z3
 
-skip27:
+skip28:
 	VMOVUPS Z3, K2, 192(AX)
 	JMP     fence
 
-skip26:
+skip27:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip28
+	JEQ          skip29
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS      192(AX), Z10
 	VFMADD231PD  Z10, Z8, Z3
 
-skip28:
+skip29:
 	VMOVUPS      Z3, 192(AX)
 	SUBQ         $0x40, BX
-	JGE          skip29
+	JGE          skip30
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip30
+	JEQ          skip31
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS.Z    256(AX), K2, Z10
 	VFMADD231PD  Z10, Z8, Z4
 
-skip30:
+skip31:
 	VMOVUPS Z4, K2, 256(AX)
 	JMP     fence
 
-skip29:
+skip30:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip31
+	JEQ          skip32
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS      256(AX), Z10
 	VFMADD231PD  Z10, Z8, Z4
 
-skip31:
+skip32:
 	VMOVUPS      Z4, 256(AX)
 	SUBQ         $0x40, BX
-	JGE          skip32
+	JGE          skip33
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip33
+	JEQ          skip34
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS.Z    320(AX), K2, Z10
 	VFMADD231PD  Z10, Z8, Z5
 
-skip33:
+skip34:
 	VMOVUPS Z5, K2, 320(AX)
 	JMP     fence
 
-skip32:
+skip33:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip34
+	JEQ          skip35
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS      320(AX), Z10
 	VFMADD231PD  Z10, Z8, Z5
 
-skip34:
+skip35:
 	VMOVUPS      Z5, 320(AX)
 	SUBQ         $0x40, BX
-	JGE          skip35
+	JGE          skip36
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip36
+	JEQ          skip37
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS.Z    384(AX), K2, Z10
 	VFMADD231PD  Z10, Z8, Z6
 
-skip36:
+skip37:
 	VMOVUPS Z6, K2, 384(AX)
 	JMP     fence
 
-skip35:
+skip36:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip37
+	JEQ          skip38
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS      384(AX), Z10
 	VFMADD231PD  Z10, Z8, Z6
 
-skip37:
+skip38:
 	VMOVUPS      Z6, 384(AX)
 	SUBQ         $0x40, BX
-	JGE          skip38
+	JGE          skip39
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip39
+	JEQ          skip40
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS.Z    448(AX), K2, Z10
 	VFMADD231PD  Z10, Z8, Z7
 
-skip39:
+skip40:
 	VMOVUPS Z7, K2, 448(AX)
 	JMP     fence
 
-skip38:
+skip39:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip40
+	JEQ          skip41
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS      448(AX), Z10
 	VFMADD231PD  Z10, Z8, Z7
 
-skip40:
+skip41:
 	VMOVUPS Z7, 448(AX)
 
 fence:
 	CMPQ a_stream+96(FP), $0x00
-	JEQ  skip41
+	JEQ  skip42
 	SFENCE
 
-skip41:
+skip42:
 	MOVB $0x01, AL
 	MOVB AL, ret+160(FP)
 	VZEROUPPER
 	RET
+
+rare6:
+	BTRL            $0x1f, R12
+	LEAQ            (R8)(R12*2), R12
+	MOVQ            a_x+8(FP), R13
+	LEAQ            (R11)(R11*1), R11
+	VBROADCASTF32X4 (R13)(R11*8), Z10
+	LEAQ            64(SP), R11
+	ANDQ            $-64, R11
+	VMOVUPS         Z10, (R11)
+	PDEPQ           DI, SI, SI
+	LEAQ            (SI)(SI*2), SI
+	CMPL            8(R9), $0x00
+	JEQ             skip44
+	RORXQ           $0x00, SI, R13
+	KMOVW           R13, K1
+	VMOVSD          (R12), X8
+	VCVTPH2PS       X8, X8
+	VCVTPS2PD       X8, Y8
+	VPERMPS         Z8, Z15, Z8
+	VEXPANDPD.Z     Z8, K1, Z8
+	VFMADD231PD     (R11), Z8, K1, Z0
+	ANDL            $0x000000ff, R13
+	POPCNTL         R13, R13
+	LEAQ            (R12)(R13*1), R12
+	RORXQ           $0x08, SI, R13
+	KMOVW           R13, K1
+	VMOVSD          (R12), X8
+	VCVTPH2PS       X8, X8
+	VCVTPS2PD       X8, Y8
+	VPERMPS         Z8, Z15, Z8
+	VEXPANDPD.Z     Z8, K1, Z8
+	VFMADD231PD     (R11), Z8, K1, Z1
+	ANDL            $0x000000ff, R13
+	POPCNTL         R13, R13
+	LEAQ            (R12)(R13*1), R12
+	RORXQ           $0x10, SI, R13
+	KMOVW           R13, K1
+	VMOVSD          (R12), X8
+	VCVTPH2PS       X8, X8
+	VCVTPS2PD       X8, Y8
+	VPERMPS         Z8, Z15, Z8
+	VEXPANDPD.Z     Z8, K1, Z8
+	VFMADD231PD     (R11), Z8, K1, Z2
+	ANDL            $0x000000ff, R13
+	POPCNTL         R13, R13
+	LEAQ            (R12)(R13*1), R12
+	RORXQ           $0x18, SI, R13
+	KMOVW           R13, K1
+	VMOVSD          (R12), X8
+	VCVTPH2PS       X8, X8
+	VCVTPS2PD       X8, Y8
+	VPERMPS         Z8, Z15, Z8
+	VEXPANDPD.Z     Z8, K1, Z8
+	VFMADD231PD     (R11), Z8, K1, Z3
+	ANDL            $0x000000ff, R13
+	POPCNTL         R13, R13
+	LEAQ            (R12)(R13*1), R12
+	RORXQ           $0x20, SI, R13
+	KMOVW           R13, K1
+	VMOVSD          (R12), X8
+	VCVTPH2PS       X8, X8
+	VCVTPS2PD       X8, Y8
+	VPERMPS         Z8, Z15, Z8
+	VEXPANDPD.Z     Z8, K1, Z8
+	VFMADD231PD     (R11), Z8, K1, Z4
+	ANDL            $0x000000ff, R13
+	POPCNTL         R13, R13
+	LEAQ            (R12)(R13*1), R12
+	RORXQ           $0x28, SI, R13
+	KMOVW           R13, K1
+	VMOVSD          (R12), X8
+	VCVTPH2PS       X8, X8
+	VCVTPS2PD       X8, Y8
+	VPERMPS         Z8, Z15, Z8
+	VEXPANDPD.Z     Z8, K1, Z8
+	VFMADD231PD     (R11), Z8, K1, Z5
+	ANDL            $0x000000ff, R13
+	POPCNTL         R13, R13
+	LEAQ            (R12)(R13*1), R12
+	RORXQ           $0x30, SI, R13
+	KMOVW           R13, K1
+	VMOVSD          (R12), X8
+	VCVTPH2PS       X8, X8
+	VCVTPS2PD       X8, Y8
+	VPERMPS         Z8, Z15, Z8
+	VEXPANDPD.Z     Z8, K1, Z8
+	VFMADD231PD     (R11), Z8, K1, Z6
+	ANDL            $0x000000ff, R13
+	POPCNTL         R13, R13
+	LEAQ            (R12)(R13*1), R12
+	RORXQ           $0x38, SI, SI
+	KMOVW           SI, K1
+	VMOVSD          (R12), X8
+	VCVTPH2PS       X8, X8
+	VCVTPS2PD       X8, Y8
+	VPERMPS         Z8, Z15, Z8
+	VEXPANDPD.Z     Z8, K1, Z8
+	VFMADD231PD     (R11), Z8, K1, Z7
+	ANDL            $0x000000ff, SI
+	POPCNTL         SI, SI
+	LEAQ            (R12)(SI*1), R12
+	JMP             join43
+
+skip44:
+	MOVWLZX      (R12), R12
+	VMOVD        R12, X8
+	VCVTPH2PS    X8, X8
+	VCVTPS2PD    X8, X8
+	VBROADCASTSD X8, Z8
+	RORXQ        $0x00, SI, R12
+	KMOVW        R12, K1
+	VFMADD231PD  (R11), Z8, K1, Z0
+	RORXQ        $0x08, SI, R12
+	KMOVW        R12, K1
+	VFMADD231PD  (R11), Z8, K1, Z1
+	RORXQ        $0x10, SI, R12
+	KMOVW        R12, K1
+	VFMADD231PD  (R11), Z8, K1, Z2
+	RORXQ        $0x18, SI, R12
+	KMOVW        R12, K1
+	VFMADD231PD  (R11), Z8, K1, Z3
+	RORXQ        $0x20, SI, R12
+	KMOVW        R12, K1
+	VFMADD231PD  (R11), Z8, K1, Z4
+	RORXQ        $0x28, SI, R12
+	KMOVW        R12, K1
+	VFMADD231PD  (R11), Z8, K1, Z5
+	RORXQ        $0x30, SI, R12
+	KMOVW        R12, K1
+	VFMADD231PD  (R11), Z8, K1, Z6
+	RORXQ        $0x38, SI, SI
+	KMOVW        SI, K1
+	VFMADD231PD  (R11), Z8, K1, Z7
+
+join43:
+	JMP slot5
 
 // func csrBlockFloat32Float32AVX512(a struct{y *byte; x *byte; starts *byte; index *byte; val *byte; first int; rows int; width int; stride int; cols int; entries int; ahead int; stream int; turns int; adds int; alpha64 float64; alphaImag64 float64; beta64 float64; alpha32 float32; alphaImag32 float32; beta32 float32}) bool
 // Requires: AVX, AVX512F, BMI2, MMX+
@@ -31410,7 +35519,7 @@ broken:
 
 // func slicedVectorFloat32Float32AVX512(a struct{y *byte; x *byte; starts *byte; index *byte; val *byte; first int; rows int; width int; stride int; cols int; entries int; ahead int; stream int; turns int; adds int; alpha64 float64; alphaImag64 float64; beta64 float64; alpha32 float32; alphaImag32 float32; beta32 float32}) bool
 // Requires: AVX, AVX512F, BMI2, MMX+, POPCNT
-TEXT ·slicedVectorFloat32Float32AVX512(SB), NOSPLIT, $0-161
+TEXT ·slicedVectorFloat32Float32AVX512(SB), NOSPLIT, $128-161
 	MOVQ   a_y+0(FP), AX
 	MOVQ   a_first+40(FP), CX
 	IMULQ  a_stride+64(FP), CX
@@ -31439,13 +35548,15 @@ slices1:
 loop4:
 	MOVL        4(R8), SI
 	MOVLQSX     (R8), R10
-	LEAQ        (CX)(R10*4), R10
 	MOVL        12(R8), R11
+	TESTL       R11, R11
+	JS          rare6
+	LEAQ        (CX)(R10*4), R10
 	LEAQ        (DI)(R11*4), R11
 	CMPL        SI, $0xffffffff
-	JEQ         skip7
+	JEQ         skip8
 	CMPL        8(R8), $0x00
-	JEQ         skip9
+	JEQ         skip10
 	RORXQ       $0x00, SI, R12
 	KMOVW       R12, K1
 	VMOVUPS     (R11), Z8
@@ -31462,9 +35573,9 @@ loop4:
 	ANDL        $0x0000ffff, SI
 	POPCNTL     SI, SI
 	LEAQ        (R11)(SI*4), R11
-	JMP         join8
+	JMP         join9
 
-skip9:
+skip10:
 	VBROADCASTSS (R11), Z8
 	RORXQ        $0x00, SI, R11
 	KMOVW        R11, K1
@@ -31473,25 +35584,26 @@ skip9:
 	KMOVW        SI, K1
 	VFMADD231PS  64(R10), Z8, K1, Z1
 
-join8:
-	JMP join6
+join9:
+	JMP join7
 
-skip7:
+skip8:
 	CMPL        8(R8), $0x00
-	JEQ         skip11
+	JEQ         skip12
 	VMOVUPS     (R11), Z8
 	VFMADD231PS (R10), Z8, Z0
 	VMOVUPS     64(R11), Z8
 	VFMADD231PS 64(R10), Z8, Z1
-	JMP         join10
+	JMP         join11
 
-skip11:
+skip12:
 	VBROADCASTSS (R11), Z8
 	VFMADD231PS  (R10), Z8, Z0
 	VFMADD231PS  64(R10), Z8, Z1
 
-join10:
-join6:
+join11:
+join7:
+slot5:
 	ADDQ $0x10, R8
 	CMPQ R8, R9
 	JLT  loop4
@@ -31499,7 +35611,7 @@ join6:
 skip3:
 	VBROADCASTSS   a_alpha32+144(FP), Z8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip13
+	JEQ            skip14
 	VBROADCASTSS   a_alphaImag32+148(FP), Z9
 	VSHUFPS        $0xb1, Z0, Z0, Z11
 	VMULPS         Z9, Z11, Z11
@@ -31507,35 +35619,35 @@ skip3:
 	VSHUFPS        $0xb1, Z1, Z1, Z11
 	VMULPS         Z9, Z11, Z11
 	VFMADDSUB213PS Z11, Z8, Z1
-	JMP            join12
+	JMP            join13
 
-skip13:
+skip14:
 	VMULPS Z8, Z0, Z0
 	VMULPS Z8, Z1, Z1
 
-join12:
+join13:
 	CMPQ     BX, $0x00000080
 	JLT      short2
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip15
+	JEQ      skip16
 	VMOVNTPS Z0, (AX)
 	VMOVNTPS Z1, 64(AX)
-	JMP      join14
+	JMP      join15
 
-skip15:
+skip16:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip16
+	JEQ          skip17
 	VBROADCASTSS a_beta32+152(FP), Z8
 	VMOVUPS      (AX), Z10
 	VFMADD231PS  Z10, Z8, Z0
 	VMOVUPS      64(AX), Z10
 	VFMADD231PS  Z10, Z8, Z1
 
-skip16:
+skip17:
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
 
-join14:
+join15:
 	ADDQ $0x00000080, CX
 	ADDQ $0x00000080, AX
 	SUBQ $0x00000080, BX
@@ -31551,58 +35663,98 @@ short2:
 	BZHIQ        CX, DX, DX
 	KMOVW        DX, K2
 	SUBQ         $0x40, BX
-	JGE          skip17
+	JGE          skip18
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip18
+	JEQ          skip19
 	VBROADCASTSS a_beta32+152(FP), Z8
 	VMOVUPS.Z    (AX), K2, Z10
 	VFMADD231PS  Z10, Z8, Z0
 
-skip18:
+skip19:
 	VMOVUPS Z0, K2, (AX)
 	JMP     fence
 
-skip17:
+skip18:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip19
+	JEQ          skip20
 	VBROADCASTSS a_beta32+152(FP), Z8
 	VMOVUPS      (AX), Z10
 	VFMADD231PS  Z10, Z8, Z0
 
-skip19:
+skip20:
 	VMOVUPS      Z0, (AX)
 	SUBQ         $0x40, BX
-	JGE          skip20
+	JGE          skip21
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip21
+	JEQ          skip22
 	VBROADCASTSS a_beta32+152(FP), Z8
 	VMOVUPS.Z    64(AX), K2, Z10
 	VFMADD231PS  Z10, Z8, Z1
 
-skip21:
+skip22:
 	VMOVUPS Z1, K2, 64(AX)
 	JMP     fence
 
-skip20:
+skip21:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip22
+	JEQ          skip23
 	VBROADCASTSS a_beta32+152(FP), Z8
 	VMOVUPS      64(AX), Z10
 	VFMADD231PS  Z10, Z8, Z1
 
-skip22:
+skip23:
 	VMOVUPS Z1, 64(AX)
 
 fence:
 	CMPQ a_stream+96(FP), $0x00
-	JEQ  skip23
+	JEQ  skip24
 	SFENCE
 
-skip23:
+skip24:
 	MOVB $0x01, AL
 	MOVB AL, ret+160(FP)
 	VZEROUPPER
 	RET
+
+rare6:
+	BTRL         $0x1f, R11
+	LEAQ         (DI)(R11*4), R11
+	MOVQ         a_x+8(FP), R12
+	VBROADCASTSS (R12)(R10*4), Z10
+	LEAQ         64(SP), R10
+	ANDQ         $-64, R10
+	VMOVUPS      Z10, (R10)
+	CMPL         8(R8), $0x00
+	JEQ          skip26
+	RORXQ        $0x00, SI, R12
+	KMOVW        R12, K1
+	VMOVUPS      (R11), Z8
+	VEXPANDPS.Z  Z8, K1, Z8
+	VFMADD231PS  (R10), Z8, K1, Z0
+	ANDL         $0x0000ffff, R12
+	POPCNTL      R12, R12
+	LEAQ         (R11)(R12*4), R11
+	RORXQ        $0x10, SI, SI
+	KMOVW        SI, K1
+	VMOVUPS      (R11), Z8
+	VEXPANDPS.Z  Z8, K1, Z8
+	VFMADD231PS  (R10), Z8, K1, Z1
+	ANDL         $0x0000ffff, SI
+	POPCNTL      SI, SI
+	LEAQ         (R11)(SI*4), R11
+	JMP          join25
+
+skip26:
+	VBROADCASTSS (R11), Z8
+	RORXQ        $0x00, SI, R11
+	KMOVW        R11, K1
+	VFMADD231PS  (R10), Z8, K1, Z0
+	RORXQ        $0x10, SI, SI
+	KMOVW        SI, K1
+	VFMADD231PS  (R10), Z8, K1, Z1
+
+join25:
+	JMP slot5
 
 // func slicedBlockFloat32Float32AVX512(a struct{y *byte; x *byte; starts *byte; index *byte; val *byte; first int; rows int; width int; stride int; cols int; entries int; ahead int; stream int; turns int; adds int; alpha64 float64; alphaImag64 float64; beta64 float64; alpha32 float32; alphaImag32 float32; beta32 float32}) bool
 // Requires: AVX, AVX512F, BMI2, MMX+, POPCNT
@@ -31650,35 +35802,39 @@ tile2:
 	JGE    skip5
 
 loop6:
-	MOVL         8(R9), R13
-	ANDL         DX, R13
-	POPCNTL      R13, R13
-	ADDL         12(R9), R13
-	MOVLQSX      (R9), R12
-	IMULQ        a_stride+64(FP), R12
-	ADDQ         BX, R12
-	PREFETCHT1   32768(R8)(R13*4)
+	MOVLQSX (R9), R12
+	IMULQ   a_stride+64(FP), R12
+	ADDQ    BX, R12
+	MOVQ    a_stride+64(FP), R13
+	MOVL    8(R9), R14
+	ANDL    DX, R14
+	POPCNTL R14, R14
+	ADDL    12(R9), R14
+	JS      rare8
+
+placed7:
+	PREFETCHT1   32768(R8)(R14*4)
 	TESTL        R10, 4(R9)
-	JEQ          skip7
-	VBROADCASTSS (R8)(R13*4), Z8
+	JEQ          skip9
+	VBROADCASTSS (R8)(R14*4), Z8
 	VFMADD231PS  (R12), Z8, Z0
 	VFMADD231PS  64(R12), Z8, Z1
 	VFMADD231PS  128(R12), Z8, Z2
 	VFMADD231PS  192(R12), Z8, Z3
 	CMPL         8(R9), $0x01
-	SBBQ         $-1, R13
+	SBBQ         $-1, R14
 
-skip7:
+skip9:
 	TESTL        R11, 4(R9)
-	JEQ          skip8
-	ADDQ         a_stride+64(FP), R12
-	VBROADCASTSS (R8)(R13*4), Z8
+	JEQ          skip10
+	ADDQ         R13, R12
+	VBROADCASTSS (R8)(R14*4), Z8
 	VFMADD231PS  (R12), Z8, Z4
 	VFMADD231PS  64(R12), Z8, Z5
 	VFMADD231PS  128(R12), Z8, Z6
 	VFMADD231PS  192(R12), Z8, Z7
 
-skip8:
+skip10:
 	ADDQ $0x10, R9
 	CMPQ R9, DI
 	JLT  loop6
@@ -31686,7 +35842,7 @@ skip8:
 skip5:
 	VBROADCASTSS   a_alpha32+144(FP), Z8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip10
+	JEQ            skip12
 	VBROADCASTSS   a_alphaImag32+148(FP), Z9
 	VSHUFPS        $0xb1, Z0, Z0, Z11
 	VMULPS         Z9, Z11, Z11
@@ -31712,9 +35868,9 @@ skip5:
 	VSHUFPS        $0xb1, Z7, Z7, Z11
 	VMULPS         Z9, Z11, Z11
 	VFMADDSUB213PS Z11, Z8, Z7
-	JMP            join9
+	JMP            join11
 
-skip10:
+skip12:
 	VMULPS Z8, Z0, Z0
 	VMULPS Z8, Z1, Z1
 	VMULPS Z8, Z2, Z2
@@ -31724,18 +35880,18 @@ skip10:
 	VMULPS Z8, Z6, Z6
 	VMULPS Z8, Z7, Z7
 
-join9:
+join11:
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip12
+	JEQ      skip14
 	VMOVNTPS Z0, (AX)
 	VMOVNTPS Z1, 64(AX)
 	VMOVNTPS Z2, 128(AX)
 	VMOVNTPS Z3, 192(AX)
-	JMP      join11
+	JMP      join13
 
-skip12:
+skip14:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip13
+	JEQ          skip15
 	VBROADCASTSS a_beta32+152(FP), Z8
 	VMOVUPS      (AX), Z10
 	VFMADD231PS  Z10, Z8, Z0
@@ -31746,27 +35902,27 @@ skip12:
 	VMOVUPS      192(AX), Z10
 	VFMADD231PS  Z10, Z8, Z3
 
-skip13:
+skip15:
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
 	VMOVUPS Z2, 128(AX)
 	VMOVUPS Z3, 192(AX)
 
-join11:
+join13:
 	CMPQ     a_rows+48(FP), $0x01
-	JEQ      skip14
+	JEQ      skip16
 	MOVQ     a_width+56(FP), DI
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip16
+	JEQ      skip18
 	VMOVNTPS Z4, (AX)(DI*1)
 	VMOVNTPS Z5, 64(AX)(DI*1)
 	VMOVNTPS Z6, 128(AX)(DI*1)
 	VMOVNTPS Z7, 192(AX)(DI*1)
-	JMP      join15
+	JMP      join17
 
-skip16:
+skip18:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip17
+	JEQ          skip19
 	VBROADCASTSS a_beta32+152(FP), Z8
 	VMOVUPS      (AX)(DI*1), Z10
 	VFMADD231PS  Z10, Z8, Z4
@@ -31777,14 +35933,14 @@ skip16:
 	VMOVUPS      192(AX)(DI*1), Z10
 	VFMADD231PS  Z10, Z8, Z7
 
-skip17:
+skip19:
 	VMOVUPS Z4, (AX)(DI*1)
 	VMOVUPS Z5, 64(AX)(DI*1)
 	VMOVUPS Z6, 128(AX)(DI*1)
 	VMOVUPS Z7, 192(AX)(DI*1)
 
-join15:
-skip14:
+join17:
+skip16:
 	ADDQ $0x00000100, BX
 	ADDQ $0x00000100, AX
 	SUBQ $0x00000100, SI
@@ -31793,10 +35949,10 @@ skip14:
 
 skip4:
 	CMPQ   SI, $0x00000080
-	JLT    skip18
+	JLT    skip20
 	LEAQ   -129(SI), DI
 	CMPQ   DI, $0x3f
-	JCC    skip19
+	JCC    skip21
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -31816,46 +35972,50 @@ skip4:
 	LEAL   1(DX), R10
 	LEAL   (R10)(R10*1), R11
 	CMPQ   R9, DI
-	JGE    skip20
+	JGE    skip22
 
-loop21:
-	MOVL         8(R9), R13
-	ANDL         DX, R13
-	POPCNTL      R13, R13
-	ADDL         12(R9), R13
-	MOVLQSX      (R9), R12
-	IMULQ        a_stride+64(FP), R12
-	ADDQ         BX, R12
-	PREFETCHT1   32768(R8)(R13*4)
+loop23:
+	MOVLQSX (R9), R12
+	IMULQ   a_stride+64(FP), R12
+	ADDQ    BX, R12
+	MOVQ    a_stride+64(FP), R13
+	MOVL    8(R9), R14
+	ANDL    DX, R14
+	POPCNTL R14, R14
+	ADDL    12(R9), R14
+	JS      rare25
+
+placed24:
+	PREFETCHT1   32768(R8)(R14*4)
 	TESTL        R10, 4(R9)
-	JEQ          skip22
-	VBROADCASTSS (R8)(R13*4), Z8
+	JEQ          skip26
+	VBROADCASTSS (R8)(R14*4), Z8
 	VFMADD231PS  (R12), Z8, Z0
 	VFMADD231PS  64(R12), Z8, Z1
 	VMOVUPS.Z    128(R12), K2, Z10
 	VFMADD231PS  Z10, Z8, Z2
 	CMPL         8(R9), $0x01
-	SBBQ         $-1, R13
+	SBBQ         $-1, R14
 
-skip22:
+skip26:
 	TESTL        R11, 4(R9)
-	JEQ          skip23
-	ADDQ         a_stride+64(FP), R12
-	VBROADCASTSS (R8)(R13*4), Z8
+	JEQ          skip27
+	ADDQ         R13, R12
+	VBROADCASTSS (R8)(R14*4), Z8
 	VFMADD231PS  (R12), Z8, Z3
 	VFMADD231PS  64(R12), Z8, Z4
 	VMOVUPS.Z    128(R12), K2, Z10
 	VFMADD231PS  Z10, Z8, Z5
 
-skip23:
+skip27:
 	ADDQ $0x10, R9
 	CMPQ R9, DI
-	JLT  loop21
+	JLT  loop23
 
-skip20:
+skip22:
 	VBROADCASTSS   a_alpha32+144(FP), Z8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip25
+	JEQ            skip29
 	VBROADCASTSS   a_alphaImag32+148(FP), Z9
 	VSHUFPS        $0xb1, Z0, Z0, Z11
 	VMULPS         Z9, Z11, Z11
@@ -31875,9 +36035,9 @@ skip20:
 	VSHUFPS        $0xb1, Z5, Z5, Z11
 	VMULPS         Z9, Z11, Z11
 	VFMADDSUB213PS Z11, Z8, Z5
-	JMP            join24
+	JMP            join28
 
-skip25:
+skip29:
 	VMULPS Z8, Z0, Z0
 	VMULPS Z8, Z1, Z1
 	VMULPS Z8, Z2, Z2
@@ -31885,72 +36045,72 @@ skip25:
 	VMULPS Z8, Z4, Z4
 	VMULPS Z8, Z5, Z5
 
-join24:
+join28:
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip27
+	JEQ      skip31
 	VMOVNTPS Z0, (AX)
 	VMOVNTPS Z1, 64(AX)
-	JMP      join26
+	JMP      join30
 
-skip27:
+skip31:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip28
+	JEQ          skip32
 	VBROADCASTSS a_beta32+152(FP), Z8
 	VMOVUPS      (AX), Z10
 	VFMADD231PS  Z10, Z8, Z0
 	VMOVUPS      64(AX), Z10
 	VFMADD231PS  Z10, Z8, Z1
 
-skip28:
+skip32:
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
 
-join26:
+join30:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip29
+	JEQ          skip33
 	VBROADCASTSS a_beta32+152(FP), Z8
 	VMOVUPS.Z    128(AX), K2, Z10
 	VFMADD231PS  Z10, Z8, Z2
 
-skip29:
+skip33:
 	VMOVUPS  Z2, K2, 128(AX)
 	CMPQ     a_rows+48(FP), $0x01
-	JEQ      skip30
+	JEQ      skip34
 	MOVQ     a_width+56(FP), BX
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip32
+	JEQ      skip36
 	VMOVNTPS Z3, (AX)(BX*1)
 	VMOVNTPS Z4, 64(AX)(BX*1)
-	JMP      join31
+	JMP      join35
 
-skip32:
+skip36:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip33
+	JEQ          skip37
 	VBROADCASTSS a_beta32+152(FP), Z8
 	VMOVUPS      (AX)(BX*1), Z10
 	VFMADD231PS  Z10, Z8, Z3
 	VMOVUPS      64(AX)(BX*1), Z10
 	VFMADD231PS  Z10, Z8, Z4
 
-skip33:
+skip37:
 	VMOVUPS Z3, (AX)(BX*1)
 	VMOVUPS Z4, 64(AX)(BX*1)
 
-join31:
+join35:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip34
+	JEQ          skip38
 	VBROADCASTSS a_beta32+152(FP), Z8
 	VMOVUPS.Z    128(AX)(BX*1), K2, Z10
 	VFMADD231PS  Z10, Z8, Z5
 
-skip34:
+skip38:
 	VMOVUPS Z5, K2, 128(AX)(BX*1)
 
-skip30:
+skip34:
 	ADDQ SI, AX
 	JMP  row3
 
-skip19:
+skip21:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -31968,42 +36128,46 @@ skip19:
 	LEAL   1(DX), R10
 	LEAL   (R10)(R10*1), R11
 	CMPQ   R9, DI
-	JGE    skip35
+	JGE    skip39
 
-loop36:
-	MOVL         8(R9), R13
-	ANDL         DX, R13
-	POPCNTL      R13, R13
-	ADDL         12(R9), R13
-	MOVLQSX      (R9), R12
-	IMULQ        a_stride+64(FP), R12
-	ADDQ         BX, R12
-	PREFETCHT1   32768(R8)(R13*4)
+loop40:
+	MOVLQSX (R9), R12
+	IMULQ   a_stride+64(FP), R12
+	ADDQ    BX, R12
+	MOVQ    a_stride+64(FP), R13
+	MOVL    8(R9), R14
+	ANDL    DX, R14
+	POPCNTL R14, R14
+	ADDL    12(R9), R14
+	JS      rare42
+
+placed41:
+	PREFETCHT1   32768(R8)(R14*4)
 	TESTL        R10, 4(R9)
-	JEQ          skip37
-	VBROADCASTSS (R8)(R13*4), Z8
+	JEQ          skip43
+	VBROADCASTSS (R8)(R14*4), Z8
 	VFMADD231PS  (R12), Z8, Z0
 	VFMADD231PS  64(R12), Z8, Z1
 	CMPL         8(R9), $0x01
-	SBBQ         $-1, R13
+	SBBQ         $-1, R14
 
-skip37:
+skip43:
 	TESTL        R11, 4(R9)
-	JEQ          skip38
-	ADDQ         a_stride+64(FP), R12
-	VBROADCASTSS (R8)(R13*4), Z8
+	JEQ          skip44
+	ADDQ         R13, R12
+	VBROADCASTSS (R8)(R14*4), Z8
 	VFMADD231PS  (R12), Z8, Z2
 	VFMADD231PS  64(R12), Z8, Z3
 
-skip38:
+skip44:
 	ADDQ $0x10, R9
 	CMPQ R9, DI
-	JLT  loop36
+	JLT  loop40
 
-skip35:
+skip39:
 	VBROADCASTSS   a_alpha32+144(FP), Z8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip40
+	JEQ            skip46
 	VBROADCASTSS   a_alphaImag32+148(FP), Z9
 	VSHUFPS        $0xb1, Z0, Z0, Z11
 	VMULPS         Z9, Z11, Z11
@@ -32017,71 +36181,71 @@ skip35:
 	VSHUFPS        $0xb1, Z3, Z3, Z11
 	VMULPS         Z9, Z11, Z11
 	VFMADDSUB213PS Z11, Z8, Z3
-	JMP            join39
+	JMP            join45
 
-skip40:
+skip46:
 	VMULPS Z8, Z0, Z0
 	VMULPS Z8, Z1, Z1
 	VMULPS Z8, Z2, Z2
 	VMULPS Z8, Z3, Z3
 
-join39:
+join45:
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip42
+	JEQ      skip48
 	VMOVNTPS Z0, (AX)
 	VMOVNTPS Z1, 64(AX)
-	JMP      join41
+	JMP      join47
 
-skip42:
+skip48:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip43
+	JEQ          skip49
 	VBROADCASTSS a_beta32+152(FP), Z8
 	VMOVUPS      (AX), Z10
 	VFMADD231PS  Z10, Z8, Z0
 	VMOVUPS      64(AX), Z10
 	VFMADD231PS  Z10, Z8, Z1
 
-skip43:
+skip49:
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
 
-join41:
+join47:
 	CMPQ     a_rows+48(FP), $0x01
-	JEQ      skip44
+	JEQ      skip50
 	MOVQ     a_width+56(FP), DI
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip46
+	JEQ      skip52
 	VMOVNTPS Z2, (AX)(DI*1)
 	VMOVNTPS Z3, 64(AX)(DI*1)
-	JMP      join45
+	JMP      join51
 
-skip46:
+skip52:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip47
+	JEQ          skip53
 	VBROADCASTSS a_beta32+152(FP), Z8
 	VMOVUPS      (AX)(DI*1), Z10
 	VFMADD231PS  Z10, Z8, Z2
 	VMOVUPS      64(AX)(DI*1), Z10
 	VFMADD231PS  Z10, Z8, Z3
 
-skip47:
+skip53:
 	VMOVUPS Z2, (AX)(DI*1)
 	VMOVUPS Z3, 64(AX)(DI*1)
 
-join45:
-skip44:
+join51:
+skip50:
 	ADDQ $0x00000080, BX
 	ADDQ $0x00000080, AX
 	SUBQ $0x00000080, SI
 	JNE  tile2
 	JMP  row3
 
-skip18:
+skip20:
 	CMPQ   SI, $0x00000040
-	JLT    skip48
+	JLT    skip54
 	LEAQ   -65(SI), DI
 	CMPQ   DI, $0x3f
-	JCC    skip49
+	JCC    skip55
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -32099,44 +36263,48 @@ skip18:
 	LEAL   1(DX), R10
 	LEAL   (R10)(R10*1), R11
 	CMPQ   R9, DI
-	JGE    skip50
+	JGE    skip56
 
-loop51:
-	MOVL         8(R9), R13
-	ANDL         DX, R13
-	POPCNTL      R13, R13
-	ADDL         12(R9), R13
-	MOVLQSX      (R9), R12
-	IMULQ        a_stride+64(FP), R12
-	ADDQ         BX, R12
-	PREFETCHT1   32768(R8)(R13*4)
+loop57:
+	MOVLQSX (R9), R12
+	IMULQ   a_stride+64(FP), R12
+	ADDQ    BX, R12
+	MOVQ    a_stride+64(FP), R13
+	MOVL    8(R9), R14
+	ANDL    DX, R14
+	POPCNTL R14, R14
+	ADDL    12(R9), R14
+	JS      rare59
+
+placed58:
+	PREFETCHT1   32768(R8)(R14*4)
 	TESTL        R10, 4(R9)
-	JEQ          skip52
-	VBROADCASTSS (R8)(R13*4), Z8
+	JEQ          skip60
+	VBROADCASTSS (R8)(R14*4), Z8
 	VFMADD231PS  (R12), Z8, Z0
 	VMOVUPS.Z    64(R12), K2, Z10
 	VFMADD231PS  Z10, Z8, Z1
 	CMPL         8(R9), $0x01
-	SBBQ         $-1, R13
+	SBBQ         $-1, R14
 
-skip52:
+skip60:
 	TESTL        R11, 4(R9)
-	JEQ          skip53
-	ADDQ         a_stride+64(FP), R12
-	VBROADCASTSS (R8)(R13*4), Z8
+	JEQ          skip61
+	ADDQ         R13, R12
+	VBROADCASTSS (R8)(R14*4), Z8
 	VFMADD231PS  (R12), Z8, Z2
 	VMOVUPS.Z    64(R12), K2, Z10
 	VFMADD231PS  Z10, Z8, Z3
 
-skip53:
+skip61:
 	ADDQ $0x10, R9
 	CMPQ R9, DI
-	JLT  loop51
+	JLT  loop57
 
-skip50:
+skip56:
 	VBROADCASTSS   a_alpha32+144(FP), Z8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip55
+	JEQ            skip63
 	VBROADCASTSS   a_alphaImag32+148(FP), Z9
 	VSHUFPS        $0xb1, Z0, Z0, Z11
 	VMULPS         Z9, Z11, Z11
@@ -32150,72 +36318,72 @@ skip50:
 	VSHUFPS        $0xb1, Z3, Z3, Z11
 	VMULPS         Z9, Z11, Z11
 	VFMADDSUB213PS Z11, Z8, Z3
-	JMP            join54
+	JMP            join62
 
-skip55:
+skip63:
 	VMULPS Z8, Z0, Z0
 	VMULPS Z8, Z1, Z1
 	VMULPS Z8, Z2, Z2
 	VMULPS Z8, Z3, Z3
 
-join54:
+join62:
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip57
+	JEQ      skip65
 	VMOVNTPS Z0, (AX)
-	JMP      join56
+	JMP      join64
 
-skip57:
+skip65:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip58
+	JEQ          skip66
 	VBROADCASTSS a_beta32+152(FP), Z8
 	VMOVUPS      (AX), Z10
 	VFMADD231PS  Z10, Z8, Z0
 
-skip58:
+skip66:
 	VMOVUPS Z0, (AX)
 
-join56:
+join64:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip59
+	JEQ          skip67
 	VBROADCASTSS a_beta32+152(FP), Z8
 	VMOVUPS.Z    64(AX), K2, Z10
 	VFMADD231PS  Z10, Z8, Z1
 
-skip59:
+skip67:
 	VMOVUPS  Z1, K2, 64(AX)
 	CMPQ     a_rows+48(FP), $0x01
-	JEQ      skip60
+	JEQ      skip68
 	MOVQ     a_width+56(FP), BX
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip62
+	JEQ      skip70
 	VMOVNTPS Z2, (AX)(BX*1)
-	JMP      join61
+	JMP      join69
 
-skip62:
+skip70:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip63
+	JEQ          skip71
 	VBROADCASTSS a_beta32+152(FP), Z8
 	VMOVUPS      (AX)(BX*1), Z10
 	VFMADD231PS  Z10, Z8, Z2
 
-skip63:
+skip71:
 	VMOVUPS Z2, (AX)(BX*1)
 
-join61:
+join69:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip64
+	JEQ          skip72
 	VBROADCASTSS a_beta32+152(FP), Z8
 	VMOVUPS.Z    64(AX)(BX*1), K2, Z10
 	VFMADD231PS  Z10, Z8, Z3
 
-skip64:
+skip72:
 	VMOVUPS Z3, K2, 64(AX)(BX*1)
 
-skip60:
+skip68:
 	ADDQ SI, AX
 	JMP  row3
 
-skip49:
+skip55:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	MOVQ   a_starts+16(FP), DI
@@ -32231,40 +36399,44 @@ skip49:
 	LEAL   1(DX), R10
 	LEAL   (R10)(R10*1), R11
 	CMPQ   R9, DI
-	JGE    skip65
+	JGE    skip73
 
-loop66:
-	MOVL         8(R9), R13
-	ANDL         DX, R13
-	POPCNTL      R13, R13
-	ADDL         12(R9), R13
-	MOVLQSX      (R9), R12
-	IMULQ        a_stride+64(FP), R12
-	ADDQ         BX, R12
-	PREFETCHT1   32768(R8)(R13*4)
+loop74:
+	MOVLQSX (R9), R12
+	IMULQ   a_stride+64(FP), R12
+	ADDQ    BX, R12
+	MOVQ    a_stride+64(FP), R13
+	MOVL    8(R9), R14
+	ANDL    DX, R14
+	POPCNTL R14, R14
+	ADDL    12(R9), R14
+	JS      rare76
+
+placed75:
+	PREFETCHT1   32768(R8)(R14*4)
 	TESTL        R10, 4(R9)
-	JEQ          skip67
-	VBROADCASTSS (R8)(R13*4), Z8
+	JEQ          skip77
+	VBROADCASTSS (R8)(R14*4), Z8
 	VFMADD231PS  (R12), Z8, Z0
 	CMPL         8(R9), $0x01
-	SBBQ         $-1, R13
+	SBBQ         $-1, R14
 
-skip67:
+skip77:
 	TESTL        R11, 4(R9)
-	JEQ          skip68
-	ADDQ         a_stride+64(FP), R12
-	VBROADCASTSS (R8)(R13*4), Z8
+	JEQ          skip78
+	ADDQ         R13, R12
+	VBROADCASTSS (R8)(R14*4), Z8
 	VFMADD231PS  (R12), Z8, Z1
 
-skip68:
+skip78:
 	ADDQ $0x10, R9
 	CMPQ R9, DI
-	JLT  loop66
+	JLT  loop74
 
-skip65:
+skip73:
 	VBROADCASTSS   a_alpha32+144(FP), Z8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip70
+	JEQ            skip80
 	VBROADCASTSS   a_alphaImag32+148(FP), Z9
 	VSHUFPS        $0xb1, Z0, Z0, Z11
 	VMULPS         Z9, Z11, Z11
@@ -32272,56 +36444,56 @@ skip65:
 	VSHUFPS        $0xb1, Z1, Z1, Z11
 	VMULPS         Z9, Z11, Z11
 	VFMADDSUB213PS Z11, Z8, Z1
-	JMP            join69
+	JMP            join79
 
-skip70:
+skip80:
 	VMULPS Z8, Z0, Z0
 	VMULPS Z8, Z1, Z1
 
-join69:
+join79:
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip72
+	JEQ      skip82
 	VMOVNTPS Z0, (AX)
-	JMP      join71
+	JMP      join81
 
-skip72:
+skip82:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip73
+	JEQ          skip83
 	VBROADCASTSS a_beta32+152(FP), Z8
 	VMOVUPS      (AX), Z10
 	VFMADD231PS  Z10, Z8, Z0
 
-skip73:
+skip83:
 	VMOVUPS Z0, (AX)
 
-join71:
+join81:
 	CMPQ     a_rows+48(FP), $0x01
-	JEQ      skip74
+	JEQ      skip84
 	MOVQ     a_width+56(FP), DI
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip76
+	JEQ      skip86
 	VMOVNTPS Z1, (AX)(DI*1)
-	JMP      join75
+	JMP      join85
 
-skip76:
+skip86:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip77
+	JEQ          skip87
 	VBROADCASTSS a_beta32+152(FP), Z8
 	VMOVUPS      (AX)(DI*1), Z10
 	VFMADD231PS  Z10, Z8, Z1
 
-skip77:
+skip87:
 	VMOVUPS Z1, (AX)(DI*1)
 
-join75:
-skip74:
+join85:
+skip84:
 	ADDQ $0x00000040, BX
 	ADDQ $0x00000040, AX
 	SUBQ $0x00000040, SI
 	JNE  tile2
 	JMP  row3
 
-skip48:
+skip54:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	MOVQ   a_starts+16(FP), DI
@@ -32337,42 +36509,46 @@ skip48:
 	LEAL   1(DX), R10
 	LEAL   (R10)(R10*1), R11
 	CMPQ   R9, DI
-	JGE    skip78
+	JGE    skip88
 
-loop79:
-	MOVL         8(R9), R13
-	ANDL         DX, R13
-	POPCNTL      R13, R13
-	ADDL         12(R9), R13
-	MOVLQSX      (R9), R12
-	IMULQ        a_stride+64(FP), R12
-	ADDQ         BX, R12
-	PREFETCHT1   32768(R8)(R13*4)
+loop89:
+	MOVLQSX (R9), R12
+	IMULQ   a_stride+64(FP), R12
+	ADDQ    BX, R12
+	MOVQ    a_stride+64(FP), R13
+	MOVL    8(R9), R14
+	ANDL    DX, R14
+	POPCNTL R14, R14
+	ADDL    12(R9), R14
+	JS      rare91
+
+placed90:
+	PREFETCHT1   32768(R8)(R14*4)
 	TESTL        R10, 4(R9)
-	JEQ          skip80
-	VBROADCASTSS (R8)(R13*4), Z8
+	JEQ          skip92
+	VBROADCASTSS (R8)(R14*4), Z8
 	VMOVUPS.Z    (R12), K2, Z10
 	VFMADD231PS  Z10, Z8, Z0
 	CMPL         8(R9), $0x01
-	SBBQ         $-1, R13
+	SBBQ         $-1, R14
 
-skip80:
+skip92:
 	TESTL        R11, 4(R9)
-	JEQ          skip81
-	ADDQ         a_stride+64(FP), R12
-	VBROADCASTSS (R8)(R13*4), Z8
+	JEQ          skip93
+	ADDQ         R13, R12
+	VBROADCASTSS (R8)(R14*4), Z8
 	VMOVUPS.Z    (R12), K2, Z10
 	VFMADD231PS  Z10, Z8, Z1
 
-skip81:
+skip93:
 	ADDQ $0x10, R9
 	CMPQ R9, DI
-	JLT  loop79
+	JLT  loop89
 
-skip78:
+skip88:
 	VBROADCASTSS   a_alpha32+144(FP), Z8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip83
+	JEQ            skip95
 	VBROADCASTSS   a_alphaImag32+148(FP), Z9
 	VSHUFPS        $0xb1, Z0, Z0, Z11
 	VMULPS         Z9, Z11, Z11
@@ -32380,34 +36556,34 @@ skip78:
 	VSHUFPS        $0xb1, Z1, Z1, Z11
 	VMULPS         Z9, Z11, Z11
 	VFMADDSUB213PS Z11, Z8, Z1
-	JMP            join82
+	JMP            join94
 
-skip83:
+skip95:
 	VMULPS Z8, Z0, Z0
 	VMULPS Z8, Z1, Z1
 
-join82:
+join94:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip84
+	JEQ          skip96
 	VBROADCASTSS a_beta32+152(FP), Z8
 	VMOVUPS.Z    (AX), K2, Z10
 	VFMADD231PS  Z10, Z8, Z0
 
-skip84:
+skip96:
 	VMOVUPS      Z0, K2, (AX)
 	CMPQ         a_rows+48(FP), $0x01
-	JEQ          skip85
+	JEQ          skip97
 	MOVQ         a_width+56(FP), BX
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip86
+	JEQ          skip98
 	VBROADCASTSS a_beta32+152(FP), Z8
 	VMOVUPS.Z    (AX)(BX*1), K2, Z10
 	VFMADD231PS  Z10, Z8, Z1
 
-skip86:
+skip98:
 	VMOVUPS Z1, K2, (AX)(BX*1)
 
-skip85:
+skip97:
 	ADDQ SI, AX
 
 row3:
@@ -32417,26 +36593,68 @@ row3:
 	LEAL 1(DX)(DX*1), DX
 	LEAL 1(DX)(DX*1), DX
 	CMPL DX, $-1
-	JNE  skip87
+	JNE  skip99
 	XORL DX, DX
 	ADDQ $0x10, a_starts+16(FP)
 
-skip87:
+skip99:
 	SUBQ $0x02, a_rows+48(FP)
 	JGT  rows1
 	CMPQ a_stream+96(FP), $0x00
-	JEQ  skip88
+	JEQ  skip100
 	SFENCE
 
-skip88:
+skip100:
 	MOVB $0x01, AL
 	MOVB AL, ret+160(FP)
 	VZEROUPPER
 	RET
 
+rare8:
+	BTRL $0x1f, R14
+	SUBQ CX, R12
+	ADDQ a_x+8(FP), R12
+	XORL R13, R13
+	JMP  placed7
+
+rare25:
+	BTRL $0x1f, R14
+	SUBQ CX, R12
+	ADDQ a_x+8(FP), R12
+	XORL R13, R13
+	JMP  placed24
+
+rare42:
+	BTRL $0x1f, R14
+	SUBQ CX, R12
+	ADDQ a_x+8(FP), R12
+	XORL R13, R13
+	JMP  placed41
+
+rare59:
+	BTRL $0x1f, R14
+	SUBQ CX, R12
+	ADDQ a_x+8(FP), R12
+	XORL R13, R13
+	JMP  placed58
+
+rare76:
+	BTRL $0x1f, R14
+	SUBQ CX, R12
+	ADDQ a_x+8(FP), R12
+	XORL R13, R13
+	JMP  placed75
+
+rare91:
+	BTRL $0x1f, R14
+	SUBQ CX, R12
+	ADDQ a_x+8(FP), R12
+	XORL R13, R13
+	JMP  placed90
+
 // func slicedVectorFloat32Complex64AVX512(a struct{y *byte; x *byte; starts *byte; index *byte; val *byte; first int; rows int; width int; stride int; cols int; entries int; ahead int; stream int; turns int; adds int; alpha64 float64; alphaImag64 float64; beta64 float64; alpha32 float32; alphaImag32 float32; beta32 float32}) bool
 // Requires: AVX, AVX512F, BMI2, MMX+, POPCNT
-TEXT ·slicedVectorFloat32Complex64AVX512(SB), NOSPLIT, $0-161
+TEXT ·slicedVectorFloat32Complex64AVX512(SB), NOSPLIT, $128-161
 	MOVQ    a_y+0(FP), AX
 	MOVQ    a_first+40(FP), CX
 	IMULQ   a_stride+64(FP), CX
@@ -32468,15 +36686,17 @@ slices1:
 loop4:
 	MOVL        4(R9), SI
 	MOVLQSX     (R9), R11
-	LEAQ        (CX)(R11*8), R11
 	MOVL        12(R9), R12
+	TESTL       R12, R12
+	JS          rare6
+	LEAQ        (CX)(R11*8), R11
 	LEAQ        (R8)(R12*4), R12
 	CMPL        SI, $0xffffffff
-	JEQ         skip7
+	JEQ         skip8
 	PDEPQ       DI, SI, SI
 	LEAQ        (SI)(SI*2), SI
 	CMPL        8(R9), $0x00
-	JEQ         skip9
+	JEQ         skip10
 	RORXQ       $0x00, SI, R13
 	KMOVW       R13, K1
 	VMOVUPS     (R12), Y8
@@ -32513,9 +36733,9 @@ loop4:
 	ANDL        $0x0000ffff, SI
 	POPCNTL     SI, SI
 	LEAQ        (R12)(SI*2), R12
-	JMP         join8
+	JMP         join9
 
-skip9:
+skip10:
 	VBROADCASTSS (R12), Z8
 	RORXQ        $0x00, SI, R12
 	KMOVW        R12, K1
@@ -32530,12 +36750,12 @@ skip9:
 	KMOVW        SI, K1
 	VFMADD231PS  192(R11), Z8, K1, Z3
 
-join8:
-	JMP join6
+join9:
+	JMP join7
 
-skip7:
+skip8:
 	CMPL        8(R9), $0x00
-	JEQ         skip11
+	JEQ         skip12
 	VMOVUPS     (R12), Y8
 	VPERMPS     Z8, Z15, Z8
 	VFMADD231PS (R11), Z8, Z0
@@ -32548,17 +36768,18 @@ skip7:
 	VMOVUPS     96(R12), Y8
 	VPERMPS     Z8, Z15, Z8
 	VFMADD231PS 192(R11), Z8, Z3
-	JMP         join10
+	JMP         join11
 
-skip11:
+skip12:
 	VBROADCASTSS (R12), Z8
 	VFMADD231PS  (R11), Z8, Z0
 	VFMADD231PS  64(R11), Z8, Z1
 	VFMADD231PS  128(R11), Z8, Z2
 	VFMADD231PS  192(R11), Z8, Z3
 
-join10:
-join6:
+join11:
+join7:
+slot5:
 	ADDQ $0x10, R9
 	CMPQ R9, R10
 	JLT  loop4
@@ -32566,7 +36787,7 @@ join6:
 skip3:
 	VBROADCASTSS   a_alpha32+144(FP), Z8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip13
+	JEQ            skip14
 	VBROADCASTSS   a_alphaImag32+148(FP), Z9
 	VSHUFPS        $0xb1, Z0, Z0, Z11
 	VMULPS         Z9, Z11, Z11
@@ -32580,28 +36801,28 @@ skip3:
 	VSHUFPS        $0xb1, Z3, Z3, Z11
 	VMULPS         Z9, Z11, Z11
 	VFMADDSUB213PS Z11, Z8, Z3
-	JMP            join12
+	JMP            join13
 
-skip13:
+skip14:
 	VMULPS Z8, Z0, Z0
 	VMULPS Z8, Z1, Z1
 	VMULPS Z8, Z2, Z2
 	VMULPS Z8, Z3, Z3
 
-join12:
+join13:
 	CMPQ     BX, $0x00000100
 	JLT      short2
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip15
+	JEQ      skip16
 	VMOVNTPS Z0, (AX)
 	VMOVNTPS Z1, 64(AX)
 	VMOVNTPS Z2, 128(AX)
 	VMOVNTPS Z3, 192(AX)
-	JMP      join14
+	JMP      join15
 
-skip15:
+skip16:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip16
+	JEQ          skip17
 	VBROADCASTSS a_beta32+152(FP), Z8
 	VMOVUPS      (AX), Z10
 	VFMADD231PS  Z10, Z8, Z0
@@ -32612,13 +36833,13 @@ skip15:
 	VMOVUPS      192(AX), Z10
 	VFMADD231PS  Z10, Z8, Z3
 
-skip16:
+skip17:
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
 	VMOVUPS Z2, 128(AX)
 	VMOVUPS Z3, 192(AX)
 
-join14:
+join15:
 	ADDQ $0x00000100, CX
 	ADDQ $0x00000100, AX
 	SUBQ $0x00000100, BX
@@ -32634,100 +36855,168 @@ short2:
 	BZHIQ        CX, DX, DX
 	KMOVW        DX, K2
 	SUBQ         $0x40, BX
-	JGE          skip17
+	JGE          skip18
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip18
+	JEQ          skip19
 	VBROADCASTSS a_beta32+152(FP), Z8
 	VMOVUPS.Z    (AX), K2, Z10
 	VFMADD231PS  Z10, Z8, Z0
 
-skip18:
+skip19:
 	VMOVUPS Z0, K2, (AX)
 	JMP     fence
 
-skip17:
+skip18:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip19
+	JEQ          skip20
 	VBROADCASTSS a_beta32+152(FP), Z8
 	VMOVUPS      (AX), Z10
 	VFMADD231PS  Z10, Z8, Z0
 
-skip19:
+skip20:
 	VMOVUPS      Z0, (AX)
 	SUBQ         $0x40, BX
-	JGE          skip20
+	JGE          skip21
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip21
+	JEQ          skip22
 	VBROADCASTSS a_beta32+152(FP), Z8
 	VMOVUPS.Z    64(AX), K2, Z10
 	VFMADD231PS  Z10, Z8, Z1
 
-skip21:
+skip22:
 	VMOVUPS Z1, K2, 64(AX)
 	JMP     fence
 
-skip20:
+skip21:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip22
+	JEQ          skip23
 	VBROADCASTSS a_beta32+152(FP), Z8
 	VMOVUPS      64(AX), Z10
 	VFMADD231PS  Z10, Z8, Z1
 
-skip22:
+skip23:
 	VMOVUPS      Z1, 64(AX)
 	SUBQ         $0x40, BX
-	JGE          skip23
+	JGE          skip24
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip24
+	JEQ          skip25
 	VBROADCASTSS a_beta32+152(FP), Z8
 	VMOVUPS.Z    128(AX), K2, Z10
 	VFMADD231PS  Z10, Z8, Z2
 
-skip24:
+skip25:
 	VMOVUPS Z2, K2, 128(AX)
 	JMP     fence
 
-skip23:
+skip24:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip25
+	JEQ          skip26
 	VBROADCASTSS a_beta32+152(FP), Z8
 	VMOVUPS      128(AX), Z10
 	VFMADD231PS  Z10, Z8, Z2
 
-skip25:
+skip26:
 	VMOVUPS      Z2, 128(AX)
 	SUBQ         $0x40, BX
-	JGE          skip26
+	JGE          skip27
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip27
+	JEQ          skip28
 	VBROADCASTSS a_beta32+152(FP), Z8
 	VMOVUPS.Z    192(AX), K2, Z10
 	VFMADD231PS  Z10, Z8, Z3
 
-skip27:
+skip28:
 	VMOVUPS Z3, K2, 192(AX)
 	JMP     fence
 
-skip26:
+skip27:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip28
+	JEQ          skip29
 	VBROADCASTSS a_beta32+152(FP), Z8
 	VMOVUPS      192(AX), Z10
 	VFMADD231PS  Z10, Z8, Z3
 
-skip28:
+skip29:
 	VMOVUPS Z3, 192(AX)
 
 fence:
 	CMPQ a_stream+96(FP), $0x00
-	JEQ  skip29
+	JEQ  skip30
 	SFENCE
 
-skip29:
+skip30:
 	MOVB $0x01, AL
 	MOVB AL, ret+160(FP)
 	VZEROUPPER
 	RET
+
+rare6:
+	BTRL         $0x1f, R12
+	LEAQ         (R8)(R12*4), R12
+	MOVQ         a_x+8(FP), R13
+	VBROADCASTSD (R13)(R11*8), Z10
+	LEAQ         64(SP), R11
+	ANDQ         $-64, R11
+	VMOVUPS      Z10, (R11)
+	PDEPQ        DI, SI, SI
+	LEAQ         (SI)(SI*2), SI
+	CMPL         8(R9), $0x00
+	JEQ          skip32
+	RORXQ        $0x00, SI, R13
+	KMOVW        R13, K1
+	VMOVUPS      (R12), Y8
+	VPERMPS      Z8, Z15, Z8
+	VEXPANDPS.Z  Z8, K1, Z8
+	VFMADD231PS  (R11), Z8, K1, Z0
+	ANDL         $0x0000ffff, R13
+	POPCNTL      R13, R13
+	LEAQ         (R12)(R13*2), R12
+	RORXQ        $0x10, SI, R13
+	KMOVW        R13, K1
+	VMOVUPS      (R12), Y8
+	VPERMPS      Z8, Z15, Z8
+	VEXPANDPS.Z  Z8, K1, Z8
+	VFMADD231PS  (R11), Z8, K1, Z1
+	ANDL         $0x0000ffff, R13
+	POPCNTL      R13, R13
+	LEAQ         (R12)(R13*2), R12
+	RORXQ        $0x20, SI, R13
+	KMOVW        R13, K1
+	VMOVUPS      (R12), Y8
+	VPERMPS      Z8, Z15, Z8
+	VEXPANDPS.Z  Z8, K1, Z8
+	VFMADD231PS  (R11), Z8, K1, Z2
+	ANDL         $0x0000ffff, R13
+	POPCNTL      R13, R13
+	LEAQ         (R12)(R13*2), R12
+	RORXQ        $0x30, SI, SI
+	KMOVW        SI, K1
+	VMOVUPS      (R12), Y8
+	VPERMPS      Z8, Z15, Z8
+	VEXPANDPS.Z  Z8, K1, Z8
+	VFMADD231PS  (R11), Z8, K1, Z3
+	ANDL         $0x0000ffff, SI
+	POPCNTL      SI, SI
+	LEAQ         (R12)(SI*2), R12
+	JMP          join31
+
+skip32:
+	VBROADCASTSS (R12), Z8
+	RORXQ        $0x00, SI, R12
+	KMOVW        R12, K1
+	VFMADD231PS  (R11), Z8, K1, Z0
+	RORXQ        $0x10, SI, R12
+	KMOVW        R12, K1
+	VFMADD231PS  (R11), Z8, K1, Z1
+	RORXQ        $0x20, SI, R12
+	KMOVW        R12, K1
+	VFMADD231PS  (R11), Z8, K1, Z2
+	RORXQ        $0x30, SI, SI
+	KMOVW        SI, K1
+	VFMADD231PS  (R11), Z8, K1, Z3
+
+join31:
+	JMP slot5
 
 // func csrBlockComplex64Complex64AVX512(a struct{y *byte; x *byte; starts *byte; index *byte; val *byte; first int; rows int; width int; stride int; cols int; entries int; ahead int; stream int; turns int; adds int; alpha64 float64; alphaImag64 float64; beta64 float64; alpha32 float32; alphaImag32 float32; beta32 float32}) bool
 // Requires: AVX, AVX512F, BMI2, MMX+
@@ -33450,7 +37739,7 @@ broken:
 
 // func slicedVectorComplex64Complex64AVX512(a struct{y *byte; x *byte; starts *byte; index *byte; val *byte; first int; rows int; width int; stride int; cols int; entries int; ahead int; stream int; turns int; adds int; alpha64 float64; alphaImag64 float64; beta64 float64; alpha32 float32; alphaImag32 float32; beta32 float32}) bool
 // Requires: AVX, AVX512F, BMI2, MMX+, POPCNT
-TEXT ·slicedVectorComplex64Complex64AVX512(SB), NOSPLIT, $0-161
+TEXT ·slicedVectorComplex64Complex64AVX512(SB), NOSPLIT, $128-161
 	MOVQ   a_y+0(FP), AX
 	MOVQ   a_first+40(FP), CX
 	IMULQ  a_stride+64(FP), CX
@@ -33481,15 +37770,17 @@ slices1:
 loop4:
 	MOVL           4(R9), SI
 	MOVLQSX        (R9), R11
-	LEAQ           (CX)(R11*8), R11
 	MOVL           12(R9), R12
+	TESTL          R12, R12
+	JS             rare6
+	LEAQ           (CX)(R11*8), R11
 	LEAQ           (R8)(R12*8), R12
 	CMPL           SI, $0xffffffff
-	JEQ            skip7
+	JEQ            skip8
 	PDEPQ          DI, SI, SI
 	LEAQ           (SI)(SI*2), SI
 	CMPL           8(R9), $0x00
-	JEQ            skip9
+	JEQ            skip10
 	RORXQ          $0x00, SI, R13
 	KMOVW          R13, K1
 	VMOVUPS        (R12), Z8
@@ -33542,9 +37833,9 @@ loop4:
 	ANDL           $0x0000ffff, SI
 	POPCNTL        SI, SI
 	LEAQ           (R12)(SI*4), R12
-	JMP            join8
+	JMP            join9
 
-skip9:
+skip10:
 	VBROADCASTSS   (R12), Z8
 	VBROADCASTSS   4(R12), Z9
 	RORXQ          $0x00, SI, R12
@@ -33572,12 +37863,12 @@ skip9:
 	VFMADDSUB231PS Z11, Z9, K1, Z3
 	VFMADDSUB231PS Z10, Z8, K1, Z3
 
-join8:
-	JMP join6
+join9:
+	JMP join7
 
-skip7:
+skip8:
 	CMPL           8(R9), $0x00
-	JEQ            skip11
+	JEQ            skip12
 	VMOVUPS        (R12), Z8
 	VMOVSHDUP      Z8, Z9
 	VMOVSLDUP      Z8, Z8
@@ -33606,9 +37897,9 @@ skip7:
 	VSHUFPS        $0xb1, Z10, Z10, Z11
 	VFMADDSUB231PS Z11, Z9, Z3
 	VFMADDSUB231PS Z10, Z8, Z3
-	JMP            join10
+	JMP            join11
 
-skip11:
+skip12:
 	VBROADCASTSS   (R12), Z8
 	VBROADCASTSS   4(R12), Z9
 	VMOVUPS        (R11), Z10
@@ -33628,8 +37919,9 @@ skip11:
 	VFMADDSUB231PS Z11, Z9, Z3
 	VFMADDSUB231PS Z10, Z8, Z3
 
-join10:
-join6:
+join11:
+join7:
+slot5:
 	ADDQ $0x10, R9
 	CMPQ R9, R10
 	JLT  loop4
@@ -33637,7 +37929,7 @@ join6:
 skip3:
 	VBROADCASTSS   a_alpha32+144(FP), Z8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip13
+	JEQ            skip14
 	VBROADCASTSS   a_alphaImag32+148(FP), Z9
 	VSHUFPS        $0xb1, Z0, Z0, Z11
 	VMULPS         Z9, Z11, Z11
@@ -33651,28 +37943,28 @@ skip3:
 	VSHUFPS        $0xb1, Z3, Z3, Z11
 	VMULPS         Z9, Z11, Z11
 	VFMADDSUB213PS Z11, Z8, Z3
-	JMP            join12
+	JMP            join13
 
-skip13:
+skip14:
 	VMULPS Z8, Z0, Z0
 	VMULPS Z8, Z1, Z1
 	VMULPS Z8, Z2, Z2
 	VMULPS Z8, Z3, Z3
 
-join12:
+join13:
 	CMPQ     BX, $0x00000100
 	JLT      short2
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip15
+	JEQ      skip16
 	VMOVNTPS Z0, (AX)
 	VMOVNTPS Z1, 64(AX)
 	VMOVNTPS Z2, 128(AX)
 	VMOVNTPS Z3, 192(AX)
-	JMP      join14
+	JMP      join15
 
-skip15:
+skip16:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip16
+	JEQ          skip17
 	VBROADCASTSS a_beta32+152(FP), Z8
 	VMOVUPS      (AX), Z10
 	VFMADD231PS  Z10, Z8, Z0
@@ -33683,13 +37975,13 @@ skip15:
 	VMOVUPS      192(AX), Z10
 	VFMADD231PS  Z10, Z8, Z3
 
-skip16:
+skip17:
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
 	VMOVUPS Z2, 128(AX)
 	VMOVUPS Z3, 192(AX)
 
-join14:
+join15:
 	ADDQ $0x00000100, CX
 	ADDQ $0x00000100, AX
 	SUBQ $0x00000100, BX
@@ -33705,100 +37997,197 @@ short2:
 	BZHIQ        CX, DX, DX
 	KMOVW        DX, K2
 	SUBQ         $0x40, BX
-	JGE          skip17
+	JGE          skip18
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip18
+	JEQ          skip19
 	VBROADCASTSS a_beta32+152(FP), Z8
 	VMOVUPS.Z    (AX), K2, Z10
 	VFMADD231PS  Z10, Z8, Z0
 
-skip18:
+skip19:
 	VMOVUPS Z0, K2, (AX)
 	JMP     fence
 
-skip17:
+skip18:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip19
+	JEQ          skip20
 	VBROADCASTSS a_beta32+152(FP), Z8
 	VMOVUPS      (AX), Z10
 	VFMADD231PS  Z10, Z8, Z0
 
-skip19:
+skip20:
 	VMOVUPS      Z0, (AX)
 	SUBQ         $0x40, BX
-	JGE          skip20
+	JGE          skip21
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip21
+	JEQ          skip22
 	VBROADCASTSS a_beta32+152(FP), Z8
 	VMOVUPS.Z    64(AX), K2, Z10
 	VFMADD231PS  Z10, Z8, Z1
 
-skip21:
+skip22:
 	VMOVUPS Z1, K2, 64(AX)
 	JMP     fence
 
-skip20:
+skip21:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip22
+	JEQ          skip23
 	VBROADCASTSS a_beta32+152(FP), Z8
 	VMOVUPS      64(AX), Z10
 	VFMADD231PS  Z10, Z8, Z1
 
-skip22:
+skip23:
 	VMOVUPS      Z1, 64(AX)
 	SUBQ         $0x40, BX
-	JGE          skip23
+	JGE          skip24
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip24
+	JEQ          skip25
 	VBROADCASTSS a_beta32+152(FP), Z8
 	VMOVUPS.Z    128(AX), K2, Z10
 	VFMADD231PS  Z10, Z8, Z2
 
-skip24:
+skip25:
 	VMOVUPS Z2, K2, 128(AX)
 	JMP     fence
 
-skip23:
+skip24:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip25
+	JEQ          skip26
 	VBROADCASTSS a_beta32+152(FP), Z8
 	VMOVUPS      128(AX), Z10
 	VFMADD231PS  Z10, Z8, Z2
 
-skip25:
+skip26:
 	VMOVUPS      Z2, 128(AX)
 	SUBQ         $0x40, BX
-	JGE          skip26
+	JGE          skip27
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip27
+	JEQ          skip28
 	VBROADCASTSS a_beta32+152(FP), Z8
 	VMOVUPS.Z    192(AX), K2, Z10
 	VFMADD231PS  Z10, Z8, Z3
 
-skip27:
+skip28:
 	VMOVUPS Z3, K2, 192(AX)
 	JMP     fence
 
-skip26:
+skip27:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip28
+	JEQ          skip29
 	VBROADCASTSS a_beta32+152(FP), Z8
 	VMOVUPS      192(AX), Z10
 	VFMADD231PS  Z10, Z8, Z3
 
-skip28:
+skip29:
 	VMOVUPS Z3, 192(AX)
 
 fence:
 	CMPQ a_stream+96(FP), $0x00
-	JEQ  skip29
+	JEQ  skip30
 	SFENCE
 
-skip29:
+skip30:
 	MOVB $0x01, AL
 	MOVB AL, ret+160(FP)
 	VZEROUPPER
 	RET
+
+rare6:
+	BTRL           $0x1f, R12
+	LEAQ           (R8)(R12*8), R12
+	MOVQ           a_x+8(FP), R13
+	VBROADCASTSD   (R13)(R11*8), Z10
+	LEAQ           64(SP), R11
+	ANDQ           $-64, R11
+	VMOVUPS        Z10, (R11)
+	PDEPQ          DI, SI, SI
+	LEAQ           (SI)(SI*2), SI
+	CMPL           8(R9), $0x00
+	JEQ            skip32
+	RORXQ          $0x00, SI, R13
+	KMOVW          R13, K1
+	VMOVUPS        (R12), Z8
+	VEXPANDPS.Z    Z8, K1, Z8
+	VMOVSHDUP      Z8, Z9
+	VMOVSLDUP      Z8, Z8
+	VMOVUPS.Z      (R11), K1, Z10
+	VSHUFPS        $0xb1, Z10, Z10, Z11
+	VFMADDSUB231PS Z11, Z9, K1, Z0
+	VFMADDSUB231PS Z10, Z8, K1, Z0
+	ANDL           $0x0000ffff, R13
+	POPCNTL        R13, R13
+	LEAQ           (R12)(R13*4), R12
+	RORXQ          $0x10, SI, R13
+	KMOVW          R13, K1
+	VMOVUPS        (R12), Z8
+	VEXPANDPS.Z    Z8, K1, Z8
+	VMOVSHDUP      Z8, Z9
+	VMOVSLDUP      Z8, Z8
+	VMOVUPS.Z      (R11), K1, Z10
+	VSHUFPS        $0xb1, Z10, Z10, Z11
+	VFMADDSUB231PS Z11, Z9, K1, Z1
+	VFMADDSUB231PS Z10, Z8, K1, Z1
+	ANDL           $0x0000ffff, R13
+	POPCNTL        R13, R13
+	LEAQ           (R12)(R13*4), R12
+	RORXQ          $0x20, SI, R13
+	KMOVW          R13, K1
+	VMOVUPS        (R12), Z8
+	VEXPANDPS.Z    Z8, K1, Z8
+	VMOVSHDUP      Z8, Z9
+	VMOVSLDUP      Z8, Z8
+	VMOVUPS.Z      (R11), K1, Z10
+	VSHUFPS        $0xb1, Z10, Z10, Z11
+	VFMADDSUB231PS Z11, Z9, K1, Z2
+	VFMADDSUB231PS Z10, Z8, K1, Z2
+	ANDL           $0x0000ffff, R13
+	POPCNTL        R13, R13
+	LEAQ           (R12)(R13*4), R12
+	RORXQ          $0x30, SI, SI
+	KMOVW          SI, K1
+	VMOVUPS        (R12), Z8
+	VEXPANDPS.Z    Z8, K1, Z8
+	VMOVSHDUP      Z8, Z9
+	VMOVSLDUP      Z8, Z8
+	VMOVUPS.Z      (R11), K1, Z10
+	VSHUFPS        $0xb1, Z10, Z10, Z11
+	VFMADDSUB231PS Z11, Z9, K1, Z3
+	VFMADDSUB231PS Z10, Z8, K1, Z3
+	ANDL           $0x0000ffff, SI
+	POPCNTL        SI, SI
+	LEAQ           (R12)(SI*4), R12
+	JMP            join31
+
+skip32:
+	VBROADCASTSS   (R12), Z8
+	VBROADCASTSS   4(R12), Z9
+	RORXQ          $0x00, SI, R12
+	KMOVW          R12, K1
+	VMOVUPS.Z      (R11), K1, Z10
+	VSHUFPS        $0xb1, Z10, Z10, Z11
+	VFMADDSUB231PS Z11, Z9, K1, Z0
+	VFMADDSUB231PS Z10, Z8, K1, Z0
+	RORXQ          $0x10, SI, R12
+	KMOVW          R12, K1
+	VMOVUPS.Z      (R11), K1, Z10
+	VSHUFPS        $0xb1, Z10, Z10, Z11
+	VFMADDSUB231PS Z11, Z9, K1, Z1
+	VFMADDSUB231PS Z10, Z8, K1, Z1
+	RORXQ          $0x20, SI, R12
+	KMOVW          R12, K1
+	VMOVUPS.Z      (R11), K1, Z10
+	VSHUFPS        $0xb1, Z10, Z10, Z11
+	VFMADDSUB231PS Z11, Z9, K1, Z2
+	VFMADDSUB231PS Z10, Z8, K1, Z2
+	RORXQ          $0x30, SI, SI
+	KMOVW          SI, K1
+	VMOVUPS.Z      (R11), K1, Z10
+	VSHUFPS        $0xb1, Z10, Z10, Z11
+	VFMADDSUB231PS Z11, Z9, K1, Z3
+	VFMADDSUB231PS Z10, Z8, K1, Z3
+
+join31:
+	JMP slot5
 
 // func slicedBlockComplex64Complex64AVX512(a struct{y *byte; x *byte; starts *byte; index *byte; val *byte; first int; rows int; width int; stride int; cols int; entries int; ahead int; stream int; turns int; adds int; alpha64 float64; alphaImag64 float64; beta64 float64; alpha32 float32; alphaImag32 float32; beta32 float32}) bool
 // Requires: AVX, AVX512F, BMI2, MMX+, POPCNT
@@ -33846,18 +38235,22 @@ tile2:
 	JGE    skip5
 
 loop6:
-	MOVL           8(R9), R13
-	ANDL           DX, R13
-	POPCNTL        R13, R13
-	ADDL           12(R9), R13
-	MOVLQSX        (R9), R12
-	IMULQ          a_stride+64(FP), R12
-	ADDQ           BX, R12
-	PREFETCHT1     32768(R8)(R13*8)
+	MOVLQSX (R9), R12
+	IMULQ   a_stride+64(FP), R12
+	ADDQ    BX, R12
+	MOVQ    a_stride+64(FP), R13
+	MOVL    8(R9), R14
+	ANDL    DX, R14
+	POPCNTL R14, R14
+	ADDL    12(R9), R14
+	JS      rare8
+
+placed7:
+	PREFETCHT1     32768(R8)(R14*8)
 	TESTL          R10, 4(R9)
-	JEQ            skip7
-	VBROADCASTSS   (R8)(R13*8), Z8
-	VBROADCASTSS   4(R8)(R13*8), Z9
+	JEQ            skip9
+	VBROADCASTSS   (R8)(R14*8), Z8
+	VBROADCASTSS   4(R8)(R14*8), Z9
 	VMOVUPS        (R12), Z10
 	VSHUFPS        $0xb1, Z10, Z10, Z11
 	VFMADDSUB231PS Z11, Z9, Z0
@@ -33875,14 +38268,14 @@ loop6:
 	VFMADDSUB231PS Z11, Z9, Z3
 	VFMADDSUB231PS Z10, Z8, Z3
 	CMPL           8(R9), $0x01
-	SBBQ           $-1, R13
+	SBBQ           $-1, R14
 
-skip7:
+skip9:
 	TESTL          R11, 4(R9)
-	JEQ            skip8
-	ADDQ           a_stride+64(FP), R12
-	VBROADCASTSS   (R8)(R13*8), Z8
-	VBROADCASTSS   4(R8)(R13*8), Z9
+	JEQ            skip10
+	ADDQ           R13, R12
+	VBROADCASTSS   (R8)(R14*8), Z8
+	VBROADCASTSS   4(R8)(R14*8), Z9
 	VMOVUPS        (R12), Z10
 	VSHUFPS        $0xb1, Z10, Z10, Z11
 	VFMADDSUB231PS Z11, Z9, Z4
@@ -33900,7 +38293,7 @@ skip7:
 	VFMADDSUB231PS Z11, Z9, Z7
 	VFMADDSUB231PS Z10, Z8, Z7
 
-skip8:
+skip10:
 	ADDQ $0x10, R9
 	CMPQ R9, DI
 	JLT  loop6
@@ -33908,7 +38301,7 @@ skip8:
 skip5:
 	VBROADCASTSS   a_alpha32+144(FP), Z8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip10
+	JEQ            skip12
 	VBROADCASTSS   a_alphaImag32+148(FP), Z9
 	VSHUFPS        $0xb1, Z0, Z0, Z11
 	VMULPS         Z9, Z11, Z11
@@ -33934,9 +38327,9 @@ skip5:
 	VSHUFPS        $0xb1, Z7, Z7, Z11
 	VMULPS         Z9, Z11, Z11
 	VFMADDSUB213PS Z11, Z8, Z7
-	JMP            join9
+	JMP            join11
 
-skip10:
+skip12:
 	VMULPS Z8, Z0, Z0
 	VMULPS Z8, Z1, Z1
 	VMULPS Z8, Z2, Z2
@@ -33946,18 +38339,18 @@ skip10:
 	VMULPS Z8, Z6, Z6
 	VMULPS Z8, Z7, Z7
 
-join9:
+join11:
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip12
+	JEQ      skip14
 	VMOVNTPS Z0, (AX)
 	VMOVNTPS Z1, 64(AX)
 	VMOVNTPS Z2, 128(AX)
 	VMOVNTPS Z3, 192(AX)
-	JMP      join11
+	JMP      join13
 
-skip12:
+skip14:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip13
+	JEQ          skip15
 	VBROADCASTSS a_beta32+152(FP), Z8
 	VMOVUPS      (AX), Z10
 	VFMADD231PS  Z10, Z8, Z0
@@ -33968,27 +38361,27 @@ skip12:
 	VMOVUPS      192(AX), Z10
 	VFMADD231PS  Z10, Z8, Z3
 
-skip13:
+skip15:
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
 	VMOVUPS Z2, 128(AX)
 	VMOVUPS Z3, 192(AX)
 
-join11:
+join13:
 	CMPQ     a_rows+48(FP), $0x01
-	JEQ      skip14
+	JEQ      skip16
 	MOVQ     a_width+56(FP), DI
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip16
+	JEQ      skip18
 	VMOVNTPS Z4, (AX)(DI*1)
 	VMOVNTPS Z5, 64(AX)(DI*1)
 	VMOVNTPS Z6, 128(AX)(DI*1)
 	VMOVNTPS Z7, 192(AX)(DI*1)
-	JMP      join15
+	JMP      join17
 
-skip16:
+skip18:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip17
+	JEQ          skip19
 	VBROADCASTSS a_beta32+152(FP), Z8
 	VMOVUPS      (AX)(DI*1), Z10
 	VFMADD231PS  Z10, Z8, Z4
@@ -33999,14 +38392,14 @@ skip16:
 	VMOVUPS      192(AX)(DI*1), Z10
 	VFMADD231PS  Z10, Z8, Z7
 
-skip17:
+skip19:
 	VMOVUPS Z4, (AX)(DI*1)
 	VMOVUPS Z5, 64(AX)(DI*1)
 	VMOVUPS Z6, 128(AX)(DI*1)
 	VMOVUPS Z7, 192(AX)(DI*1)
 
-join15:
-skip14:
+join17:
+skip16:
 	ADDQ $0x00000100, BX
 	ADDQ $0x00000100, AX
 	SUBQ $0x00000100, SI
@@ -34015,10 +38408,10 @@ skip14:
 
 skip4:
 	CMPQ   SI, $0x00000080
-	JLT    skip18
+	JLT    skip20
 	LEAQ   -129(SI), DI
 	CMPQ   DI, $0x3f
-	JCC    skip19
+	JCC    skip21
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -34038,21 +38431,25 @@ skip4:
 	LEAL   1(DX), R10
 	LEAL   (R10)(R10*1), R11
 	CMPQ   R9, DI
-	JGE    skip20
+	JGE    skip22
 
-loop21:
-	MOVL           8(R9), R13
-	ANDL           DX, R13
-	POPCNTL        R13, R13
-	ADDL           12(R9), R13
-	MOVLQSX        (R9), R12
-	IMULQ          a_stride+64(FP), R12
-	ADDQ           BX, R12
-	PREFETCHT1     32768(R8)(R13*8)
+loop23:
+	MOVLQSX (R9), R12
+	IMULQ   a_stride+64(FP), R12
+	ADDQ    BX, R12
+	MOVQ    a_stride+64(FP), R13
+	MOVL    8(R9), R14
+	ANDL    DX, R14
+	POPCNTL R14, R14
+	ADDL    12(R9), R14
+	JS      rare25
+
+placed24:
+	PREFETCHT1     32768(R8)(R14*8)
 	TESTL          R10, 4(R9)
-	JEQ            skip22
-	VBROADCASTSS   (R8)(R13*8), Z8
-	VBROADCASTSS   4(R8)(R13*8), Z9
+	JEQ            skip26
+	VBROADCASTSS   (R8)(R14*8), Z8
+	VBROADCASTSS   4(R8)(R14*8), Z9
 	VMOVUPS        (R12), Z10
 	VSHUFPS        $0xb1, Z10, Z10, Z11
 	VFMADDSUB231PS Z11, Z9, Z0
@@ -34066,14 +38463,14 @@ loop21:
 	VFMADDSUB231PS Z11, Z9, Z2
 	VFMADDSUB231PS Z10, Z8, Z2
 	CMPL           8(R9), $0x01
-	SBBQ           $-1, R13
+	SBBQ           $-1, R14
 
-skip22:
+skip26:
 	TESTL          R11, 4(R9)
-	JEQ            skip23
-	ADDQ           a_stride+64(FP), R12
-	VBROADCASTSS   (R8)(R13*8), Z8
-	VBROADCASTSS   4(R8)(R13*8), Z9
+	JEQ            skip27
+	ADDQ           R13, R12
+	VBROADCASTSS   (R8)(R14*8), Z8
+	VBROADCASTSS   4(R8)(R14*8), Z9
 	VMOVUPS        (R12), Z10
 	VSHUFPS        $0xb1, Z10, Z10, Z11
 	VFMADDSUB231PS Z11, Z9, Z3
@@ -34087,15 +38484,15 @@ skip22:
 	VFMADDSUB231PS Z11, Z9, Z5
 	VFMADDSUB231PS Z10, Z8, Z5
 
-skip23:
+skip27:
 	ADDQ $0x10, R9
 	CMPQ R9, DI
-	JLT  loop21
+	JLT  loop23
 
-skip20:
+skip22:
 	VBROADCASTSS   a_alpha32+144(FP), Z8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip25
+	JEQ            skip29
 	VBROADCASTSS   a_alphaImag32+148(FP), Z9
 	VSHUFPS        $0xb1, Z0, Z0, Z11
 	VMULPS         Z9, Z11, Z11
@@ -34115,9 +38512,9 @@ skip20:
 	VSHUFPS        $0xb1, Z5, Z5, Z11
 	VMULPS         Z9, Z11, Z11
 	VFMADDSUB213PS Z11, Z8, Z5
-	JMP            join24
+	JMP            join28
 
-skip25:
+skip29:
 	VMULPS Z8, Z0, Z0
 	VMULPS Z8, Z1, Z1
 	VMULPS Z8, Z2, Z2
@@ -34125,72 +38522,72 @@ skip25:
 	VMULPS Z8, Z4, Z4
 	VMULPS Z8, Z5, Z5
 
-join24:
+join28:
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip27
+	JEQ      skip31
 	VMOVNTPS Z0, (AX)
 	VMOVNTPS Z1, 64(AX)
-	JMP      join26
+	JMP      join30
 
-skip27:
+skip31:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip28
+	JEQ          skip32
 	VBROADCASTSS a_beta32+152(FP), Z8
 	VMOVUPS      (AX), Z10
 	VFMADD231PS  Z10, Z8, Z0
 	VMOVUPS      64(AX), Z10
 	VFMADD231PS  Z10, Z8, Z1
 
-skip28:
+skip32:
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
 
-join26:
+join30:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip29
+	JEQ          skip33
 	VBROADCASTSS a_beta32+152(FP), Z8
 	VMOVUPS.Z    128(AX), K2, Z10
 	VFMADD231PS  Z10, Z8, Z2
 
-skip29:
+skip33:
 	VMOVUPS  Z2, K2, 128(AX)
 	CMPQ     a_rows+48(FP), $0x01
-	JEQ      skip30
+	JEQ      skip34
 	MOVQ     a_width+56(FP), BX
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip32
+	JEQ      skip36
 	VMOVNTPS Z3, (AX)(BX*1)
 	VMOVNTPS Z4, 64(AX)(BX*1)
-	JMP      join31
+	JMP      join35
 
-skip32:
+skip36:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip33
+	JEQ          skip37
 	VBROADCASTSS a_beta32+152(FP), Z8
 	VMOVUPS      (AX)(BX*1), Z10
 	VFMADD231PS  Z10, Z8, Z3
 	VMOVUPS      64(AX)(BX*1), Z10
 	VFMADD231PS  Z10, Z8, Z4
 
-skip33:
+skip37:
 	VMOVUPS Z3, (AX)(BX*1)
 	VMOVUPS Z4, 64(AX)(BX*1)
 
-join31:
+join35:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip34
+	JEQ          skip38
 	VBROADCASTSS a_beta32+152(FP), Z8
 	VMOVUPS.Z    128(AX)(BX*1), K2, Z10
 	VFMADD231PS  Z10, Z8, Z5
 
-skip34:
+skip38:
 	VMOVUPS Z5, K2, 128(AX)(BX*1)
 
-skip30:
+skip34:
 	ADDQ SI, AX
 	JMP  row3
 
-skip19:
+skip21:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -34208,21 +38605,25 @@ skip19:
 	LEAL   1(DX), R10
 	LEAL   (R10)(R10*1), R11
 	CMPQ   R9, DI
-	JGE    skip35
+	JGE    skip39
 
-loop36:
-	MOVL           8(R9), R13
-	ANDL           DX, R13
-	POPCNTL        R13, R13
-	ADDL           12(R9), R13
-	MOVLQSX        (R9), R12
-	IMULQ          a_stride+64(FP), R12
-	ADDQ           BX, R12
-	PREFETCHT1     32768(R8)(R13*8)
+loop40:
+	MOVLQSX (R9), R12
+	IMULQ   a_stride+64(FP), R12
+	ADDQ    BX, R12
+	MOVQ    a_stride+64(FP), R13
+	MOVL    8(R9), R14
+	ANDL    DX, R14
+	POPCNTL R14, R14
+	ADDL    12(R9), R14
+	JS      rare42
+
+placed41:
+	PREFETCHT1     32768(R8)(R14*8)
 	TESTL          R10, 4(R9)
-	JEQ            skip37
-	VBROADCASTSS   (R8)(R13*8), Z8
-	VBROADCASTSS   4(R8)(R13*8), Z9
+	JEQ            skip43
+	VBROADCASTSS   (R8)(R14*8), Z8
+	VBROADCASTSS   4(R8)(R14*8), Z9
 	VMOVUPS        (R12), Z10
 	VSHUFPS        $0xb1, Z10, Z10, Z11
 	VFMADDSUB231PS Z11, Z9, Z0
@@ -34232,14 +38633,14 @@ loop36:
 	VFMADDSUB231PS Z11, Z9, Z1
 	VFMADDSUB231PS Z10, Z8, Z1
 	CMPL           8(R9), $0x01
-	SBBQ           $-1, R13
+	SBBQ           $-1, R14
 
-skip37:
+skip43:
 	TESTL          R11, 4(R9)
-	JEQ            skip38
-	ADDQ           a_stride+64(FP), R12
-	VBROADCASTSS   (R8)(R13*8), Z8
-	VBROADCASTSS   4(R8)(R13*8), Z9
+	JEQ            skip44
+	ADDQ           R13, R12
+	VBROADCASTSS   (R8)(R14*8), Z8
+	VBROADCASTSS   4(R8)(R14*8), Z9
 	VMOVUPS        (R12), Z10
 	VSHUFPS        $0xb1, Z10, Z10, Z11
 	VFMADDSUB231PS Z11, Z9, Z2
@@ -34249,15 +38650,15 @@ skip37:
 	VFMADDSUB231PS Z11, Z9, Z3
 	VFMADDSUB231PS Z10, Z8, Z3
 
-skip38:
+skip44:
 	ADDQ $0x10, R9
 	CMPQ R9, DI
-	JLT  loop36
+	JLT  loop40
 
-skip35:
+skip39:
 	VBROADCASTSS   a_alpha32+144(FP), Z8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip40
+	JEQ            skip46
 	VBROADCASTSS   a_alphaImag32+148(FP), Z9
 	VSHUFPS        $0xb1, Z0, Z0, Z11
 	VMULPS         Z9, Z11, Z11
@@ -34271,71 +38672,71 @@ skip35:
 	VSHUFPS        $0xb1, Z3, Z3, Z11
 	VMULPS         Z9, Z11, Z11
 	VFMADDSUB213PS Z11, Z8, Z3
-	JMP            join39
+	JMP            join45
 
-skip40:
+skip46:
 	VMULPS Z8, Z0, Z0
 	VMULPS Z8, Z1, Z1
 	VMULPS Z8, Z2, Z2
 	VMULPS Z8, Z3, Z3
 
-join39:
+join45:
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip42
+	JEQ      skip48
 	VMOVNTPS Z0, (AX)
 	VMOVNTPS Z1, 64(AX)
-	JMP      join41
+	JMP      join47
 
-skip42:
+skip48:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip43
+	JEQ          skip49
 	VBROADCASTSS a_beta32+152(FP), Z8
 	VMOVUPS      (AX), Z10
 	VFMADD231PS  Z10, Z8, Z0
 	VMOVUPS      64(AX), Z10
 	VFMADD231PS  Z10, Z8, Z1
 
-skip43:
+skip49:
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
 
-join41:
+join47:
 	CMPQ     a_rows+48(FP), $0x01
-	JEQ      skip44
+	JEQ      skip50
 	MOVQ     a_width+56(FP), DI
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip46
+	JEQ      skip52
 	VMOVNTPS Z2, (AX)(DI*1)
 	VMOVNTPS Z3, 64(AX)(DI*1)
-	JMP      join45
+	JMP      join51
 
-skip46:
+skip52:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip47
+	JEQ          skip53
 	VBROADCASTSS a_beta32+152(FP), Z8
 	VMOVUPS      (AX)(DI*1), Z10
 	VFMADD231PS  Z10, Z8, Z2
 	VMOVUPS      64(AX)(DI*1), Z10
 	VFMADD231PS  Z10, Z8, Z3
 
-skip47:
+skip53:
 	VMOVUPS Z2, (AX)(DI*1)
 	VMOVUPS Z3, 64(AX)(DI*1)
 
-join45:
-skip44:
+join51:
+skip50:
 	ADDQ $0x00000080, BX
 	ADDQ $0x00000080, AX
 	SUBQ $0x00000080, SI
 	JNE  tile2
 	JMP  row3
 
-skip18:
+skip20:
 	CMPQ   SI, $0x00000040
-	JLT    skip48
+	JLT    skip54
 	LEAQ   -65(SI), DI
 	CMPQ   DI, $0x3f
-	JCC    skip49
+	JCC    skip55
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -34353,21 +38754,25 @@ skip18:
 	LEAL   1(DX), R10
 	LEAL   (R10)(R10*1), R11
 	CMPQ   R9, DI
-	JGE    skip50
+	JGE    skip56
 
-loop51:
-	MOVL           8(R9), R13
-	ANDL           DX, R13
-	POPCNTL        R13, R13
-	ADDL           12(R9), R13
-	MOVLQSX        (R9), R12
-	IMULQ          a_stride+64(FP), R12
-	ADDQ           BX, R12
-	PREFETCHT1     32768(R8)(R13*8)
+loop57:
+	MOVLQSX (R9), R12
+	IMULQ   a_stride+64(FP), R12
+	ADDQ    BX, R12
+	MOVQ    a_stride+64(FP), R13
+	MOVL    8(R9), R14
+	ANDL    DX, R14
+	POPCNTL R14, R14
+	ADDL    12(R9), R14
+	JS      rare59
+
+placed58:
+	PREFETCHT1     32768(R8)(R14*8)
 	TESTL          R10, 4(R9)
-	JEQ            skip52
-	VBROADCASTSS   (R8)(R13*8), Z8
-	VBROADCASTSS   4(R8)(R13*8), Z9
+	JEQ            skip60
+	VBROADCASTSS   (R8)(R14*8), Z8
+	VBROADCASTSS   4(R8)(R14*8), Z9
 	VMOVUPS        (R12), Z10
 	VSHUFPS        $0xb1, Z10, Z10, Z11
 	VFMADDSUB231PS Z11, Z9, Z0
@@ -34377,14 +38782,14 @@ loop51:
 	VFMADDSUB231PS Z11, Z9, Z1
 	VFMADDSUB231PS Z10, Z8, Z1
 	CMPL           8(R9), $0x01
-	SBBQ           $-1, R13
+	SBBQ           $-1, R14
 
-skip52:
+skip60:
 	TESTL          R11, 4(R9)
-	JEQ            skip53
-	ADDQ           a_stride+64(FP), R12
-	VBROADCASTSS   (R8)(R13*8), Z8
-	VBROADCASTSS   4(R8)(R13*8), Z9
+	JEQ            skip61
+	ADDQ           R13, R12
+	VBROADCASTSS   (R8)(R14*8), Z8
+	VBROADCASTSS   4(R8)(R14*8), Z9
 	VMOVUPS        (R12), Z10
 	VSHUFPS        $0xb1, Z10, Z10, Z11
 	VFMADDSUB231PS Z11, Z9, Z2
@@ -34394,15 +38799,15 @@ skip52:
 	VFMADDSUB231PS Z11, Z9, Z3
 	VFMADDSUB231PS Z10, Z8, Z3
 
-skip53:
+skip61:
 	ADDQ $0x10, R9
 	CMPQ R9, DI
-	JLT  loop51
+	JLT  loop57
 
-skip50:
+skip56:
 	VBROADCASTSS   a_alpha32+144(FP), Z8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip55
+	JEQ            skip63
 	VBROADCASTSS   a_alphaImag32+148(FP), Z9
 	VSHUFPS        $0xb1, Z0, Z0, Z11
 	VMULPS         Z9, Z11, Z11
@@ -34416,72 +38821,72 @@ skip50:
 	VSHUFPS        $0xb1, Z3, Z3, Z11
 	VMULPS         Z9, Z11, Z11
 	VFMADDSUB213PS Z11, Z8, Z3
-	JMP            join54
+	JMP            join62
 
-skip55:
+skip63:
 	VMULPS Z8, Z0, Z0
 	VMULPS Z8, Z1, Z1
 	VMULPS Z8, Z2, Z2
 	VMULPS Z8, Z3, Z3
 
-join54:
+join62:
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip57
+	JEQ      skip65
 	VMOVNTPS Z0, (AX)
-	JMP      join56
+	JMP      join64
 
-skip57:
+skip65:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip58
+	JEQ          skip66
 	VBROADCASTSS a_beta32+152(FP), Z8
 	VMOVUPS      (AX), Z10
 	VFMADD231PS  Z10, Z8, Z0
 
-skip58:
+skip66:
 	VMOVUPS Z0, (AX)
 
-join56:
+join64:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip59
+	JEQ          skip67
 	VBROADCASTSS a_beta32+152(FP), Z8
 	VMOVUPS.Z    64(AX), K2, Z10
 	VFMADD231PS  Z10, Z8, Z1
 
-skip59:
+skip67:
 	VMOVUPS  Z1, K2, 64(AX)
 	CMPQ     a_rows+48(FP), $0x01
-	JEQ      skip60
+	JEQ      skip68
 	MOVQ     a_width+56(FP), BX
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip62
+	JEQ      skip70
 	VMOVNTPS Z2, (AX)(BX*1)
-	JMP      join61
+	JMP      join69
 
-skip62:
+skip70:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip63
+	JEQ          skip71
 	VBROADCASTSS a_beta32+152(FP), Z8
 	VMOVUPS      (AX)(BX*1), Z10
 	VFMADD231PS  Z10, Z8, Z2
 
-skip63:
+skip71:
 	VMOVUPS Z2, (AX)(BX*1)
 
-join61:
+join69:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip64
+	JEQ          skip72
 	VBROADCASTSS a_beta32+152(FP), Z8
 	VMOVUPS.Z    64(AX)(BX*1), K2, Z10
 	VFMADD231PS  Z10, Z8, Z3
 
-skip64:
+skip72:
 	VMOVUPS Z3, K2, 64(AX)(BX*1)
 
-skip60:
+skip68:
 	ADDQ SI, AX
 	JMP  row3
 
-skip49:
+skip55:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	MOVQ   a_starts+16(FP), DI
@@ -34497,48 +38902,52 @@ skip49:
 	LEAL   1(DX), R10
 	LEAL   (R10)(R10*1), R11
 	CMPQ   R9, DI
-	JGE    skip65
+	JGE    skip73
 
-loop66:
-	MOVL           8(R9), R13
-	ANDL           DX, R13
-	POPCNTL        R13, R13
-	ADDL           12(R9), R13
-	MOVLQSX        (R9), R12
-	IMULQ          a_stride+64(FP), R12
-	ADDQ           BX, R12
-	PREFETCHT1     32768(R8)(R13*8)
+loop74:
+	MOVLQSX (R9), R12
+	IMULQ   a_stride+64(FP), R12
+	ADDQ    BX, R12
+	MOVQ    a_stride+64(FP), R13
+	MOVL    8(R9), R14
+	ANDL    DX, R14
+	POPCNTL R14, R14
+	ADDL    12(R9), R14
+	JS      rare76
+
+placed75:
+	PREFETCHT1     32768(R8)(R14*8)
 	TESTL          R10, 4(R9)
-	JEQ            skip67
-	VBROADCASTSS   (R8)(R13*8), Z8
-	VBROADCASTSS   4(R8)(R13*8), Z9
+	JEQ            skip77
+	VBROADCASTSS   (R8)(R14*8), Z8
+	VBROADCASTSS   4(R8)(R14*8), Z9
 	VMOVUPS        (R12), Z10
 	VSHUFPS        $0xb1, Z10, Z10, Z11
 	VFMADDSUB231PS Z11, Z9, Z0
 	VFMADDSUB231PS Z10, Z8, Z0
 	CMPL           8(R9), $0x01
-	SBBQ           $-1, R13
+	SBBQ           $-1, R14
 
-skip67:
+skip77:
 	TESTL          R11, 4(R9)
-	JEQ            skip68
-	ADDQ           a_stride+64(FP), R12
-	VBROADCASTSS   (R8)(R13*8), Z8
-	VBROADCASTSS   4(R8)(R13*8), Z9
+	JEQ            skip78
+	ADDQ           R13, R12
+	VBROADCASTSS   (R8)(R14*8), Z8
+	VBROADCASTSS   4(R8)(R14*8), Z9
 	VMOVUPS        (R12), Z10
 	VSHUFPS        $0xb1, Z10, Z10, Z11
 	VFMADDSUB231PS Z11, Z9, Z1
 	VFMADDSUB231PS Z10, Z8, Z1
 
-skip68:
+skip78:
 	ADDQ $0x10, R9
 	CMPQ R9, DI
-	JLT  loop66
+	JLT  loop74
 
-skip65:
+skip73:
 	VBROADCASTSS   a_alpha32+144(FP), Z8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip70
+	JEQ            skip80
 	VBROADCASTSS   a_alphaImag32+148(FP), Z9
 	VSHUFPS        $0xb1, Z0, Z0, Z11
 	VMULPS         Z9, Z11, Z11
@@ -34546,56 +38955,56 @@ skip65:
 	VSHUFPS        $0xb1, Z1, Z1, Z11
 	VMULPS         Z9, Z11, Z11
 	VFMADDSUB213PS Z11, Z8, Z1
-	JMP            join69
+	JMP            join79
 
-skip70:
+skip80:
 	VMULPS Z8, Z0, Z0
 	VMULPS Z8, Z1, Z1
 
-join69:
+join79:
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip72
+	JEQ      skip82
 	VMOVNTPS Z0, (AX)
-	JMP      join71
+	JMP      join81
 
-skip72:
+skip82:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip73
+	JEQ          skip83
 	VBROADCASTSS a_beta32+152(FP), Z8
 	VMOVUPS      (AX), Z10
 	VFMADD231PS  Z10, Z8, Z0
 
-skip73:
+skip83:
 	VMOVUPS Z0, (AX)
 
-join71:
+join81:
 	CMPQ     a_rows+48(FP), $0x01
-	JEQ      skip74
+	JEQ      skip84
 	MOVQ     a_width+56(FP), DI
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip76
+	JEQ      skip86
 	VMOVNTPS Z1, (AX)(DI*1)
-	JMP      join75
+	JMP      join85
 
-skip76:
+skip86:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip77
+	JEQ          skip87
 	VBROADCASTSS a_beta32+152(FP), Z8
 	VMOVUPS      (AX)(DI*1), Z10
 	VFMADD231PS  Z10, Z8, Z1
 
-skip77:
+skip87:
 	VMOVUPS Z1, (AX)(DI*1)
 
-join75:
-skip74:
+join85:
+skip84:
 	ADDQ $0x00000040, BX
 	ADDQ $0x00000040, AX
 	SUBQ $0x00000040, SI
 	JNE  tile2
 	JMP  row3
 
-skip48:
+skip54:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	MOVQ   a_starts+16(FP), DI
@@ -34611,48 +39020,52 @@ skip48:
 	LEAL   1(DX), R10
 	LEAL   (R10)(R10*1), R11
 	CMPQ   R9, DI
-	JGE    skip78
+	JGE    skip88
 
-loop79:
-	MOVL           8(R9), R13
-	ANDL           DX, R13
-	POPCNTL        R13, R13
-	ADDL           12(R9), R13
-	MOVLQSX        (R9), R12
-	IMULQ          a_stride+64(FP), R12
-	ADDQ           BX, R12
-	PREFETCHT1     32768(R8)(R13*8)
+loop89:
+	MOVLQSX (R9), R12
+	IMULQ   a_stride+64(FP), R12
+	ADDQ    BX, R12
+	MOVQ    a_stride+64(FP), R13
+	MOVL    8(R9), R14
+	ANDL    DX, R14
+	POPCNTL R14, R14
+	ADDL    12(R9), R14
+	JS      rare91
+
+placed90:
+	PREFETCHT1     32768(R8)(R14*8)
 	TESTL          R10, 4(R9)
-	JEQ            skip80
-	VBROADCASTSS   (R8)(R13*8), Z8
-	VBROADCASTSS   4(R8)(R13*8), Z9
+	JEQ            skip92
+	VBROADCASTSS   (R8)(R14*8), Z8
+	VBROADCASTSS   4(R8)(R14*8), Z9
 	VMOVUPS.Z      (R12), K2, Z10
 	VSHUFPS        $0xb1, Z10, Z10, Z11
 	VFMADDSUB231PS Z11, Z9, Z0
 	VFMADDSUB231PS Z10, Z8, Z0
 	CMPL           8(R9), $0x01
-	SBBQ           $-1, R13
+	SBBQ           $-1, R14
 
-skip80:
+skip92:
 	TESTL          R11, 4(R9)
-	JEQ            skip81
-	ADDQ           a_stride+64(FP), R12
-	VBROADCASTSS   (R8)(R13*8), Z8
-	VBROADCASTSS   4(R8)(R13*8), Z9
+	JEQ            skip93
+	ADDQ           R13, R12
+	VBROADCASTSS   (R8)(R14*8), Z8
+	VBROADCASTSS   4(R8)(R14*8), Z9
 	VMOVUPS.Z      (R12), K2, Z10
 	VSHUFPS        $0xb1, Z10, Z10, Z11
 	VFMADDSUB231PS Z11, Z9, Z1
 	VFMADDSUB231PS Z10, Z8, Z1
 
-skip81:
+skip93:
 	ADDQ $0x10, R9
 	CMPQ R9, DI
-	JLT  loop79
+	JLT  loop89
 
-skip78:
+skip88:
 	VBROADCASTSS   a_alpha32+144(FP), Z8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip83
+	JEQ            skip95
 	VBROADCASTSS   a_alphaImag32+148(FP), Z9
 	VSHUFPS        $0xb1, Z0, Z0, Z11
 	VMULPS         Z9, Z11, Z11
@@ -34660,34 +39073,34 @@ skip78:
 	VSHUFPS        $0xb1, Z1, Z1, Z11
 	VMULPS         Z9, Z11, Z11
 	VFMADDSUB213PS Z11, Z8, Z1
-	JMP            join82
+	JMP            join94
 
-skip83:
+skip95:
 	VMULPS Z8, Z0, Z0
 	VMULPS Z8, Z1, Z1
 
-join82:
+join94:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip84
+	JEQ          skip96
 	VBROADCASTSS a_beta32+152(FP), Z8
 	VMOVUPS.Z    (AX), K2, Z10
 	VFMADD231PS  Z10, Z8, Z0
 
-skip84:
+skip96:
 	VMOVUPS      Z0, K2, (AX)
 	CMPQ         a_rows+48(FP), $0x01
-	JEQ          skip85
+	JEQ          skip97
 	MOVQ         a_width+56(FP), BX
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip86
+	JEQ          skip98
 	VBROADCASTSS a_beta32+152(FP), Z8
 	VMOVUPS.Z    (AX)(BX*1), K2, Z10
 	VFMADD231PS  Z10, Z8, Z1
 
-skip86:
+skip98:
 	VMOVUPS Z1, K2, (AX)(BX*1)
 
-skip85:
+skip97:
 	ADDQ SI, AX
 
 row3:
@@ -34697,22 +39110,64 @@ row3:
 	LEAL 1(DX)(DX*1), DX
 	LEAL 1(DX)(DX*1), DX
 	CMPL DX, $-1
-	JNE  skip87
+	JNE  skip99
 	XORL DX, DX
 	ADDQ $0x10, a_starts+16(FP)
 
-skip87:
+skip99:
 	SUBQ $0x02, a_rows+48(FP)
 	JGT  rows1
 	CMPQ a_stream+96(FP), $0x00
-	JEQ  skip88
+	JEQ  skip100
 	SFENCE
 
-skip88:
+skip100:
 	MOVB $0x01, AL
 	MOVB AL, ret+160(FP)
 	VZEROUPPER
 	RET
+
+rare8:
+	BTRL $0x1f, R14
+	SUBQ CX, R12
+	ADDQ a_x+8(FP), R12
+	XORL R13, R13
+	JMP  placed7
+
+rare25:
+	BTRL $0x1f, R14
+	SUBQ CX, R12
+	ADDQ a_x+8(FP), R12
+	XORL R13, R13
+	JMP  placed24
+
+rare42:
+	BTRL $0x1f, R14
+	SUBQ CX, R12
+	ADDQ a_x+8(FP), R12
+	XORL R13, R13
+	JMP  placed41
+
+rare59:
+	BTRL $0x1f, R14
+	SUBQ CX, R12
+	ADDQ a_x+8(FP), R12
+	XORL R13, R13
+	JMP  placed58
+
+rare76:
+	BTRL $0x1f, R14
+	SUBQ CX, R12
+	ADDQ a_x+8(FP), R12
+	XORL R13, R13
+	JMP  placed75
+
+rare91:
+	BTRL $0x1f, R14
+	SUBQ CX, R12
+	ADDQ a_x+8(FP), R12
+	XORL R13, R13
+	JMP  placed90
 
 // func csrBlockFloat32Float64AVX512(a struct{y *byte; x *byte; starts *byte; index *byte; val *byte; first int; rows int; width int; stride int; cols int; entries int; ahead int; stream int; turns int; adds int; alpha64 float64; alphaImag64 float64; beta64 float64; alpha32 float32; alphaImag32 float32; beta32 float32}) bool
 // Requires: AVX, AVX512F, BMI2, MMX+
@@ -35382,7 +39837,7 @@ broken:
 
 // func slicedVectorFloat32Float64AVX512(a struct{y *byte; x *byte; starts *byte; index *byte; val *byte; first int; rows int; width int; stride int; cols int; entries int; ahead int; stream int; turns int; adds int; alpha64 float64; alphaImag64 float64; beta64 float64; alpha32 float32; alphaImag32 float32; beta32 float32}) bool
 // Requires: AVX, AVX512F, BMI2, MMX+, POPCNT
-TEXT ·slicedVectorFloat32Float64AVX512(SB), NOSPLIT, $0-161
+TEXT ·slicedVectorFloat32Float64AVX512(SB), NOSPLIT, $128-161
 	MOVQ   a_y+0(FP), AX
 	MOVQ   a_first+40(FP), CX
 	IMULQ  a_stride+64(FP), CX
@@ -35413,13 +39868,15 @@ slices1:
 loop4:
 	MOVL        4(R8), SI
 	MOVLQSX     (R8), R10
-	LEAQ        (CX)(R10*8), R10
 	MOVL        12(R8), R11
+	TESTL       R11, R11
+	JS          rare6
+	LEAQ        (CX)(R10*8), R10
 	LEAQ        (DI)(R11*4), R11
 	CMPL        SI, $0xffffffff
-	JEQ         skip7
+	JEQ         skip8
 	CMPL        8(R8), $0x00
-	JEQ         skip9
+	JEQ         skip10
 	RORXQ       $0x00, SI, R12
 	KMOVW       R12, K1
 	VMOVUPS     (R11), Y8
@@ -35456,9 +39913,9 @@ loop4:
 	ANDL        $0x000000ff, SI
 	POPCNTL     SI, SI
 	LEAQ        (R11)(SI*4), R11
-	JMP         join8
+	JMP         join9
 
-skip9:
+skip10:
 	VMOVSS       (R11), X8
 	VCVTPS2PD    X8, X8
 	VBROADCASTSD X8, Z8
@@ -35475,12 +39932,12 @@ skip9:
 	KMOVW        SI, K1
 	VFMADD231PD  192(R10), Z8, K1, Z3
 
-join8:
-	JMP join6
+join9:
+	JMP join7
 
-skip7:
+skip8:
 	CMPL        8(R8), $0x00
-	JEQ         skip11
+	JEQ         skip12
 	VMOVUPS     (R11), Y8
 	VCVTPS2PD   Y8, Z8
 	VFMADD231PD (R10), Z8, Z0
@@ -35493,9 +39950,9 @@ skip7:
 	VMOVUPS     96(R11), Y8
 	VCVTPS2PD   Y8, Z8
 	VFMADD231PD 192(R10), Z8, Z3
-	JMP         join10
+	JMP         join11
 
-skip11:
+skip12:
 	VMOVSS       (R11), X8
 	VCVTPS2PD    X8, X8
 	VBROADCASTSD X8, Z8
@@ -35504,8 +39961,9 @@ skip11:
 	VFMADD231PD  128(R10), Z8, Z2
 	VFMADD231PD  192(R10), Z8, Z3
 
-join10:
-join6:
+join11:
+join7:
+slot5:
 	ADDQ $0x10, R8
 	CMPQ R8, R9
 	JLT  loop4
@@ -35513,7 +39971,7 @@ join6:
 skip3:
 	VBROADCASTSD   a_alpha64+120(FP), Z8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip13
+	JEQ            skip14
 	VBROADCASTSD   a_alphaImag64+128(FP), Z9
 	VSHUFPS        $0x4e, Z0, Z0, Z11
 	VMULPD         Z9, Z11, Z11
@@ -35527,28 +39985,28 @@ skip3:
 	VSHUFPS        $0x4e, Z3, Z3, Z11
 	VMULPD         Z9, Z11, Z11
 	VFMADDSUB213PD Z11, Z8, Z3
-	JMP            join12
+	JMP            join13
 
-skip13:
+skip14:
 	VMULPD Z8, Z0, Z0
 	VMULPD Z8, Z1, Z1
 	VMULPD Z8, Z2, Z2
 	VMULPD Z8, Z3, Z3
 
-join12:
+join13:
 	CMPQ     BX, $0x00000100
 	JLT      short2
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip15
+	JEQ      skip16
 	VMOVNTPS Z0, (AX)
 	VMOVNTPS Z1, 64(AX)
 	VMOVNTPS Z2, 128(AX)
 	VMOVNTPS Z3, 192(AX)
-	JMP      join14
+	JMP      join15
 
-skip15:
+skip16:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip16
+	JEQ          skip17
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS      (AX), Z10
 	VFMADD231PD  Z10, Z8, Z0
@@ -35559,13 +40017,13 @@ skip15:
 	VMOVUPS      192(AX), Z10
 	VFMADD231PD  Z10, Z8, Z3
 
-skip16:
+skip17:
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
 	VMOVUPS Z2, 128(AX)
 	VMOVUPS Z3, 192(AX)
 
-join14:
+join15:
 	ADDQ $0x00000100, CX
 	ADDQ $0x00000100, AX
 	SUBQ $0x00000100, BX
@@ -35581,100 +40039,168 @@ short2:
 	BZHIQ        CX, DX, DX
 	KMOVW        DX, K2
 	SUBQ         $0x40, BX
-	JGE          skip17
+	JGE          skip18
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip18
+	JEQ          skip19
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS.Z    (AX), K2, Z10
 	VFMADD231PD  Z10, Z8, Z0
 
-skip18:
+skip19:
 	VMOVUPS Z0, K2, (AX)
 	JMP     fence
 
-skip17:
+skip18:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip19
+	JEQ          skip20
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS      (AX), Z10
 	VFMADD231PD  Z10, Z8, Z0
 
-skip19:
+skip20:
 	VMOVUPS      Z0, (AX)
 	SUBQ         $0x40, BX
-	JGE          skip20
+	JGE          skip21
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip21
+	JEQ          skip22
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS.Z    64(AX), K2, Z10
 	VFMADD231PD  Z10, Z8, Z1
 
-skip21:
+skip22:
 	VMOVUPS Z1, K2, 64(AX)
 	JMP     fence
 
-skip20:
+skip21:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip22
+	JEQ          skip23
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS      64(AX), Z10
 	VFMADD231PD  Z10, Z8, Z1
 
-skip22:
+skip23:
 	VMOVUPS      Z1, 64(AX)
 	SUBQ         $0x40, BX
-	JGE          skip23
+	JGE          skip24
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip24
+	JEQ          skip25
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS.Z    128(AX), K2, Z10
 	VFMADD231PD  Z10, Z8, Z2
 
-skip24:
+skip25:
 	VMOVUPS Z2, K2, 128(AX)
 	JMP     fence
 
-skip23:
+skip24:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip25
+	JEQ          skip26
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS      128(AX), Z10
 	VFMADD231PD  Z10, Z8, Z2
 
-skip25:
+skip26:
 	VMOVUPS      Z2, 128(AX)
 	SUBQ         $0x40, BX
-	JGE          skip26
+	JGE          skip27
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip27
+	JEQ          skip28
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS.Z    192(AX), K2, Z10
 	VFMADD231PD  Z10, Z8, Z3
 
-skip27:
+skip28:
 	VMOVUPS Z3, K2, 192(AX)
 	JMP     fence
 
-skip26:
+skip27:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip28
+	JEQ          skip29
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS      192(AX), Z10
 	VFMADD231PD  Z10, Z8, Z3
 
-skip28:
+skip29:
 	VMOVUPS Z3, 192(AX)
 
 fence:
 	CMPQ a_stream+96(FP), $0x00
-	JEQ  skip29
+	JEQ  skip30
 	SFENCE
 
-skip29:
+skip30:
 	MOVB $0x01, AL
 	MOVB AL, ret+160(FP)
 	VZEROUPPER
 	RET
+
+rare6:
+	BTRL         $0x1f, R11
+	LEAQ         (DI)(R11*4), R11
+	MOVQ         a_x+8(FP), R12
+	VBROADCASTSD (R12)(R10*8), Z10
+	LEAQ         64(SP), R10
+	ANDQ         $-64, R10
+	VMOVUPS      Z10, (R10)
+	CMPL         8(R8), $0x00
+	JEQ          skip32
+	RORXQ        $0x00, SI, R12
+	KMOVW        R12, K1
+	VMOVUPS      (R11), Y8
+	VCVTPS2PD    Y8, Z8
+	VEXPANDPD.Z  Z8, K1, Z8
+	VFMADD231PD  (R10), Z8, K1, Z0
+	ANDL         $0x000000ff, R12
+	POPCNTL      R12, R12
+	LEAQ         (R11)(R12*4), R11
+	RORXQ        $0x08, SI, R12
+	KMOVW        R12, K1
+	VMOVUPS      (R11), Y8
+	VCVTPS2PD    Y8, Z8
+	VEXPANDPD.Z  Z8, K1, Z8
+	VFMADD231PD  (R10), Z8, K1, Z1
+	ANDL         $0x000000ff, R12
+	POPCNTL      R12, R12
+	LEAQ         (R11)(R12*4), R11
+	RORXQ        $0x10, SI, R12
+	KMOVW        R12, K1
+	VMOVUPS      (R11), Y8
+	VCVTPS2PD    Y8, Z8
+	VEXPANDPD.Z  Z8, K1, Z8
+	VFMADD231PD  (R10), Z8, K1, Z2
+	ANDL         $0x000000ff, R12
+	POPCNTL      R12, R12
+	LEAQ         (R11)(R12*4), R11
+	RORXQ        $0x18, SI, SI
+	KMOVW        SI, K1
+	VMOVUPS      (R11), Y8
+	VCVTPS2PD    Y8, Z8
+	VEXPANDPD.Z  Z8, K1, Z8
+	VFMADD231PD  (R10), Z8, K1, Z3
+	ANDL         $0x000000ff, SI
+	POPCNTL      SI, SI
+	LEAQ         (R11)(SI*4), R11
+	JMP          join31
+
+skip32:
+	VMOVSS       (R11), X8
+	VCVTPS2PD    X8, X8
+	VBROADCASTSD X8, Z8
+	RORXQ        $0x00, SI, R11
+	KMOVW        R11, K1
+	VFMADD231PD  (R10), Z8, K1, Z0
+	RORXQ        $0x08, SI, R11
+	KMOVW        R11, K1
+	VFMADD231PD  (R10), Z8, K1, Z1
+	RORXQ        $0x10, SI, R11
+	KMOVW        R11, K1
+	VFMADD231PD  (R10), Z8, K1, Z2
+	RORXQ        $0x18, SI, SI
+	KMOVW        SI, K1
+	VFMADD231PD  (R10), Z8, K1, Z3
+
+join31:
+	JMP slot5
 
 // func slicedBlockFloat32Float64AVX512(a struct{y *byte; x *byte; starts *byte; index *byte; val *byte; first int; rows int; width int; stride int; cols int; entries int; ahead int; stream int; turns int; adds int; alpha64 float64; alphaImag64 float64; beta64 float64; alpha32 float32; alphaImag32 float32; beta32 float32}) bool
 // Requires: AVX, AVX512F, BMI2, MMX+, POPCNT
@@ -35722,17 +40248,21 @@ tile2:
 	JGE    skip5
 
 loop6:
-	MOVL         8(R9), R13
-	ANDL         DX, R13
-	POPCNTL      R13, R13
-	ADDL         12(R9), R13
-	MOVLQSX      (R9), R12
-	IMULQ        a_stride+64(FP), R12
-	ADDQ         BX, R12
-	PREFETCHT1   32768(R8)(R13*4)
+	MOVLQSX (R9), R12
+	IMULQ   a_stride+64(FP), R12
+	ADDQ    BX, R12
+	MOVQ    a_stride+64(FP), R13
+	MOVL    8(R9), R14
+	ANDL    DX, R14
+	POPCNTL R14, R14
+	ADDL    12(R9), R14
+	JS      rare8
+
+placed7:
+	PREFETCHT1   32768(R8)(R14*4)
 	TESTL        R10, 4(R9)
-	JEQ          skip7
-	VMOVSS       (R8)(R13*4), X8
+	JEQ          skip9
+	VMOVSS       (R8)(R14*4), X8
 	VCVTPS2PD    X8, X8
 	VBROADCASTSD X8, Z8
 	VFMADD231PD  (R12), Z8, Z0
@@ -35740,13 +40270,13 @@ loop6:
 	VFMADD231PD  128(R12), Z8, Z2
 	VFMADD231PD  192(R12), Z8, Z3
 	CMPL         8(R9), $0x01
-	SBBQ         $-1, R13
+	SBBQ         $-1, R14
 
-skip7:
+skip9:
 	TESTL        R11, 4(R9)
-	JEQ          skip8
-	ADDQ         a_stride+64(FP), R12
-	VMOVSS       (R8)(R13*4), X8
+	JEQ          skip10
+	ADDQ         R13, R12
+	VMOVSS       (R8)(R14*4), X8
 	VCVTPS2PD    X8, X8
 	VBROADCASTSD X8, Z8
 	VFMADD231PD  (R12), Z8, Z4
@@ -35754,7 +40284,7 @@ skip7:
 	VFMADD231PD  128(R12), Z8, Z6
 	VFMADD231PD  192(R12), Z8, Z7
 
-skip8:
+skip10:
 	ADDQ $0x10, R9
 	CMPQ R9, DI
 	JLT  loop6
@@ -35762,7 +40292,7 @@ skip8:
 skip5:
 	VBROADCASTSD   a_alpha64+120(FP), Z8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip10
+	JEQ            skip12
 	VBROADCASTSD   a_alphaImag64+128(FP), Z9
 	VSHUFPS        $0x4e, Z0, Z0, Z11
 	VMULPD         Z9, Z11, Z11
@@ -35788,9 +40318,9 @@ skip5:
 	VSHUFPS        $0x4e, Z7, Z7, Z11
 	VMULPD         Z9, Z11, Z11
 	VFMADDSUB213PD Z11, Z8, Z7
-	JMP            join9
+	JMP            join11
 
-skip10:
+skip12:
 	VMULPD Z8, Z0, Z0
 	VMULPD Z8, Z1, Z1
 	VMULPD Z8, Z2, Z2
@@ -35800,18 +40330,18 @@ skip10:
 	VMULPD Z8, Z6, Z6
 	VMULPD Z8, Z7, Z7
 
-join9:
+join11:
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip12
+	JEQ      skip14
 	VMOVNTPS Z0, (AX)
 	VMOVNTPS Z1, 64(AX)
 	VMOVNTPS Z2, 128(AX)
 	VMOVNTPS Z3, 192(AX)
-	JMP      join11
+	JMP      join13
 
-skip12:
+skip14:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip13
+	JEQ          skip15
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS      (AX), Z10
 	VFMADD231PD  Z10, Z8, Z0
@@ -35822,27 +40352,27 @@ skip12:
 	VMOVUPS      192(AX), Z10
 	VFMADD231PD  Z10, Z8, Z3
 
-skip13:
+skip15:
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
 	VMOVUPS Z2, 128(AX)
 	VMOVUPS Z3, 192(AX)
 
-join11:
+join13:
 	CMPQ     a_rows+48(FP), $0x01
-	JEQ      skip14
+	JEQ      skip16
 	MOVQ     a_width+56(FP), DI
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip16
+	JEQ      skip18
 	VMOVNTPS Z4, (AX)(DI*1)
 	VMOVNTPS Z5, 64(AX)(DI*1)
 	VMOVNTPS Z6, 128(AX)(DI*1)
 	VMOVNTPS Z7, 192(AX)(DI*1)
-	JMP      join15
+	JMP      join17
 
-skip16:
+skip18:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip17
+	JEQ          skip19
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS      (AX)(DI*1), Z10
 	VFMADD231PD  Z10, Z8, Z4
@@ -35853,14 +40383,14 @@ skip16:
 	VMOVUPS      192(AX)(DI*1), Z10
 	VFMADD231PD  Z10, Z8, Z7
 
-skip17:
+skip19:
 	VMOVUPS Z4, (AX)(DI*1)
 	VMOVUPS Z5, 64(AX)(DI*1)
 	VMOVUPS Z6, 128(AX)(DI*1)
 	VMOVUPS Z7, 192(AX)(DI*1)
 
-join15:
-skip14:
+join17:
+skip16:
 	ADDQ $0x00000100, BX
 	ADDQ $0x00000100, AX
 	SUBQ $0x00000100, SI
@@ -35869,10 +40399,10 @@ skip14:
 
 skip4:
 	CMPQ   SI, $0x00000080
-	JLT    skip18
+	JLT    skip20
 	LEAQ   -129(SI), DI
 	CMPQ   DI, $0x3f
-	JCC    skip19
+	JCC    skip21
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -35892,20 +40422,24 @@ skip4:
 	LEAL   1(DX), R10
 	LEAL   (R10)(R10*1), R11
 	CMPQ   R9, DI
-	JGE    skip20
+	JGE    skip22
 
-loop21:
-	MOVL         8(R9), R13
-	ANDL         DX, R13
-	POPCNTL      R13, R13
-	ADDL         12(R9), R13
-	MOVLQSX      (R9), R12
-	IMULQ        a_stride+64(FP), R12
-	ADDQ         BX, R12
-	PREFETCHT1   32768(R8)(R13*4)
+loop23:
+	MOVLQSX (R9), R12
+	IMULQ   a_stride+64(FP), R12
+	ADDQ    BX, R12
+	MOVQ    a_stride+64(FP), R13
+	MOVL    8(R9), R14
+	ANDL    DX, R14
+	POPCNTL R14, R14
+	ADDL    12(R9), R14
+	JS      rare25
+
+placed24:
+	PREFETCHT1   32768(R8)(R14*4)
 	TESTL        R10, 4(R9)
-	JEQ          skip22
-	VMOVSS       (R8)(R13*4), X8
+	JEQ          skip26
+	VMOVSS       (R8)(R14*4), X8
 	VCVTPS2PD    X8, X8
 	VBROADCASTSD X8, Z8
 	VFMADD231PD  (R12), Z8, Z0
@@ -35913,13 +40447,13 @@ loop21:
 	VMOVUPS.Z    128(R12), K2, Z10
 	VFMADD231PD  Z10, Z8, Z2
 	CMPL         8(R9), $0x01
-	SBBQ         $-1, R13
+	SBBQ         $-1, R14
 
-skip22:
+skip26:
 	TESTL        R11, 4(R9)
-	JEQ          skip23
-	ADDQ         a_stride+64(FP), R12
-	VMOVSS       (R8)(R13*4), X8
+	JEQ          skip27
+	ADDQ         R13, R12
+	VMOVSS       (R8)(R14*4), X8
 	VCVTPS2PD    X8, X8
 	VBROADCASTSD X8, Z8
 	VFMADD231PD  (R12), Z8, Z3
@@ -35927,15 +40461,15 @@ skip22:
 	VMOVUPS.Z    128(R12), K2, Z10
 	VFMADD231PD  Z10, Z8, Z5
 
-skip23:
+skip27:
 	ADDQ $0x10, R9
 	CMPQ R9, DI
-	JLT  loop21
+	JLT  loop23
 
-skip20:
+skip22:
 	VBROADCASTSD   a_alpha64+120(FP), Z8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip25
+	JEQ            skip29
 	VBROADCASTSD   a_alphaImag64+128(FP), Z9
 	VSHUFPS        $0x4e, Z0, Z0, Z11
 	VMULPD         Z9, Z11, Z11
@@ -35955,9 +40489,9 @@ skip20:
 	VSHUFPS        $0x4e, Z5, Z5, Z11
 	VMULPD         Z9, Z11, Z11
 	VFMADDSUB213PD Z11, Z8, Z5
-	JMP            join24
+	JMP            join28
 
-skip25:
+skip29:
 	VMULPD Z8, Z0, Z0
 	VMULPD Z8, Z1, Z1
 	VMULPD Z8, Z2, Z2
@@ -35965,72 +40499,72 @@ skip25:
 	VMULPD Z8, Z4, Z4
 	VMULPD Z8, Z5, Z5
 
-join24:
+join28:
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip27
+	JEQ      skip31
 	VMOVNTPS Z0, (AX)
 	VMOVNTPS Z1, 64(AX)
-	JMP      join26
+	JMP      join30
 
-skip27:
+skip31:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip28
+	JEQ          skip32
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS      (AX), Z10
 	VFMADD231PD  Z10, Z8, Z0
 	VMOVUPS      64(AX), Z10
 	VFMADD231PD  Z10, Z8, Z1
 
-skip28:
+skip32:
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
 
-join26:
+join30:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip29
+	JEQ          skip33
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS.Z    128(AX), K2, Z10
 	VFMADD231PD  Z10, Z8, Z2
 
-skip29:
+skip33:
 	VMOVUPS  Z2, K2, 128(AX)
 	CMPQ     a_rows+48(FP), $0x01
-	JEQ      skip30
+	JEQ      skip34
 	MOVQ     a_width+56(FP), BX
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip32
+	JEQ      skip36
 	VMOVNTPS Z3, (AX)(BX*1)
 	VMOVNTPS Z4, 64(AX)(BX*1)
-	JMP      join31
+	JMP      join35
 
-skip32:
+skip36:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip33
+	JEQ          skip37
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS      (AX)(BX*1), Z10
 	VFMADD231PD  Z10, Z8, Z3
 	VMOVUPS      64(AX)(BX*1), Z10
 	VFMADD231PD  Z10, Z8, Z4
 
-skip33:
+skip37:
 	VMOVUPS Z3, (AX)(BX*1)
 	VMOVUPS Z4, 64(AX)(BX*1)
 
-join31:
+join35:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip34
+	JEQ          skip38
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS.Z    128(AX)(BX*1), K2, Z10
 	VFMADD231PD  Z10, Z8, Z5
 
-skip34:
+skip38:
 	VMOVUPS Z5, K2, 128(AX)(BX*1)
 
-skip30:
+skip34:
 	ADDQ SI, AX
 	JMP  row3
 
-skip19:
+skip21:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -36048,46 +40582,50 @@ skip19:
 	LEAL   1(DX), R10
 	LEAL   (R10)(R10*1), R11
 	CMPQ   R9, DI
-	JGE    skip35
+	JGE    skip39
 
-loop36:
-	MOVL         8(R9), R13
-	ANDL         DX, R13
-	POPCNTL      R13, R13
-	ADDL         12(R9), R13
-	MOVLQSX      (R9), R12
-	IMULQ        a_stride+64(FP), R12
-	ADDQ         BX, R12
-	PREFETCHT1   32768(R8)(R13*4)
+loop40:
+	MOVLQSX (R9), R12
+	IMULQ   a_stride+64(FP), R12
+	ADDQ    BX, R12
+	MOVQ    a_stride+64(FP), R13
+	MOVL    8(R9), R14
+	ANDL    DX, R14
+	POPCNTL R14, R14
+	ADDL    12(R9), R14
+	JS      rare42
+
+placed41:
+	PREFETCHT1   32768(R8)(R14*4)
 	TESTL        R10, 4(R9)
-	JEQ          skip37
-	VMOVSS       (R8)(R13*4), X8
+	JEQ          skip43
+	VMOVSS       (R8)(R14*4), X8
 	VCVTPS2PD    X8, X8
 	VBROADCASTSD X8, Z8
 	VFMADD231PD  (R12), Z8, Z0
 	VFMADD231PD  64(R12), Z8, Z1
 	CMPL         8(R9), $0x01
-	SBBQ         $-1, R13
+	SBBQ         $-1, R14
 
-skip37:
+skip43:
 	TESTL        R11, 4(R9)
-	JEQ          skip38
-	ADDQ         a_stride+64(FP), R12
-	VMOVSS       (R8)(R13*4), X8
+	JEQ          skip44
+	ADDQ         R13, R12
+	VMOVSS       (R8)(R14*4), X8
 	VCVTPS2PD    X8, X8
 	VBROADCASTSD X8, Z8
 	VFMADD231PD  (R12), Z8, Z2
 	VFMADD231PD  64(R12), Z8, Z3
 
-skip38:
+skip44:
 	ADDQ $0x10, R9
 	CMPQ R9, DI
-	JLT  loop36
+	JLT  loop40
 
-skip35:
+skip39:
 	VBROADCASTSD   a_alpha64+120(FP), Z8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip40
+	JEQ            skip46
 	VBROADCASTSD   a_alphaImag64+128(FP), Z9
 	VSHUFPS        $0x4e, Z0, Z0, Z11
 	VMULPD         Z9, Z11, Z11
@@ -36101,71 +40639,71 @@ skip35:
 	VSHUFPS        $0x4e, Z3, Z3, Z11
 	VMULPD         Z9, Z11, Z11
 	VFMADDSUB213PD Z11, Z8, Z3
-	JMP            join39
+	JMP            join45
 
-skip40:
+skip46:
 	VMULPD Z8, Z0, Z0
 	VMULPD Z8, Z1, Z1
 	VMULPD Z8, Z2, Z2
 	VMULPD Z8, Z3, Z3
 
-join39:
+join45:
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip42
+	JEQ      skip48
 	VMOVNTPS Z0, (AX)
 	VMOVNTPS Z1, 64(AX)
-	JMP      join41
+	JMP      join47
 
-skip42:
+skip48:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip43
+	JEQ          skip49
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS      (AX), Z10
 	VFMADD231PD  Z10, Z8, Z0
 	VMOVUPS      64(AX), Z10
 	VFMADD231PD  Z10, Z8, Z1
 
-skip43:
+skip49:
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
 
-join41:
+join47:
 	CMPQ     a_rows+48(FP), $0x01
-	JEQ      skip44
+	JEQ      skip50
 	MOVQ     a_width+56(FP), DI
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip46
+	JEQ      skip52
 	VMOVNTPS Z2, (AX)(DI*1)
 	VMOVNTPS Z3, 64(AX)(DI*1)
-	JMP      join45
+	JMP      join51
 
-skip46:
+skip52:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip47
+	JEQ          skip53
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS      (AX)(DI*1), Z10
 	VFMADD231PD  Z10, Z8, Z2
 	VMOVUPS      64(AX)(DI*1), Z10
 	VFMADD231PD  Z10, Z8, Z3
 
-skip47:
+skip53:
 	VMOVUPS Z2, (AX)(DI*1)
 	VMOVUPS Z3, 64(AX)(DI*1)
 
-join45:
-skip44:
+join51:
+skip50:
 	ADDQ $0x00000080, BX
 	ADDQ $0x00000080, AX
 	SUBQ $0x00000080, SI
 	JNE  tile2
 	JMP  row3
 
-skip18:
+skip20:
 	CMPQ   SI, $0x00000040
-	JLT    skip48
+	JLT    skip54
 	LEAQ   -65(SI), DI
 	CMPQ   DI, $0x3f
-	JCC    skip49
+	JCC    skip55
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -36183,48 +40721,52 @@ skip18:
 	LEAL   1(DX), R10
 	LEAL   (R10)(R10*1), R11
 	CMPQ   R9, DI
-	JGE    skip50
+	JGE    skip56
 
-loop51:
-	MOVL         8(R9), R13
-	ANDL         DX, R13
-	POPCNTL      R13, R13
-	ADDL         12(R9), R13
-	MOVLQSX      (R9), R12
-	IMULQ        a_stride+64(FP), R12
-	ADDQ         BX, R12
-	PREFETCHT1   32768(R8)(R13*4)
+loop57:
+	MOVLQSX (R9), R12
+	IMULQ   a_stride+64(FP), R12
+	ADDQ    BX, R12
+	MOVQ    a_stride+64(FP), R13
+	MOVL    8(R9), R14
+	ANDL    DX, R14
+	POPCNTL R14, R14
+	ADDL    12(R9), R14
+	JS      rare59
+
+placed58:
+	PREFETCHT1   32768(R8)(R14*4)
 	TESTL        R10, 4(R9)
-	JEQ          skip52
-	VMOVSS       (R8)(R13*4), X8
+	JEQ          skip60
+	VMOVSS       (R8)(R14*4), X8
 	VCVTPS2PD    X8, X8
 	VBROADCASTSD X8, Z8
 	VFMADD231PD  (R12), Z8, Z0
 	VMOVUPS.Z    64(R12), K2, Z10
 	VFMADD231PD  Z10, Z8, Z1
 	CMPL         8(R9), $0x01
-	SBBQ         $-1, R13
+	SBBQ         $-1, R14
 
-skip52:
+skip60:
 	TESTL        R11, 4(R9)
-	JEQ          skip53
-	ADDQ         a_stride+64(FP), R12
-	VMOVSS       (R8)(R13*4), X8
+	JEQ          skip61
+	ADDQ         R13, R12
+	VMOVSS       (R8)(R14*4), X8
 	VCVTPS2PD    X8, X8
 	VBROADCASTSD X8, Z8
 	VFMADD231PD  (R12), Z8, Z2
 	VMOVUPS.Z    64(R12), K2, Z10
 	VFMADD231PD  Z10, Z8, Z3
 
-skip53:
+skip61:
 	ADDQ $0x10, R9
 	CMPQ R9, DI
-	JLT  loop51
+	JLT  loop57
 
-skip50:
+skip56:
 	VBROADCASTSD   a_alpha64+120(FP), Z8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip55
+	JEQ            skip63
 	VBROADCASTSD   a_alphaImag64+128(FP), Z9
 	VSHUFPS        $0x4e, Z0, Z0, Z11
 	VMULPD         Z9, Z11, Z11
@@ -36238,72 +40780,72 @@ skip50:
 	VSHUFPS        $0x4e, Z3, Z3, Z11
 	VMULPD         Z9, Z11, Z11
 	VFMADDSUB213PD Z11, Z8, Z3
-	JMP            join54
+	JMP            join62
 
-skip55:
+skip63:
 	VMULPD Z8, Z0, Z0
 	VMULPD Z8, Z1, Z1
 	VMULPD Z8, Z2, Z2
 	VMULPD Z8, Z3, Z3
 
-join54:
+join62:
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip57
+	JEQ      skip65
 	VMOVNTPS Z0, (AX)
-	JMP      join56
+	JMP      join64
 
-skip57:
+skip65:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip58
+	JEQ          skip66
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS      (AX), Z10
 	VFMADD231PD  Z10, Z8, Z0
 
-skip58:
+skip66:
 	VMOVUPS Z0, (AX)
 
-join56:
+join64:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip59
+	JEQ          skip67
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS.Z    64(AX), K2, Z10
 	VFMADD231PD  Z10, Z8, Z1
 
-skip59:
+skip67:
 	VMOVUPS  Z1, K2, 64(AX)
 	CMPQ     a_rows+48(FP), $0x01
-	JEQ      skip60
+	JEQ      skip68
 	MOVQ     a_width+56(FP), BX
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip62
+	JEQ      skip70
 	VMOVNTPS Z2, (AX)(BX*1)
-	JMP      join61
+	JMP      join69
 
-skip62:
+skip70:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip63
+	JEQ          skip71
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS      (AX)(BX*1), Z10
 	VFMADD231PD  Z10, Z8, Z2
 
-skip63:
+skip71:
 	VMOVUPS Z2, (AX)(BX*1)
 
-join61:
+join69:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip64
+	JEQ          skip72
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS.Z    64(AX)(BX*1), K2, Z10
 	VFMADD231PD  Z10, Z8, Z3
 
-skip64:
+skip72:
 	VMOVUPS Z3, K2, 64(AX)(BX*1)
 
-skip60:
+skip68:
 	ADDQ SI, AX
 	JMP  row3
 
-skip49:
+skip55:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	MOVQ   a_starts+16(FP), DI
@@ -36319,44 +40861,48 @@ skip49:
 	LEAL   1(DX), R10
 	LEAL   (R10)(R10*1), R11
 	CMPQ   R9, DI
-	JGE    skip65
+	JGE    skip73
 
-loop66:
-	MOVL         8(R9), R13
-	ANDL         DX, R13
-	POPCNTL      R13, R13
-	ADDL         12(R9), R13
-	MOVLQSX      (R9), R12
-	IMULQ        a_stride+64(FP), R12
-	ADDQ         BX, R12
-	PREFETCHT1   32768(R8)(R13*4)
+loop74:
+	MOVLQSX (R9), R12
+	IMULQ   a_stride+64(FP), R12
+	ADDQ    BX, R12
+	MOVQ    a_stride+64(FP), R13
+	MOVL    8(R9), R14
+	ANDL    DX, R14
+	POPCNTL R14, R14
+	ADDL    12(R9), R14
+	JS      rare76
+
+placed75:
+	PREFETCHT1   32768(R8)(R14*4)
 	TESTL        R10, 4(R9)
-	JEQ          skip67
-	VMOVSS       (R8)(R13*4), X8
+	JEQ          skip77
+	VMOVSS       (R8)(R14*4), X8
 	VCVTPS2PD    X8, X8
 	VBROADCASTSD X8, Z8
 	VFMADD231PD  (R12), Z8, Z0
 	CMPL         8(R9), $0x01
-	SBBQ         $-1, R13
+	SBBQ         $-1, R14
 
-skip67:
+skip77:
 	TESTL        R11, 4(R9)
-	JEQ          skip68
-	ADDQ         a_stride+64(FP), R12
-	VMOVSS       (R8)(R13*4), X8
+	JEQ          skip78
+	ADDQ         R13, R12
+	VMOVSS       (R8)(R14*4), X8
 	VCVTPS2PD    X8, X8
 	VBROADCASTSD X8, Z8
 	VFMADD231PD  (R12), Z8, Z1
 
-skip68:
+skip78:
 	ADDQ $0x10, R9
 	CMPQ R9, DI
-	JLT  loop66
+	JLT  loop74
 
-skip65:
+skip73:
 	VBROADCASTSD   a_alpha64+120(FP), Z8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip70
+	JEQ            skip80
 	VBROADCASTSD   a_alphaImag64+128(FP), Z9
 	VSHUFPS        $0x4e, Z0, Z0, Z11
 	VMULPD         Z9, Z11, Z11
@@ -36364,56 +40910,56 @@ skip65:
 	VSHUFPS        $0x4e, Z1, Z1, Z11
 	VMULPD         Z9, Z11, Z11
 	VFMADDSUB213PD Z11, Z8, Z1
-	JMP            join69
+	JMP            join79
 
-skip70:
+skip80:
 	VMULPD Z8, Z0, Z0
 	VMULPD Z8, Z1, Z1
 
-join69:
+join79:
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip72
+	JEQ      skip82
 	VMOVNTPS Z0, (AX)
-	JMP      join71
+	JMP      join81
 
-skip72:
+skip82:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip73
+	JEQ          skip83
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS      (AX), Z10
 	VFMADD231PD  Z10, Z8, Z0
 
-skip73:
+skip83:
 	VMOVUPS Z0, (AX)
 
-join71:
+join81:
 	CMPQ     a_rows+48(FP), $0x01
-	JEQ      skip74
+	JEQ      skip84
 	MOVQ     a_width+56(FP), DI
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip76
+	JEQ      skip86
 	VMOVNTPS Z1, (AX)(DI*1)
-	JMP      join75
+	JMP      join85
 
-skip76:
+skip86:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip77
+	JEQ          skip87
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS      (AX)(DI*1), Z10
 	VFMADD231PD  Z10, Z8, Z1
 
-skip77:
+skip87:
 	VMOVUPS Z1, (AX)(DI*1)
 
-join75:
-skip74:
+join85:
+skip84:
 	ADDQ $0x00000040, BX
 	ADDQ $0x00000040, AX
 	SUBQ $0x00000040, SI
 	JNE  tile2
 	JMP  row3
 
-skip48:
+skip54:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	MOVQ   a_starts+16(FP), DI
@@ -36429,46 +40975,50 @@ skip48:
 	LEAL   1(DX), R10
 	LEAL   (R10)(R10*1), R11
 	CMPQ   R9, DI
-	JGE    skip78
+	JGE    skip88
 
-loop79:
-	MOVL         8(R9), R13
-	ANDL         DX, R13
-	POPCNTL      R13, R13
-	ADDL         12(R9), R13
-	MOVLQSX      (R9), R12
-	IMULQ        a_stride+64(FP), R12
-	ADDQ         BX, R12
-	PREFETCHT1   32768(R8)(R13*4)
+loop89:
+	MOVLQSX (R9), R12
+	IMULQ   a_stride+64(FP), R12
+	ADDQ    BX, R12
+	MOVQ    a_stride+64(FP), R13
+	MOVL    8(R9), R14
+	ANDL    DX, R14
+	POPCNTL R14, R14
+	ADDL    12(R9), R14
+	JS      rare91
+
+placed90:
+	PREFETCHT1   32768(R8)(R14*4)
 	TESTL        R10, 4(R9)
-	JEQ          skip80
-	VMOVSS       (R8)(R13*4), X8
+	JEQ          skip92
+	VMOVSS       (R8)(R14*4), X8
 	VCVTPS2PD    X8, X8
 	VBROADCASTSD X8, Z8
 	VMOVUPS.Z    (R12), K2, Z10
 	VFMADD231PD  Z10, Z8, Z0
 	CMPL         8(R9), $0x01
-	SBBQ         $-1, R13
+	SBBQ         $-1, R14
 
-skip80:
+skip92:
 	TESTL        R11, 4(R9)
-	JEQ          skip81
-	ADDQ         a_stride+64(FP), R12
-	VMOVSS       (R8)(R13*4), X8
+	JEQ          skip93
+	ADDQ         R13, R12
+	VMOVSS       (R8)(R14*4), X8
 	VCVTPS2PD    X8, X8
 	VBROADCASTSD X8, Z8
 	VMOVUPS.Z    (R12), K2, Z10
 	VFMADD231PD  Z10, Z8, Z1
 
-skip81:
+skip93:
 	ADDQ $0x10, R9
 	CMPQ R9, DI
-	JLT  loop79
+	JLT  loop89
 
-skip78:
+skip88:
 	VBROADCASTSD   a_alpha64+120(FP), Z8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip83
+	JEQ            skip95
 	VBROADCASTSD   a_alphaImag64+128(FP), Z9
 	VSHUFPS        $0x4e, Z0, Z0, Z11
 	VMULPD         Z9, Z11, Z11
@@ -36476,34 +41026,34 @@ skip78:
 	VSHUFPS        $0x4e, Z1, Z1, Z11
 	VMULPD         Z9, Z11, Z11
 	VFMADDSUB213PD Z11, Z8, Z1
-	JMP            join82
+	JMP            join94
 
-skip83:
+skip95:
 	VMULPD Z8, Z0, Z0
 	VMULPD Z8, Z1, Z1
 
-join82:
+join94:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip84
+	JEQ          skip96
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS.Z    (AX), K2, Z10
 	VFMADD231PD  Z10, Z8, Z0
 
-skip84:
+skip96:
 	VMOVUPS      Z0, K2, (AX)
 	CMPQ         a_rows+48(FP), $0x01
-	JEQ          skip85
+	JEQ          skip97
 	MOVQ         a_width+56(FP), BX
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip86
+	JEQ          skip98
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS.Z    (AX)(BX*1), K2, Z10
 	VFMADD231PD  Z10, Z8, Z1
 
-skip86:
+skip98:
 	VMOVUPS Z1, K2, (AX)(BX*1)
 
-skip85:
+skip97:
 	ADDQ SI, AX
 
 row3:
@@ -36513,26 +41063,68 @@ row3:
 	LEAL 1(DX)(DX*1), DX
 	LEAL 1(DX)(DX*1), DX
 	CMPL DX, $-1
-	JNE  skip87
+	JNE  skip99
 	XORL DX, DX
 	ADDQ $0x10, a_starts+16(FP)
 
-skip87:
+skip99:
 	SUBQ $0x02, a_rows+48(FP)
 	JGT  rows1
 	CMPQ a_stream+96(FP), $0x00
-	JEQ  skip88
+	JEQ  skip100
 	SFENCE
 
-skip88:
+skip100:
 	MOVB $0x01, AL
 	MOVB AL, ret+160(FP)
 	VZEROUPPER
 	RET
 
+rare8:
+	BTRL $0x1f, R14
+	SUBQ CX, R12
+	ADDQ a_x+8(FP), R12
+	XORL R13, R13
+	JMP  placed7
+
+rare25:
+	BTRL $0x1f, R14
+	SUBQ CX, R12
+	ADDQ a_x+8(FP), R12
+	XORL R13, R13
+	JMP  placed24
+
+rare42:
+	BTRL $0x1f, R14
+	SUBQ CX, R12
+	ADDQ a_x+8(FP), R12
+	XORL R13, R13
+	JMP  placed41
+
+rare59:
+	BTRL $0x1f, R14
+	SUBQ CX, R12
+	ADDQ a_x+8(FP), R12
+	XORL R13, R13
+	JMP  placed58
+
+rare76:
+	BTRL $0x1f, R14
+	SUBQ CX, R12
+	ADDQ a_x+8(FP), R12
+	XORL R13, R13
+	JMP  placed75
+
+rare91:
+	BTRL $0x1f, R14
+	SUBQ CX, R12
+	ADDQ a_x+8(FP), R12
+	XORL R13, R13
+	JMP  placed90
+
 // func slicedVectorFloat32Complex128AVX512(a struct{y *byte; x *byte; starts *byte; index *byte; val *byte; first int; rows int; width int; stride int; cols int; entries int; ahead int; stream int; turns int; adds int; alpha64 float64; alphaImag64 float64; beta64 float64; alpha32 float32; alphaImag32 float32; beta32 float32}) bool
 // Requires: AVX, AVX512F, BMI2, MMX+, POPCNT
-TEXT ·slicedVectorFloat32Complex128AVX512(SB), NOSPLIT, $0-161
+TEXT ·slicedVectorFloat32Complex128AVX512(SB), NOSPLIT, $128-161
 	MOVQ    a_y+0(FP), AX
 	MOVQ    a_first+40(FP), CX
 	IMULQ   a_stride+64(FP), CX
@@ -36568,16 +41160,18 @@ slices1:
 loop4:
 	MOVL        4(R9), SI
 	MOVLQSX     (R9), R11
+	MOVL        12(R9), R12
+	TESTL       R12, R12
+	JS          rare6
 	LEAQ        (R11)(R11*1), R11
 	LEAQ        (CX)(R11*8), R11
-	MOVL        12(R9), R12
 	LEAQ        (R8)(R12*4), R12
 	CMPL        SI, $0xffffffff
-	JEQ         skip7
+	JEQ         skip8
 	PDEPQ       DI, SI, SI
 	LEAQ        (SI)(SI*2), SI
 	CMPL        8(R9), $0x00
-	JEQ         skip9
+	JEQ         skip10
 	RORXQ       $0x00, SI, R13
 	KMOVW       R13, K1
 	VMOVUPS     (R12), X8
@@ -36658,9 +41252,9 @@ loop4:
 	ANDL        $0x000000ff, SI
 	POPCNTL     SI, SI
 	LEAQ        (R12)(SI*2), R12
-	JMP         join8
+	JMP         join9
 
-skip9:
+skip10:
 	VMOVSS       (R12), X8
 	VCVTPS2PD    X8, X8
 	VBROADCASTSD X8, Z8
@@ -36689,12 +41283,12 @@ skip9:
 	KMOVW        SI, K1
 	VFMADD231PD  448(R11), Z8, K1, Z7
 
-join8:
-	JMP join6
+join9:
+	JMP join7
 
-skip7:
+skip8:
 	CMPL        8(R9), $0x00
-	JEQ         skip11
+	JEQ         skip12
 	VMOVUPS     (R12), X8
 	VCVTPS2PD   X8, Y8
 	VPERMPS     Z8, Z15, Z8
@@ -36727,9 +41321,9 @@ skip7:
 	VCVTPS2PD   X8, Y8
 	VPERMPS     Z8, Z15, Z8
 	VFMADD231PD 448(R11), Z8, Z7
-	JMP         join10
+	JMP         join11
 
-skip11:
+skip12:
 	VMOVSS       (R12), X8
 	VCVTPS2PD    X8, X8
 	VBROADCASTSD X8, Z8
@@ -36742,8 +41336,9 @@ skip11:
 	VFMADD231PD  384(R11), Z8, Z6
 	VFMADD231PD  448(R11), Z8, Z7
 
-join10:
-join6:
+join11:
+join7:
+slot5:
 	ADDQ $0x10, R9
 	CMPQ R9, R10
 	JLT  loop4
@@ -36751,7 +41346,7 @@ join6:
 skip3:
 	VBROADCASTSD   a_alpha64+120(FP), Z8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip13
+	JEQ            skip14
 	VBROADCASTSD   a_alphaImag64+128(FP), Z9
 	VSHUFPS        $0x4e, Z0, Z0, Z11
 	VMULPD         Z9, Z11, Z11
@@ -36777,9 +41372,9 @@ skip3:
 	VSHUFPS        $0x4e, Z7, Z7, Z11
 	VMULPD         Z9, Z11, Z11
 	VFMADDSUB213PD Z11, Z8, Z7
-	JMP            join12
+	JMP            join13
 
-skip13:
+skip14:
 	VMULPD Z8, Z0, Z0
 	VMULPD Z8, Z1, Z1
 	VMULPD Z8, Z2, Z2
@@ -36789,11 +41384,11 @@ skip13:
 	VMULPD Z8, Z6, Z6
 	VMULPD Z8, Z7, Z7
 
-join12:
+join13:
 	CMPQ     BX, $0x00000200
 	JLT      short2
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip15
+	JEQ      skip16
 	VMOVNTPS Z0, (AX)
 	VMOVNTPS Z1, 64(AX)
 	VMOVNTPS Z2, 128(AX)
@@ -36802,11 +41397,11 @@ join12:
 	VMOVNTPS Z5, 320(AX)
 	VMOVNTPS Z6, 384(AX)
 	VMOVNTPS Z7, 448(AX)
-	JMP      join14
+	JMP      join15
 
-skip15:
+skip16:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip16
+	JEQ          skip17
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS      (AX), Z10
 	VFMADD231PD  Z10, Z8, Z0
@@ -36825,7 +41420,7 @@ skip15:
 	VMOVUPS      448(AX), Z10
 	VFMADD231PD  Z10, Z8, Z7
 
-skip16:
+skip17:
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
 	VMOVUPS Z2, 128(AX)
@@ -36835,7 +41430,7 @@ skip16:
 	VMOVUPS Z6, 384(AX)
 	VMOVUPS Z7, 448(AX)
 
-join14:
+join15:
 	ADDQ $0x00000200, CX
 	ADDQ $0x00000200, AX
 	SUBQ $0x00000200, BX
@@ -36851,184 +41446,311 @@ short2:
 	BZHIQ        CX, DX, DX
 	KMOVW        DX, K2
 	SUBQ         $0x40, BX
-	JGE          skip17
+	JGE          skip18
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip18
+	JEQ          skip19
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS.Z    (AX), K2, Z10
 	VFMADD231PD  Z10, Z8, Z0
 
-skip18:
+skip19:
 	VMOVUPS Z0, K2, (AX)
 	JMP     fence
 
-skip17:
+skip18:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip19
+	JEQ          skip20
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS      (AX), Z10
 	VFMADD231PD  Z10, Z8, Z0
 
-skip19:
+skip20:
 	VMOVUPS      Z0, (AX)
 	SUBQ         $0x40, BX
-	JGE          skip20
+	JGE          skip21
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip21
+	JEQ          skip22
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS.Z    64(AX), K2, Z10
 	VFMADD231PD  Z10, Z8, Z1
 
-skip21:
+skip22:
 	VMOVUPS Z1, K2, 64(AX)
 	JMP     fence
 
-skip20:
+skip21:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip22
+	JEQ          skip23
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS      64(AX), Z10
 	VFMADD231PD  Z10, Z8, Z1
 
-skip22:
+skip23:
 	VMOVUPS      Z1, 64(AX)
 	SUBQ         $0x40, BX
-	JGE          skip23
+	JGE          skip24
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip24
+	JEQ          skip25
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS.Z    128(AX), K2, Z10
 	VFMADD231PD  Z10, Z8, Z2
 
-skip24:
+skip25:
 	VMOVUPS Z2, K2, 128(AX)
 	JMP     fence
 
-skip23:
+skip24:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip25
+	JEQ          skip26
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS      128(AX), Z10
 	VFMADD231PD  Z10, Z8, Z2
 
-skip25:
+skip26:
 	VMOVUPS      Z2, 128(AX)
 	SUBQ         $0x40, BX
-	JGE          skip26
+	JGE          skip27
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip27
+	JEQ          skip28
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS.Z    192(AX), K2, Z10
 	VFMADD231PD  Z10, Z8, Z3
 
-skip27:
+skip28:
 	VMOVUPS Z3, K2, 192(AX)
 	JMP     fence
 
-skip26:
+skip27:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip28
+	JEQ          skip29
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS      192(AX), Z10
 	VFMADD231PD  Z10, Z8, Z3
 
-skip28:
+skip29:
 	VMOVUPS      Z3, 192(AX)
 	SUBQ         $0x40, BX
-	JGE          skip29
+	JGE          skip30
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip30
+	JEQ          skip31
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS.Z    256(AX), K2, Z10
 	VFMADD231PD  Z10, Z8, Z4
 
-skip30:
+skip31:
 	VMOVUPS Z4, K2, 256(AX)
 	JMP     fence
 
-skip29:
+skip30:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip31
+	JEQ          skip32
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS      256(AX), Z10
 	VFMADD231PD  Z10, Z8, Z4
 
-skip31:
+skip32:
 	VMOVUPS      Z4, 256(AX)
 	SUBQ         $0x40, BX
-	JGE          skip32
+	JGE          skip33
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip33
+	JEQ          skip34
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS.Z    320(AX), K2, Z10
 	VFMADD231PD  Z10, Z8, Z5
 
-skip33:
+skip34:
 	VMOVUPS Z5, K2, 320(AX)
 	JMP     fence
 
-skip32:
+skip33:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip34
+	JEQ          skip35
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS      320(AX), Z10
 	VFMADD231PD  Z10, Z8, Z5
 
-skip34:
+skip35:
 	VMOVUPS      Z5, 320(AX)
 	SUBQ         $0x40, BX
-	JGE          skip35
+	JGE          skip36
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip36
+	JEQ          skip37
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS.Z    384(AX), K2, Z10
 	VFMADD231PD  Z10, Z8, Z6
 
-skip36:
+skip37:
 	VMOVUPS Z6, K2, 384(AX)
 	JMP     fence
 
-skip35:
+skip36:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip37
+	JEQ          skip38
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS      384(AX), Z10
 	VFMADD231PD  Z10, Z8, Z6
 
-skip37:
+skip38:
 	VMOVUPS      Z6, 384(AX)
 	SUBQ         $0x40, BX
-	JGE          skip38
+	JGE          skip39
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip39
+	JEQ          skip40
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS.Z    448(AX), K2, Z10
 	VFMADD231PD  Z10, Z8, Z7
 
-skip39:
+skip40:
 	VMOVUPS Z7, K2, 448(AX)
 	JMP     fence
 
-skip38:
+skip39:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip40
+	JEQ          skip41
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS      448(AX), Z10
 	VFMADD231PD  Z10, Z8, Z7
 
-skip40:
+skip41:
 	VMOVUPS Z7, 448(AX)
 
 fence:
 	CMPQ a_stream+96(FP), $0x00
-	JEQ  skip41
+	JEQ  skip42
 	SFENCE
 
-skip41:
+skip42:
 	MOVB $0x01, AL
 	MOVB AL, ret+160(FP)
 	VZEROUPPER
 	RET
+
+rare6:
+	BTRL            $0x1f, R12
+	LEAQ            (R8)(R12*4), R12
+	MOVQ            a_x+8(FP), R13
+	LEAQ            (R11)(R11*1), R11
+	VBROADCASTF32X4 (R13)(R11*8), Z10
+	LEAQ            64(SP), R11
+	ANDQ            $-64, R11
+	VMOVUPS         Z10, (R11)
+	PDEPQ           DI, SI, SI
+	LEAQ            (SI)(SI*2), SI
+	CMPL            8(R9), $0x00
+	JEQ             skip44
+	RORXQ           $0x00, SI, R13
+	KMOVW           R13, K1
+	VMOVUPS         (R12), X8
+	VCVTPS2PD       X8, Y8
+	VPERMPS         Z8, Z15, Z8
+	VEXPANDPD.Z     Z8, K1, Z8
+	VFMADD231PD     (R11), Z8, K1, Z0
+	ANDL            $0x000000ff, R13
+	POPCNTL         R13, R13
+	LEAQ            (R12)(R13*2), R12
+	RORXQ           $0x08, SI, R13
+	KMOVW           R13, K1
+	VMOVUPS         (R12), X8
+	VCVTPS2PD       X8, Y8
+	VPERMPS         Z8, Z15, Z8
+	VEXPANDPD.Z     Z8, K1, Z8
+	VFMADD231PD     (R11), Z8, K1, Z1
+	ANDL            $0x000000ff, R13
+	POPCNTL         R13, R13
+	LEAQ            (R12)(R13*2), R12
+	RORXQ           $0x10, SI, R13
+	KMOVW           R13, K1
+	VMOVUPS         (R12), X8
+	VCVTPS2PD       X8, Y8
+	VPERMPS         Z8, Z15, Z8
+	VEXPANDPD.Z     Z8, K1, Z8
+	VFMADD231PD     (R11), Z8, K1, Z2
+	ANDL            $0x000000ff, R13
+	POPCNTL         R13, R13
+	LEAQ            (R12)(R13*2), R12
+	RORXQ           $0x18, SI, R13
+	KMOVW           R13, K1
+	VMOVUPS         (R12), X8
+	VCVTPS2PD       X8, Y8
+	VPERMPS         Z8, Z15, Z8
+	VEXPANDPD.Z     Z8, K1, Z8
+	VFMADD231PD     (R11), Z8, K1, Z3
+	ANDL            $0x000000ff, R13
+	POPCNTL         R13, R13
+	LEAQ            (R12)(R13*2), R12
+	RORXQ           $0x20, SI, R13
+	KMOVW           R13, K1
+	VMOVUPS         (R12), X8
+	VCVTPS2PD       X8, Y8
+	VPERMPS         Z8, Z15, Z8
+	VEXPANDPD.Z     Z8, K1, Z8
+	VFMADD231PD     (R11), Z8, K1, Z4
+	ANDL            $0x000000ff, R13
+	POPCNTL         R13, R13
+	LEAQ            (R12)(R13*2), R12
+	RORXQ           $0x28, SI, R13
+	KMOVW           R13, K1
+	VMOVUPS         (R12), X8
+	VCVTPS2PD       X8, Y8
+	VPERMPS         Z8, Z15, Z8
+	VEXPANDPD.Z     Z8, K1, Z8
+	VFMADD231PD     (R11), Z8, K1, Z5
+	ANDL            $0x000000ff, R13
+	POPCNTL         R13, R13
+	LEAQ            (R12)(R13*2), R12
+	RORXQ           $0x30, SI, R13
+	KMOVW           R13, K1
+	VMOVUPS         (R12), X8
+	VCVTPS2PD       X8, Y8
+	VPERMPS         Z8, Z15, Z8
+	VEXPANDPD.Z     Z8, K1, Z8
+	VFMADD231PD     (R11), Z8, K1, Z6
+	ANDL            $0x000000ff, R13
+	POPCNTL         R13, R13
+	LEAQ            (R12)(R13*2), R12
+	RORXQ           $0x38, SI, SI
+	KMOVW           SI, K1
+	VMOVUPS         (R12), X8
+	VCVTPS2PD       X8, Y8
+	VPERMPS         Z8, Z15, Z8
+	VEXPANDPD.Z     Z8, K1, Z8
+	VFMADD231PD     (R11), Z8, K1, Z7
+	ANDL            $0x000000ff, SI
+	POPCNTL         SI, SI
+	LEAQ            (R12)(SI*2), R12
+	JMP             join43
+
+skip44:
+	VMOVSS       (R12), X8
+	VCVTPS2PD    X8, X8
+	VBROADCASTSD X8, Z8
+	RORXQ        $0x00, SI, R12
+	KMOVW        R12, K1
+	VFMADD231PD  (R11), Z8, K1, Z0
+	RORXQ        $0x08, SI, R12
+	KMOVW        R12, K1
+	VFMADD231PD  (R11), Z8, K1, Z1
+	RORXQ        $0x10, SI, R12
+	KMOVW        R12, K1
+	VFMADD231PD  (R11), Z8, K1, Z2
+	RORXQ        $0x18, SI, R12
+	KMOVW        R12, K1
+	VFMADD231PD  (R11), Z8, K1, Z3
+	RORXQ        $0x20, SI, R12
+	KMOVW        R12, K1
+	VFMADD231PD  (R11), Z8, K1, Z4
+	RORXQ        $0x28, SI, R12
+	KMOVW        R12, K1
+	VFMADD231PD  (R11), Z8, K1, Z5
+	RORXQ        $0x30, SI, R12
+	KMOVW        R12, K1
+	VFMADD231PD  (R11), Z8, K1, Z6
+	RORXQ        $0x38, SI, SI
+	KMOVW        SI, K1
+	VFMADD231PD  (R11), Z8, K1, Z7
+
+join43:
+	JMP slot5
 
 // func csrBlockComplex64Complex128AVX512(a struct{y *byte; x *byte; starts *byte; index *byte; val *byte; first int; rows int; width int; stride int; cols int; entries int; ahead int; stream int; turns int; adds int; alpha64 float64; alphaImag64 float64; beta64 float64; alpha32 float32; alphaImag32 float32; beta32 float32}) bool
 // Requires: AVX, AVX512F, BMI2, MMX+
@@ -37779,7 +42501,7 @@ broken:
 
 // func slicedVectorComplex64Complex128AVX512(a struct{y *byte; x *byte; starts *byte; index *byte; val *byte; first int; rows int; width int; stride int; cols int; entries int; ahead int; stream int; turns int; adds int; alpha64 float64; alphaImag64 float64; beta64 float64; alpha32 float32; alphaImag32 float32; beta32 float32}) bool
 // Requires: AVX, AVX512F, BMI2, MMX+, POPCNT
-TEXT ·slicedVectorComplex64Complex128AVX512(SB), NOSPLIT, $0-161
+TEXT ·slicedVectorComplex64Complex128AVX512(SB), NOSPLIT, $128-161
 	MOVQ   a_y+0(FP), AX
 	MOVQ   a_first+40(FP), CX
 	IMULQ  a_stride+64(FP), CX
@@ -37814,16 +42536,18 @@ slices1:
 loop4:
 	MOVL           4(R9), SI
 	MOVLQSX        (R9), R11
+	MOVL           12(R9), R12
+	TESTL          R12, R12
+	JS             rare6
 	LEAQ           (R11)(R11*1), R11
 	LEAQ           (CX)(R11*8), R11
-	MOVL           12(R9), R12
 	LEAQ           (R8)(R12*8), R12
 	CMPL           SI, $0xffffffff
-	JEQ            skip7
+	JEQ            skip8
 	PDEPQ          DI, SI, SI
 	LEAQ           (SI)(SI*2), SI
 	CMPL           8(R9), $0x00
-	JEQ            skip9
+	JEQ            skip10
 	RORXQ          $0x00, SI, R13
 	KMOVW          R13, K1
 	VMOVUPS        (R12), Y8
@@ -37936,9 +42660,9 @@ loop4:
 	ANDL           $0x000000ff, SI
 	POPCNTL        SI, SI
 	LEAQ           (R12)(SI*4), R12
-	JMP            join8
+	JMP            join9
 
-skip9:
+skip10:
 	VMOVSS         (R12), X8
 	VCVTPS2PD      X8, X8
 	VBROADCASTSD   X8, Z8
@@ -37994,12 +42718,12 @@ skip9:
 	VFMADDSUB231PD Z11, Z9, K1, Z7
 	VFMADDSUB231PD Z10, Z8, K1, Z7
 
-join8:
-	JMP join6
+join9:
+	JMP join7
 
-skip7:
+skip8:
 	CMPL           8(R9), $0x00
-	JEQ            skip11
+	JEQ            skip12
 	VMOVUPS        (R12), Y8
 	VCVTPS2PD      Y8, Z8
 	VUNPCKHPD      Z8, Z8, Z9
@@ -38064,9 +42788,9 @@ skip7:
 	VSHUFPS        $0x4e, Z10, Z10, Z11
 	VFMADDSUB231PD Z11, Z9, Z7
 	VFMADDSUB231PD Z10, Z8, Z7
-	JMP            join10
+	JMP            join11
 
-skip11:
+skip12:
 	VMOVSS         (R12), X8
 	VCVTPS2PD      X8, X8
 	VBROADCASTSD   X8, Z8
@@ -38106,8 +42830,9 @@ skip11:
 	VFMADDSUB231PD Z11, Z9, Z7
 	VFMADDSUB231PD Z10, Z8, Z7
 
-join10:
-join6:
+join11:
+join7:
+slot5:
 	ADDQ $0x10, R9
 	CMPQ R9, R10
 	JLT  loop4
@@ -38115,7 +42840,7 @@ join6:
 skip3:
 	VBROADCASTSD   a_alpha64+120(FP), Z8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip13
+	JEQ            skip14
 	VBROADCASTSD   a_alphaImag64+128(FP), Z9
 	VSHUFPS        $0x4e, Z0, Z0, Z11
 	VMULPD         Z9, Z11, Z11
@@ -38141,9 +42866,9 @@ skip3:
 	VSHUFPS        $0x4e, Z7, Z7, Z11
 	VMULPD         Z9, Z11, Z11
 	VFMADDSUB213PD Z11, Z8, Z7
-	JMP            join12
+	JMP            join13
 
-skip13:
+skip14:
 	VMULPD Z8, Z0, Z0
 	VMULPD Z8, Z1, Z1
 	VMULPD Z8, Z2, Z2
@@ -38153,11 +42878,11 @@ skip13:
 	VMULPD Z8, Z6, Z6
 	VMULPD Z8, Z7, Z7
 
-join12:
+join13:
 	CMPQ     BX, $0x00000200
 	JLT      short2
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip15
+	JEQ      skip16
 	VMOVNTPS Z0, (AX)
 	VMOVNTPS Z1, 64(AX)
 	VMOVNTPS Z2, 128(AX)
@@ -38166,11 +42891,11 @@ join12:
 	VMOVNTPS Z5, 320(AX)
 	VMOVNTPS Z6, 384(AX)
 	VMOVNTPS Z7, 448(AX)
-	JMP      join14
+	JMP      join15
 
-skip15:
+skip16:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip16
+	JEQ          skip17
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS      (AX), Z10
 	VFMADD231PD  Z10, Z8, Z0
@@ -38189,7 +42914,7 @@ skip15:
 	VMOVUPS      448(AX), Z10
 	VFMADD231PD  Z10, Z8, Z7
 
-skip16:
+skip17:
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
 	VMOVUPS Z2, 128(AX)
@@ -38199,7 +42924,7 @@ skip16:
 	VMOVUPS Z6, 384(AX)
 	VMOVUPS Z7, 448(AX)
 
-join14:
+join15:
 	ADDQ $0x00000200, CX
 	ADDQ $0x00000200, AX
 	SUBQ $0x00000200, BX
@@ -38215,184 +42940,370 @@ short2:
 	BZHIQ        CX, DX, DX
 	KMOVW        DX, K2
 	SUBQ         $0x40, BX
-	JGE          skip17
+	JGE          skip18
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip18
+	JEQ          skip19
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS.Z    (AX), K2, Z10
 	VFMADD231PD  Z10, Z8, Z0
 
-skip18:
+skip19:
 	VMOVUPS Z0, K2, (AX)
 	JMP     fence
 
-skip17:
+skip18:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip19
+	JEQ          skip20
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS      (AX), Z10
 	VFMADD231PD  Z10, Z8, Z0
 
-skip19:
+skip20:
 	VMOVUPS      Z0, (AX)
 	SUBQ         $0x40, BX
-	JGE          skip20
+	JGE          skip21
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip21
+	JEQ          skip22
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS.Z    64(AX), K2, Z10
 	VFMADD231PD  Z10, Z8, Z1
 
-skip21:
+skip22:
 	VMOVUPS Z1, K2, 64(AX)
 	JMP     fence
 
-skip20:
+skip21:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip22
+	JEQ          skip23
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS      64(AX), Z10
 	VFMADD231PD  Z10, Z8, Z1
 
-skip22:
+skip23:
 	VMOVUPS      Z1, 64(AX)
 	SUBQ         $0x40, BX
-	JGE          skip23
+	JGE          skip24
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip24
+	JEQ          skip25
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS.Z    128(AX), K2, Z10
 	VFMADD231PD  Z10, Z8, Z2
 
-skip24:
+skip25:
 	VMOVUPS Z2, K2, 128(AX)
 	JMP     fence
 
-skip23:
+skip24:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip25
+	JEQ          skip26
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS      128(AX), Z10
 	VFMADD231PD  Z10, Z8, Z2
 
-skip25:
+skip26:
 	VMOVUPS      Z2, 128(AX)
 	SUBQ         $0x40, BX
-	JGE          skip26
+	JGE          skip27
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip27
+	JEQ          skip28
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS.Z    192(AX), K2, Z10
 	VFMADD231PD  Z10, Z8, Z3
 
-skip27:
+skip28:
 	VMOVUPS Z3, K2, 192(AX)
 	JMP     fence
 
-skip26:
+skip27:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip28
+	JEQ          skip29
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS      192(AX), Z10
 	VFMADD231PD  Z10, Z8, Z3
 
-skip28:
+skip29:
 	VMOVUPS      Z3, 192(AX)
 	SUBQ         $0x40, BX
-	JGE          skip29
+	JGE          skip30
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip30
+	JEQ          skip31
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS.Z    256(AX), K2, Z10
 	VFMADD231PD  Z10, Z8, Z4
 
-skip30:
+skip31:
 	VMOVUPS Z4, K2, 256(AX)
 	JMP     fence
 
-skip29:
+skip30:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip31
+	JEQ          skip32
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS      256(AX), Z10
 	VFMADD231PD  Z10, Z8, Z4
 
-skip31:
+skip32:
 	VMOVUPS      Z4, 256(AX)
 	SUBQ         $0x40, BX
-	JGE          skip32
+	JGE          skip33
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip33
+	JEQ          skip34
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS.Z    320(AX), K2, Z10
 	VFMADD231PD  Z10, Z8, Z5
 
-skip33:
+skip34:
 	VMOVUPS Z5, K2, 320(AX)
 	JMP     fence
 
-skip32:
+skip33:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip34
+	JEQ          skip35
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS      320(AX), Z10
 	VFMADD231PD  Z10, Z8, Z5
 
-skip34:
+skip35:
 	VMOVUPS      Z5, 320(AX)
 	SUBQ         $0x40, BX
-	JGE          skip35
+	JGE          skip36
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip36
+	JEQ          skip37
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS.Z    384(AX), K2, Z10
 	VFMADD231PD  Z10, Z8, Z6
 
-skip36:
+skip37:
 	VMOVUPS Z6, K2, 384(AX)
 	JMP     fence
 
-skip35:
+skip36:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip37
+	JEQ          skip38
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS      384(AX), Z10
 	VFMADD231PD  Z10, Z8, Z6
 
-skip37:
+skip38:
 	VMOVUPS      Z6, 384(AX)
 	SUBQ         $0x40, BX
-	JGE          skip38
+	JGE          skip39
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip39
+	JEQ          skip40
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS.Z    448(AX), K2, Z10
 	VFMADD231PD  Z10, Z8, Z7
 
-skip39:
+skip40:
 	VMOVUPS Z7, K2, 448(AX)
 	JMP     fence
 
-skip38:
+skip39:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip40
+	JEQ          skip41
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS      448(AX), Z10
 	VFMADD231PD  Z10, Z8, Z7
 
-skip40:
+skip41:
 	VMOVUPS Z7, 448(AX)
 
 fence:
 	CMPQ a_stream+96(FP), $0x00
-	JEQ  skip41
+	JEQ  skip42
 	SFENCE
 
-skip41:
+skip42:
 	MOVB $0x01, AL
 	MOVB AL, ret+160(FP)
 	VZEROUPPER
 	RET
+
+rare6:
+	BTRL            $0x1f, R12
+	LEAQ            (R8)(R12*8), R12
+	MOVQ            a_x+8(FP), R13
+	LEAQ            (R11)(R11*1), R11
+	VBROADCASTF32X4 (R13)(R11*8), Z10
+	LEAQ            64(SP), R11
+	ANDQ            $-64, R11
+	VMOVUPS         Z10, (R11)
+	PDEPQ           DI, SI, SI
+	LEAQ            (SI)(SI*2), SI
+	CMPL            8(R9), $0x00
+	JEQ             skip44
+	RORXQ           $0x00, SI, R13
+	KMOVW           R13, K1
+	VMOVUPS         (R12), Y8
+	VCVTPS2PD       Y8, Z8
+	VEXPANDPD.Z     Z8, K1, Z8
+	VUNPCKHPD       Z8, Z8, Z9
+	VMOVDDUP        Z8, Z8
+	VMOVUPD.Z       (R11), K1, Z10
+	VSHUFPS         $0x4e, Z10, Z10, Z11
+	VFMADDSUB231PD  Z11, Z9, K1, Z0
+	VFMADDSUB231PD  Z10, Z8, K1, Z0
+	ANDL            $0x000000ff, R13
+	POPCNTL         R13, R13
+	LEAQ            (R12)(R13*4), R12
+	RORXQ           $0x08, SI, R13
+	KMOVW           R13, K1
+	VMOVUPS         (R12), Y8
+	VCVTPS2PD       Y8, Z8
+	VEXPANDPD.Z     Z8, K1, Z8
+	VUNPCKHPD       Z8, Z8, Z9
+	VMOVDDUP        Z8, Z8
+	VMOVUPD.Z       (R11), K1, Z10
+	VSHUFPS         $0x4e, Z10, Z10, Z11
+	VFMADDSUB231PD  Z11, Z9, K1, Z1
+	VFMADDSUB231PD  Z10, Z8, K1, Z1
+	ANDL            $0x000000ff, R13
+	POPCNTL         R13, R13
+	LEAQ            (R12)(R13*4), R12
+	RORXQ           $0x10, SI, R13
+	KMOVW           R13, K1
+	VMOVUPS         (R12), Y8
+	VCVTPS2PD       Y8, Z8
+	VEXPANDPD.Z     Z8, K1, Z8
+	VUNPCKHPD       Z8, Z8, Z9
+	VMOVDDUP        Z8, Z8
+	VMOVUPD.Z       (R11), K1, Z10
+	VSHUFPS         $0x4e, Z10, Z10, Z11
+	VFMADDSUB231PD  Z11, Z9, K1, Z2
+	VFMADDSUB231PD  Z10, Z8, K1, Z2
+	ANDL            $0x000000ff, R13
+	POPCNTL         R13, R13
+	LEAQ            (R12)(R13*4), R12
+	RORXQ           $0x18, SI, R13
+	KMOVW           R13, K1
+	VMOVUPS         (R12), Y8
+	VCVTPS2PD       Y8, Z8
+	VEXPANDPD.Z     Z8, K1, Z8
+	VUNPCKHPD       Z8, Z8, Z9
+	VMOVDDUP        Z8, Z8
+	VMOVUPD.Z       (R11), K1, Z10
+	VSHUFPS         $0x4e, Z10, Z10, Z11
+	VFMADDSUB231PD  Z11, Z9, K1, Z3
+	VFMADDSUB231PD  Z10, Z8, K1, Z3
+	ANDL            $0x000000ff, R13
+	POPCNTL         R13, R13
+	LEAQ            (R12)(R13*4), R12
+	RORXQ           $0x20, SI, R13
+	KMOVW           R13, K1
+	VMOVUPS         (R12), Y8
+	VCVTPS2PD       Y8, Z8
+	VEXPANDPD.Z     Z8, K1, Z8
+	VUNPCKHPD       Z8, Z8, Z9
+	VMOVDDUP        Z8, Z8
+	VMOVUPD.Z       (R11), K1, Z10
+	VSHUFPS         $0x4e, Z10, Z10, Z11
+	VFMADDSUB231PD  Z11, Z9, K1, Z4
+	VFMADDSUB231PD  Z10, Z8, K1, Z4
+	ANDL            $0x000000ff, R13
+	POPCNTL         R13, R13
+	LEAQ            (R12)(R13*4), R12
+	RORXQ           $0x28, SI, R13
+	KMOVW           R13, K1
+	VMOVUPS         (R12), Y8
+	VCVTPS2PD       Y8, Z8
+	VEXPANDPD.Z     Z8, K1, Z8
+	VUNPCKHPD       Z8, Z8, Z9
+	VMOVDDUP        Z8, Z8
+	VMOVUPD.Z       (R11), K1, Z10
+	VSHUFPS         $0x4e, Z10, Z10, Z11
+	VFMADDSUB231PD  Z11, Z9, K1, Z5
+	VFMADDSUB231PD  Z10, Z8, K1, Z5
+	ANDL            $0x000000ff, R13
+	POPCNTL         R13, R13
+	LEAQ            (R12)(R13*4), R12
+	RORXQ           $0x30, SI, R13
+	KMOVW           R13, K1
+	VMOVUPS         (R12), Y8
+	VCVTPS2PD       Y8, Z8
+	VEXPANDPD.Z     Z8, K1, Z8
+	VUNPCKHPD       Z8, Z8, Z9
+	VMOVDDUP        Z8, Z8
+	VMOVUPD.Z       (R11), K1, Z10
+	VSHUFPS         $0x4e, Z10, Z10, Z11
+	VFMADDSUB231PD  Z11, Z9, K1, Z6
+	VFMADDSUB231PD  Z10, Z8, K1, Z6
+	ANDL            $0x000000ff, R13
+	POPCNTL         R13, R13
+	LEAQ            (R12)(R13*4), R12
+	RORXQ           $0x38, SI, SI
+	KMOVW           SI, K1
+	VMOVUPS         (R12), Y8
+	VCVTPS2PD       Y8, Z8
+	VEXPANDPD.Z     Z8, K1, Z8
+	VUNPCKHPD       Z8, Z8, Z9
+	VMOVDDUP        Z8, Z8
+	VMOVUPD.Z       (R11), K1, Z10
+	VSHUFPS         $0x4e, Z10, Z10, Z11
+	VFMADDSUB231PD  Z11, Z9, K1, Z7
+	VFMADDSUB231PD  Z10, Z8, K1, Z7
+	ANDL            $0x000000ff, SI
+	POPCNTL         SI, SI
+	LEAQ            (R12)(SI*4), R12
+	JMP             join43
+
+skip44:
+	VMOVSS         (R12), X8
+	VCVTPS2PD      X8, X8
+	VBROADCASTSD   X8, Z8
+	VMOVSS         4(R12), X9
+	VCVTPS2PD      X9, X9
+	VBROADCASTSD   X9, Z9
+	RORXQ          $0x00, SI, R12
+	KMOVW          R12, K1
+	VMOVUPD.Z      (R11), K1, Z10
+	VSHUFPS        $0x4e, Z10, Z10, Z11
+	VFMADDSUB231PD Z11, Z9, K1, Z0
+	VFMADDSUB231PD Z10, Z8, K1, Z0
+	RORXQ          $0x08, SI, R12
+	KMOVW          R12, K1
+	VMOVUPD.Z      (R11), K1, Z10
+	VSHUFPS        $0x4e, Z10, Z10, Z11
+	VFMADDSUB231PD Z11, Z9, K1, Z1
+	VFMADDSUB231PD Z10, Z8, K1, Z1
+	RORXQ          $0x10, SI, R12
+	KMOVW          R12, K1
+	VMOVUPD.Z      (R11), K1, Z10
+	VSHUFPS        $0x4e, Z10, Z10, Z11
+	VFMADDSUB231PD Z11, Z9, K1, Z2
+	VFMADDSUB231PD Z10, Z8, K1, Z2
+	RORXQ          $0x18, SI, R12
+	KMOVW          R12, K1
+	VMOVUPD.Z      (R11), K1, Z10
+	VSHUFPS        $0x4e, Z10, Z10, Z11
+	VFMADDSUB231PD Z11, Z9, K1, Z3
+	VFMADDSUB231PD Z10, Z8, K1, Z3
+	RORXQ          $0x20, SI, R12
+	KMOVW          R12, K1
+	VMOVUPD.Z      (R11), K1, Z10
+	VSHUFPS        $0x4e, Z10, Z10, Z11
+	VFMADDSUB231PD Z11, Z9, K1, Z4
+	VFMADDSUB231PD Z10, Z8, K1, Z4
+	RORXQ          $0x28, SI, R12
+	KMOVW          R12, K1
+	VMOVUPD.Z      (R11), K1, Z10
+	VSHUFPS        $0x4e, Z10, Z10, Z11
+	VFMADDSUB231PD Z11, Z9, K1, Z5
+	VFMADDSUB231PD Z10, Z8, K1, Z5
+	RORXQ          $0x30, SI, R12
+	KMOVW          R12, K1
+	VMOVUPD.Z      (R11), K1, Z10
+	VSHUFPS        $0x4e, Z10, Z10, Z11
+	VFMADDSUB231PD Z11, Z9, K1, Z6
+	VFMADDSUB231PD Z10, Z8, K1, Z6
+	RORXQ          $0x38, SI, SI
+	KMOVW          SI, K1
+	VMOVUPD.Z      (R11), K1, Z10
+	VSHUFPS        $0x4e, Z10, Z10, Z11
+	VFMADDSUB231PD Z11, Z9, K1, Z7
+	VFMADDSUB231PD Z10, Z8, K1, Z7
+
+join43:
+	JMP slot5
 
 // func slicedBlockComplex64Complex128AVX512(a struct{y *byte; x *byte; starts *byte; index *byte; val *byte; first int; rows int; width int; stride int; cols int; entries int; ahead int; stream int; turns int; adds int; alpha64 float64; alphaImag64 float64; beta64 float64; alpha32 float32; alphaImag32 float32; beta32 float32}) bool
 // Requires: AVX, AVX512F, BMI2, MMX+, POPCNT
@@ -38440,20 +43351,24 @@ tile2:
 	JGE    skip5
 
 loop6:
-	MOVL           8(R9), R13
-	ANDL           DX, R13
-	POPCNTL        R13, R13
-	ADDL           12(R9), R13
-	MOVLQSX        (R9), R12
-	IMULQ          a_stride+64(FP), R12
-	ADDQ           BX, R12
-	PREFETCHT1     32768(R8)(R13*8)
+	MOVLQSX (R9), R12
+	IMULQ   a_stride+64(FP), R12
+	ADDQ    BX, R12
+	MOVQ    a_stride+64(FP), R13
+	MOVL    8(R9), R14
+	ANDL    DX, R14
+	POPCNTL R14, R14
+	ADDL    12(R9), R14
+	JS      rare8
+
+placed7:
+	PREFETCHT1     32768(R8)(R14*8)
 	TESTL          R10, 4(R9)
-	JEQ            skip7
-	VMOVSS         (R8)(R13*8), X8
+	JEQ            skip9
+	VMOVSS         (R8)(R14*8), X8
 	VCVTPS2PD      X8, X8
 	VBROADCASTSD   X8, Z8
-	VMOVSS         4(R8)(R13*8), X9
+	VMOVSS         4(R8)(R14*8), X9
 	VCVTPS2PD      X9, X9
 	VBROADCASTSD   X9, Z9
 	VMOVUPS        (R12), Z10
@@ -38473,16 +43388,16 @@ loop6:
 	VFMADDSUB231PD Z11, Z9, Z3
 	VFMADDSUB231PD Z10, Z8, Z3
 	CMPL           8(R9), $0x01
-	SBBQ           $-1, R13
+	SBBQ           $-1, R14
 
-skip7:
+skip9:
 	TESTL          R11, 4(R9)
-	JEQ            skip8
-	ADDQ           a_stride+64(FP), R12
-	VMOVSS         (R8)(R13*8), X8
+	JEQ            skip10
+	ADDQ           R13, R12
+	VMOVSS         (R8)(R14*8), X8
 	VCVTPS2PD      X8, X8
 	VBROADCASTSD   X8, Z8
-	VMOVSS         4(R8)(R13*8), X9
+	VMOVSS         4(R8)(R14*8), X9
 	VCVTPS2PD      X9, X9
 	VBROADCASTSD   X9, Z9
 	VMOVUPS        (R12), Z10
@@ -38502,7 +43417,7 @@ skip7:
 	VFMADDSUB231PD Z11, Z9, Z7
 	VFMADDSUB231PD Z10, Z8, Z7
 
-skip8:
+skip10:
 	ADDQ $0x10, R9
 	CMPQ R9, DI
 	JLT  loop6
@@ -38510,7 +43425,7 @@ skip8:
 skip5:
 	VBROADCASTSD   a_alpha64+120(FP), Z8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip10
+	JEQ            skip12
 	VBROADCASTSD   a_alphaImag64+128(FP), Z9
 	VSHUFPS        $0x4e, Z0, Z0, Z11
 	VMULPD         Z9, Z11, Z11
@@ -38536,9 +43451,9 @@ skip5:
 	VSHUFPS        $0x4e, Z7, Z7, Z11
 	VMULPD         Z9, Z11, Z11
 	VFMADDSUB213PD Z11, Z8, Z7
-	JMP            join9
+	JMP            join11
 
-skip10:
+skip12:
 	VMULPD Z8, Z0, Z0
 	VMULPD Z8, Z1, Z1
 	VMULPD Z8, Z2, Z2
@@ -38548,18 +43463,18 @@ skip10:
 	VMULPD Z8, Z6, Z6
 	VMULPD Z8, Z7, Z7
 
-join9:
+join11:
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip12
+	JEQ      skip14
 	VMOVNTPS Z0, (AX)
 	VMOVNTPS Z1, 64(AX)
 	VMOVNTPS Z2, 128(AX)
 	VMOVNTPS Z3, 192(AX)
-	JMP      join11
+	JMP      join13
 
-skip12:
+skip14:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip13
+	JEQ          skip15
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS      (AX), Z10
 	VFMADD231PD  Z10, Z8, Z0
@@ -38570,27 +43485,27 @@ skip12:
 	VMOVUPS      192(AX), Z10
 	VFMADD231PD  Z10, Z8, Z3
 
-skip13:
+skip15:
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
 	VMOVUPS Z2, 128(AX)
 	VMOVUPS Z3, 192(AX)
 
-join11:
+join13:
 	CMPQ     a_rows+48(FP), $0x01
-	JEQ      skip14
+	JEQ      skip16
 	MOVQ     a_width+56(FP), DI
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip16
+	JEQ      skip18
 	VMOVNTPS Z4, (AX)(DI*1)
 	VMOVNTPS Z5, 64(AX)(DI*1)
 	VMOVNTPS Z6, 128(AX)(DI*1)
 	VMOVNTPS Z7, 192(AX)(DI*1)
-	JMP      join15
+	JMP      join17
 
-skip16:
+skip18:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip17
+	JEQ          skip19
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS      (AX)(DI*1), Z10
 	VFMADD231PD  Z10, Z8, Z4
@@ -38601,14 +43516,14 @@ skip16:
 	VMOVUPS      192(AX)(DI*1), Z10
 	VFMADD231PD  Z10, Z8, Z7
 
-skip17:
+skip19:
 	VMOVUPS Z4, (AX)(DI*1)
 	VMOVUPS Z5, 64(AX)(DI*1)
 	VMOVUPS Z6, 128(AX)(DI*1)
 	VMOVUPS Z7, 192(AX)(DI*1)
 
-join15:
-skip14:
+join17:
+skip16:
 	ADDQ $0x00000100, BX
 	ADDQ $0x00000100, AX
 	SUBQ $0x00000100, SI
@@ -38617,10 +43532,10 @@ skip14:
 
 skip4:
 	CMPQ   SI, $0x00000080
-	JLT    skip18
+	JLT    skip20
 	LEAQ   -129(SI), DI
 	CMPQ   DI, $0x3f
-	JCC    skip19
+	JCC    skip21
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -38640,23 +43555,27 @@ skip4:
 	LEAL   1(DX), R10
 	LEAL   (R10)(R10*1), R11
 	CMPQ   R9, DI
-	JGE    skip20
+	JGE    skip22
 
-loop21:
-	MOVL           8(R9), R13
-	ANDL           DX, R13
-	POPCNTL        R13, R13
-	ADDL           12(R9), R13
-	MOVLQSX        (R9), R12
-	IMULQ          a_stride+64(FP), R12
-	ADDQ           BX, R12
-	PREFETCHT1     32768(R8)(R13*8)
+loop23:
+	MOVLQSX (R9), R12
+	IMULQ   a_stride+64(FP), R12
+	ADDQ    BX, R12
+	MOVQ    a_stride+64(FP), R13
+	MOVL    8(R9), R14
+	ANDL    DX, R14
+	POPCNTL R14, R14
+	ADDL    12(R9), R14
+	JS      rare25
+
+placed24:
+	PREFETCHT1     32768(R8)(R14*8)
 	TESTL          R10, 4(R9)
-	JEQ            skip22
-	VMOVSS         (R8)(R13*8), X8
+	JEQ            skip26
+	VMOVSS         (R8)(R14*8), X8
 	VCVTPS2PD      X8, X8
 	VBROADCASTSD   X8, Z8
-	VMOVSS         4(R8)(R13*8), X9
+	VMOVSS         4(R8)(R14*8), X9
 	VCVTPS2PD      X9, X9
 	VBROADCASTSD   X9, Z9
 	VMOVUPS        (R12), Z10
@@ -38672,16 +43591,16 @@ loop21:
 	VFMADDSUB231PD Z11, Z9, Z2
 	VFMADDSUB231PD Z10, Z8, Z2
 	CMPL           8(R9), $0x01
-	SBBQ           $-1, R13
+	SBBQ           $-1, R14
 
-skip22:
+skip26:
 	TESTL          R11, 4(R9)
-	JEQ            skip23
-	ADDQ           a_stride+64(FP), R12
-	VMOVSS         (R8)(R13*8), X8
+	JEQ            skip27
+	ADDQ           R13, R12
+	VMOVSS         (R8)(R14*8), X8
 	VCVTPS2PD      X8, X8
 	VBROADCASTSD   X8, Z8
-	VMOVSS         4(R8)(R13*8), X9
+	VMOVSS         4(R8)(R14*8), X9
 	VCVTPS2PD      X9, X9
 	VBROADCASTSD   X9, Z9
 	VMOVUPS        (R12), Z10
@@ -38697,15 +43616,15 @@ skip22:
 	VFMADDSUB231PD Z11, Z9, Z5
 	VFMADDSUB231PD Z10, Z8, Z5
 
-skip23:
+skip27:
 	ADDQ $0x10, R9
 	CMPQ R9, DI
-	JLT  loop21
+	JLT  loop23
 
-skip20:
+skip22:
 	VBROADCASTSD   a_alpha64+120(FP), Z8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip25
+	JEQ            skip29
 	VBROADCASTSD   a_alphaImag64+128(FP), Z9
 	VSHUFPS        $0x4e, Z0, Z0, Z11
 	VMULPD         Z9, Z11, Z11
@@ -38725,9 +43644,9 @@ skip20:
 	VSHUFPS        $0x4e, Z5, Z5, Z11
 	VMULPD         Z9, Z11, Z11
 	VFMADDSUB213PD Z11, Z8, Z5
-	JMP            join24
+	JMP            join28
 
-skip25:
+skip29:
 	VMULPD Z8, Z0, Z0
 	VMULPD Z8, Z1, Z1
 	VMULPD Z8, Z2, Z2
@@ -38735,72 +43654,72 @@ skip25:
 	VMULPD Z8, Z4, Z4
 	VMULPD Z8, Z5, Z5
 
-join24:
+join28:
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip27
+	JEQ      skip31
 	VMOVNTPS Z0, (AX)
 	VMOVNTPS Z1, 64(AX)
-	JMP      join26
+	JMP      join30
 
-skip27:
+skip31:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip28
+	JEQ          skip32
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS      (AX), Z10
 	VFMADD231PD  Z10, Z8, Z0
 	VMOVUPS      64(AX), Z10
 	VFMADD231PD  Z10, Z8, Z1
 
-skip28:
+skip32:
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
 
-join26:
+join30:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip29
+	JEQ          skip33
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS.Z    128(AX), K2, Z10
 	VFMADD231PD  Z10, Z8, Z2
 
-skip29:
+skip33:
 	VMOVUPS  Z2, K2, 128(AX)
 	CMPQ     a_rows+48(FP), $0x01
-	JEQ      skip30
+	JEQ      skip34
 	MOVQ     a_width+56(FP), BX
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip32
+	JEQ      skip36
 	VMOVNTPS Z3, (AX)(BX*1)
 	VMOVNTPS Z4, 64(AX)(BX*1)
-	JMP      join31
+	JMP      join35
 
-skip32:
+skip36:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip33
+	JEQ          skip37
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS      (AX)(BX*1), Z10
 	VFMADD231PD  Z10, Z8, Z3
 	VMOVUPS      64(AX)(BX*1), Z10
 	VFMADD231PD  Z10, Z8, Z4
 
-skip33:
+skip37:
 	VMOVUPS Z3, (AX)(BX*1)
 	VMOVUPS Z4, 64(AX)(BX*1)
 
-join31:
+join35:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip34
+	JEQ          skip38
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS.Z    128(AX)(BX*1), K2, Z10
 	VFMADD231PD  Z10, Z8, Z5
 
-skip34:
+skip38:
 	VMOVUPS Z5, K2, 128(AX)(BX*1)
 
-skip30:
+skip34:
 	ADDQ SI, AX
 	JMP  row3
 
-skip19:
+skip21:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -38818,23 +43737,27 @@ skip19:
 	LEAL   1(DX), R10
 	LEAL   (R10)(R10*1), R11
 	CMPQ   R9, DI
-	JGE    skip35
+	JGE    skip39
 
-loop36:
-	MOVL           8(R9), R13
-	ANDL           DX, R13
-	POPCNTL        R13, R13
-	ADDL           12(R9), R13
-	MOVLQSX        (R9), R12
-	IMULQ          a_stride+64(FP), R12
-	ADDQ           BX, R12
-	PREFETCHT1     32768(R8)(R13*8)
+loop40:
+	MOVLQSX (R9), R12
+	IMULQ   a_stride+64(FP), R12
+	ADDQ    BX, R12
+	MOVQ    a_stride+64(FP), R13
+	MOVL    8(R9), R14
+	ANDL    DX, R14
+	POPCNTL R14, R14
+	ADDL    12(R9), R14
+	JS      rare42
+
+placed41:
+	PREFETCHT1     32768(R8)(R14*8)
 	TESTL          R10, 4(R9)
-	JEQ            skip37
-	VMOVSS         (R8)(R13*8), X8
+	JEQ            skip43
+	VMOVSS         (R8)(R14*8), X8
 	VCVTPS2PD      X8, X8
 	VBROADCASTSD   X8, Z8
-	VMOVSS         4(R8)(R13*8), X9
+	VMOVSS         4(R8)(R14*8), X9
 	VCVTPS2PD      X9, X9
 	VBROADCASTSD   X9, Z9
 	VMOVUPS        (R12), Z10
@@ -38846,16 +43769,16 @@ loop36:
 	VFMADDSUB231PD Z11, Z9, Z1
 	VFMADDSUB231PD Z10, Z8, Z1
 	CMPL           8(R9), $0x01
-	SBBQ           $-1, R13
+	SBBQ           $-1, R14
 
-skip37:
+skip43:
 	TESTL          R11, 4(R9)
-	JEQ            skip38
-	ADDQ           a_stride+64(FP), R12
-	VMOVSS         (R8)(R13*8), X8
+	JEQ            skip44
+	ADDQ           R13, R12
+	VMOVSS         (R8)(R14*8), X8
 	VCVTPS2PD      X8, X8
 	VBROADCASTSD   X8, Z8
-	VMOVSS         4(R8)(R13*8), X9
+	VMOVSS         4(R8)(R14*8), X9
 	VCVTPS2PD      X9, X9
 	VBROADCASTSD   X9, Z9
 	VMOVUPS        (R12), Z10
@@ -38867,15 +43790,15 @@ skip37:
 	VFMADDSUB231PD Z11, Z9, Z3
 	VFMADDSUB231PD Z10, Z8, Z3
 
-skip38:
+skip44:
 	ADDQ $0x10, R9
 	CMPQ R9, DI
-	JLT  loop36
+	JLT  loop40
 
-skip35:
+skip39:
 	VBROADCASTSD   a_alpha64+120(FP), Z8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip40
+	JEQ            skip46
 	VBROADCASTSD   a_alphaImag64+128(FP), Z9
 	VSHUFPS        $0x4e, Z0, Z0, Z11
 	VMULPD         Z9, Z11, Z11
@@ -38889,71 +43812,71 @@ skip35:
 	VSHUFPS        $0x4e, Z3, Z3, Z11
 	VMULPD         Z9, Z11, Z11
 	VFMADDSUB213PD Z11, Z8, Z3
-	JMP            join39
+	JMP            join45
 
-skip40:
+skip46:
 	VMULPD Z8, Z0, Z0
 	VMULPD Z8, Z1, Z1
 	VMULPD Z8, Z2, Z2
 	VMULPD Z8, Z3, Z3
 
-join39:
+join45:
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip42
+	JEQ      skip48
 	VMOVNTPS Z0, (AX)
 	VMOVNTPS Z1, 64(AX)
-	JMP      join41
+	JMP      join47
 
-skip42:
+skip48:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip43
+	JEQ          skip49
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS      (AX), Z10
 	VFMADD231PD  Z10, Z8, Z0
 	VMOVUPS      64(AX), Z10
 	VFMADD231PD  Z10, Z8, Z1
 
-skip43:
+skip49:
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
 
-join41:
+join47:
 	CMPQ     a_rows+48(FP), $0x01
-	JEQ      skip44
+	JEQ      skip50
 	MOVQ     a_width+56(FP), DI
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip46
+	JEQ      skip52
 	VMOVNTPS Z2, (AX)(DI*1)
 	VMOVNTPS Z3, 64(AX)(DI*1)
-	JMP      join45
+	JMP      join51
 
-skip46:
+skip52:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip47
+	JEQ          skip53
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS      (AX)(DI*1), Z10
 	VFMADD231PD  Z10, Z8, Z2
 	VMOVUPS      64(AX)(DI*1), Z10
 	VFMADD231PD  Z10, Z8, Z3
 
-skip47:
+skip53:
 	VMOVUPS Z2, (AX)(DI*1)
 	VMOVUPS Z3, 64(AX)(DI*1)
 
-join45:
-skip44:
+join51:
+skip50:
 	ADDQ $0x00000080, BX
 	ADDQ $0x00000080, AX
 	SUBQ $0x00000080, SI
 	JNE  tile2
 	JMP  row3
 
-skip18:
+skip20:
 	CMPQ   SI, $0x00000040
-	JLT    skip48
+	JLT    skip54
 	LEAQ   -65(SI), DI
 	CMPQ   DI, $0x3f
-	JCC    skip49
+	JCC    skip55
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -38971,23 +43894,27 @@ skip18:
 	LEAL   1(DX), R10
 	LEAL   (R10)(R10*1), R11
 	CMPQ   R9, DI
-	JGE    skip50
+	JGE    skip56
 
-loop51:
-	MOVL           8(R9), R13
-	ANDL           DX, R13
-	POPCNTL        R13, R13
-	ADDL           12(R9), R13
-	MOVLQSX        (R9), R12
-	IMULQ          a_stride+64(FP), R12
-	ADDQ           BX, R12
-	PREFETCHT1     32768(R8)(R13*8)
+loop57:
+	MOVLQSX (R9), R12
+	IMULQ   a_stride+64(FP), R12
+	ADDQ    BX, R12
+	MOVQ    a_stride+64(FP), R13
+	MOVL    8(R9), R14
+	ANDL    DX, R14
+	POPCNTL R14, R14
+	ADDL    12(R9), R14
+	JS      rare59
+
+placed58:
+	PREFETCHT1     32768(R8)(R14*8)
 	TESTL          R10, 4(R9)
-	JEQ            skip52
-	VMOVSS         (R8)(R13*8), X8
+	JEQ            skip60
+	VMOVSS         (R8)(R14*8), X8
 	VCVTPS2PD      X8, X8
 	VBROADCASTSD   X8, Z8
-	VMOVSS         4(R8)(R13*8), X9
+	VMOVSS         4(R8)(R14*8), X9
 	VCVTPS2PD      X9, X9
 	VBROADCASTSD   X9, Z9
 	VMOVUPS        (R12), Z10
@@ -38999,16 +43926,16 @@ loop51:
 	VFMADDSUB231PD Z11, Z9, Z1
 	VFMADDSUB231PD Z10, Z8, Z1
 	CMPL           8(R9), $0x01
-	SBBQ           $-1, R13
+	SBBQ           $-1, R14
 
-skip52:
+skip60:
 	TESTL          R11, 4(R9)
-	JEQ            skip53
-	ADDQ           a_stride+64(FP), R12
-	VMOVSS         (R8)(R13*8), X8
+	JEQ            skip61
+	ADDQ           R13, R12
+	VMOVSS         (R8)(R14*8), X8
 	VCVTPS2PD      X8, X8
 	VBROADCASTSD   X8, Z8
-	VMOVSS         4(R8)(R13*8), X9
+	VMOVSS         4(R8)(R14*8), X9
 	VCVTPS2PD      X9, X9
 	VBROADCASTSD   X9, Z9
 	VMOVUPS        (R12), Z10
@@ -39020,15 +43947,15 @@ skip52:
 	VFMADDSUB231PD Z11, Z9, Z3
 	VFMADDSUB231PD Z10, Z8, Z3
 
-skip53:
+skip61:
 	ADDQ $0x10, R9
 	CMPQ R9, DI
-	JLT  loop51
+	JLT  loop57
 
-skip50:
+skip56:
 	VBROADCASTSD   a_alpha64+120(FP), Z8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip55
+	JEQ            skip63
 	VBROADCASTSD   a_alphaImag64+128(FP), Z9
 	VSHUFPS        $0x4e, Z0, Z0, Z11
 	VMULPD         Z9, Z11, Z11
@@ -39042,72 +43969,72 @@ skip50:
 	VSHUFPS        $0x4e, Z3, Z3, Z11
 	VMULPD         Z9, Z11, Z11
 	VFMADDSUB213PD Z11, Z8, Z3
-	JMP            join54
+	JMP            join62
 
-skip55:
+skip63:
 	VMULPD Z8, Z0, Z0
 	VMULPD Z8, Z1, Z1
 	VMULPD Z8, Z2, Z2
 	VMULPD Z8, Z3, Z3
 
-join54:
+join62:
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip57
+	JEQ      skip65
 	VMOVNTPS Z0, (AX)
-	JMP      join56
+	JMP      join64
 
-skip57:
+skip65:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip58
+	JEQ          skip66
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS      (AX), Z10
 	VFMADD231PD  Z10, Z8, Z0
 
-skip58:
+skip66:
 	VMOVUPS Z0, (AX)
 
-join56:
+join64:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip59
+	JEQ          skip67
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS.Z    64(AX), K2, Z10
 	VFMADD231PD  Z10, Z8, Z1
 
-skip59:
+skip67:
 	VMOVUPS  Z1, K2, 64(AX)
 	CMPQ     a_rows+48(FP), $0x01
-	JEQ      skip60
+	JEQ      skip68
 	MOVQ     a_width+56(FP), BX
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip62
+	JEQ      skip70
 	VMOVNTPS Z2, (AX)(BX*1)
-	JMP      join61
+	JMP      join69
 
-skip62:
+skip70:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip63
+	JEQ          skip71
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS      (AX)(BX*1), Z10
 	VFMADD231PD  Z10, Z8, Z2
 
-skip63:
+skip71:
 	VMOVUPS Z2, (AX)(BX*1)
 
-join61:
+join69:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip64
+	JEQ          skip72
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS.Z    64(AX)(BX*1), K2, Z10
 	VFMADD231PD  Z10, Z8, Z3
 
-skip64:
+skip72:
 	VMOVUPS Z3, K2, 64(AX)(BX*1)
 
-skip60:
+skip68:
 	ADDQ SI, AX
 	JMP  row3
 
-skip49:
+skip55:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	MOVQ   a_starts+16(FP), DI
@@ -39123,23 +44050,27 @@ skip49:
 	LEAL   1(DX), R10
 	LEAL   (R10)(R10*1), R11
 	CMPQ   R9, DI
-	JGE    skip65
+	JGE    skip73
 
-loop66:
-	MOVL           8(R9), R13
-	ANDL           DX, R13
-	POPCNTL        R13, R13
-	ADDL           12(R9), R13
-	MOVLQSX        (R9), R12
-	IMULQ          a_stride+64(FP), R12
-	ADDQ           BX, R12
-	PREFETCHT1     32768(R8)(R13*8)
+loop74:
+	MOVLQSX (R9), R12
+	IMULQ   a_stride+64(FP), R12
+	ADDQ    BX, R12
+	MOVQ    a_stride+64(FP), R13
+	MOVL    8(R9), R14
+	ANDL    DX, R14
+	POPCNTL R14, R14
+	ADDL    12(R9), R14
+	JS      rare76
+
+placed75:
+	PREFETCHT1     32768(R8)(R14*8)
 	TESTL          R10, 4(R9)
-	JEQ            skip67
-	VMOVSS         (R8)(R13*8), X8
+	JEQ            skip77
+	VMOVSS         (R8)(R14*8), X8
 	VCVTPS2PD      X8, X8
 	VBROADCASTSD   X8, Z8
-	VMOVSS         4(R8)(R13*8), X9
+	VMOVSS         4(R8)(R14*8), X9
 	VCVTPS2PD      X9, X9
 	VBROADCASTSD   X9, Z9
 	VMOVUPS        (R12), Z10
@@ -39147,16 +44078,16 @@ loop66:
 	VFMADDSUB231PD Z11, Z9, Z0
 	VFMADDSUB231PD Z10, Z8, Z0
 	CMPL           8(R9), $0x01
-	SBBQ           $-1, R13
+	SBBQ           $-1, R14
 
-skip67:
+skip77:
 	TESTL          R11, 4(R9)
-	JEQ            skip68
-	ADDQ           a_stride+64(FP), R12
-	VMOVSS         (R8)(R13*8), X8
+	JEQ            skip78
+	ADDQ           R13, R12
+	VMOVSS         (R8)(R14*8), X8
 	VCVTPS2PD      X8, X8
 	VBROADCASTSD   X8, Z8
-	VMOVSS         4(R8)(R13*8), X9
+	VMOVSS         4(R8)(R14*8), X9
 	VCVTPS2PD      X9, X9
 	VBROADCASTSD   X9, Z9
 	VMOVUPS        (R12), Z10
@@ -39164,15 +44095,15 @@ skip67:
 	VFMADDSUB231PD Z11, Z9, Z1
 	VFMADDSUB231PD Z10, Z8, Z1
 
-skip68:
+skip78:
 	ADDQ $0x10, R9
 	CMPQ R9, DI
-	JLT  loop66
+	JLT  loop74
 
-skip65:
+skip73:
 	VBROADCASTSD   a_alpha64+120(FP), Z8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip70
+	JEQ            skip80
 	VBROADCASTSD   a_alphaImag64+128(FP), Z9
 	VSHUFPS        $0x4e, Z0, Z0, Z11
 	VMULPD         Z9, Z11, Z11
@@ -39180,56 +44111,56 @@ skip65:
 	VSHUFPS        $0x4e, Z1, Z1, Z11
 	VMULPD         Z9, Z11, Z11
 	VFMADDSUB213PD Z11, Z8, Z1
-	JMP            join69
+	JMP            join79
 
-skip70:
+skip80:
 	VMULPD Z8, Z0, Z0
 	VMULPD Z8, Z1, Z1
 
-join69:
+join79:
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip72
+	JEQ      skip82
 	VMOVNTPS Z0, (AX)
-	JMP      join71
+	JMP      join81
 
-skip72:
+skip82:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip73
+	JEQ          skip83
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS      (AX), Z10
 	VFMADD231PD  Z10, Z8, Z0
 
-skip73:
+skip83:
 	VMOVUPS Z0, (AX)
 
-join71:
+join81:
 	CMPQ     a_rows+48(FP), $0x01
-	JEQ      skip74
+	JEQ      skip84
 	MOVQ     a_width+56(FP), DI
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip76
+	JEQ      skip86
 	VMOVNTPS Z1, (AX)(DI*1)
-	JMP      join75
+	JMP      join85
 
-skip76:
+skip86:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip77
+	JEQ          skip87
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS      (AX)(DI*1), Z10
 	VFMADD231PD  Z10, Z8, Z1
 
-skip77:
+skip87:
 	VMOVUPS Z1, (AX)(DI*1)
 
-join75:
-skip74:
+join85:
+skip84:
 	ADDQ $0x00000040, BX
 	ADDQ $0x00000040, AX
 	SUBQ $0x00000040, SI
 	JNE  tile2
 	JMP  row3
 
-skip48:
+skip54:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	MOVQ   a_starts+16(FP), DI
@@ -39245,23 +44176,27 @@ skip48:
 	LEAL   1(DX), R10
 	LEAL   (R10)(R10*1), R11
 	CMPQ   R9, DI
-	JGE    skip78
+	JGE    skip88
 
-loop79:
-	MOVL           8(R9), R13
-	ANDL           DX, R13
-	POPCNTL        R13, R13
-	ADDL           12(R9), R13
-	MOVLQSX        (R9), R12
-	IMULQ          a_stride+64(FP), R12
-	ADDQ           BX, R12
-	PREFETCHT1     32768(R8)(R13*8)
+loop89:
+	MOVLQSX (R9), R12
+	IMULQ   a_stride+64(FP), R12
+	ADDQ    BX, R12
+	MOVQ    a_stride+64(FP), R13
+	MOVL    8(R9), R14
+	ANDL    DX, R14
+	POPCNTL R14, R14
+	ADDL    12(R9), R14
+	JS      rare91
+
+placed90:
+	PREFETCHT1     32768(R8)(R14*8)
 	TESTL          R10, 4(R9)
-	JEQ            skip80
-	VMOVSS         (R8)(R13*8), X8
+	JEQ            skip92
+	VMOVSS         (R8)(R14*8), X8
 	VCVTPS2PD      X8, X8
 	VBROADCASTSD   X8, Z8
-	VMOVSS         4(R8)(R13*8), X9
+	VMOVSS         4(R8)(R14*8), X9
 	VCVTPS2PD      X9, X9
 	VBROADCASTSD   X9, Z9
 	VMOVUPS.Z      (R12), K2, Z10
@@ -39269,16 +44204,16 @@ loop79:
 	VFMADDSUB231PD Z11, Z9, Z0
 	VFMADDSUB231PD Z10, Z8, Z0
 	CMPL           8(R9), $0x01
-	SBBQ           $-1, R13
+	SBBQ           $-1, R14
 
-skip80:
+skip92:
 	TESTL          R11, 4(R9)
-	JEQ            skip81
-	ADDQ           a_stride+64(FP), R12
-	VMOVSS         (R8)(R13*8), X8
+	JEQ            skip93
+	ADDQ           R13, R12
+	VMOVSS         (R8)(R14*8), X8
 	VCVTPS2PD      X8, X8
 	VBROADCASTSD   X8, Z8
-	VMOVSS         4(R8)(R13*8), X9
+	VMOVSS         4(R8)(R14*8), X9
 	VCVTPS2PD      X9, X9
 	VBROADCASTSD   X9, Z9
 	VMOVUPS.Z      (R12), K2, Z10
@@ -39286,15 +44221,15 @@ skip80:
 	VFMADDSUB231PD Z11, Z9, Z1
 	VFMADDSUB231PD Z10, Z8, Z1
 
-skip81:
+skip93:
 	ADDQ $0x10, R9
 	CMPQ R9, DI
-	JLT  loop79
+	JLT  loop89
 
-skip78:
+skip88:
 	VBROADCASTSD   a_alpha64+120(FP), Z8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip83
+	JEQ            skip95
 	VBROADCASTSD   a_alphaImag64+128(FP), Z9
 	VSHUFPS        $0x4e, Z0, Z0, Z11
 	VMULPD         Z9, Z11, Z11
@@ -39302,34 +44237,34 @@ skip78:
 	VSHUFPS        $0x4e, Z1, Z1, Z11
 	VMULPD         Z9, Z11, Z11
 	VFMADDSUB213PD Z11, Z8, Z1
-	JMP            join82
+	JMP            join94
 
-skip83:
+skip95:
 	VMULPD Z8, Z0, Z0
 	VMULPD Z8, Z1, Z1
 
-join82:
+join94:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip84
+	JEQ          skip96
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS.Z    (AX), K2, Z10
 	VFMADD231PD  Z10, Z8, Z0
 
-skip84:
+skip96:
 	VMOVUPS      Z0, K2, (AX)
 	CMPQ         a_rows+48(FP), $0x01
-	JEQ          skip85
+	JEQ          skip97
 	MOVQ         a_width+56(FP), BX
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip86
+	JEQ          skip98
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS.Z    (AX)(BX*1), K2, Z10
 	VFMADD231PD  Z10, Z8, Z1
 
-skip86:
+skip98:
 	VMOVUPS Z1, K2, (AX)(BX*1)
 
-skip85:
+skip97:
 	ADDQ SI, AX
 
 row3:
@@ -39339,22 +44274,64 @@ row3:
 	LEAL 1(DX)(DX*1), DX
 	LEAL 1(DX)(DX*1), DX
 	CMPL DX, $-1
-	JNE  skip87
+	JNE  skip99
 	XORL DX, DX
 	ADDQ $0x10, a_starts+16(FP)
 
-skip87:
+skip99:
 	SUBQ $0x02, a_rows+48(FP)
 	JGT  rows1
 	CMPQ a_stream+96(FP), $0x00
-	JEQ  skip88
+	JEQ  skip100
 	SFENCE
 
-skip88:
+skip100:
 	MOVB $0x01, AL
 	MOVB AL, ret+160(FP)
 	VZEROUPPER
 	RET
+
+rare8:
+	BTRL $0x1f, R14
+	SUBQ CX, R12
+	ADDQ a_x+8(FP), R12
+	XORL R13, R13
+	JMP  placed7
+
+rare25:
+	BTRL $0x1f, R14
+	SUBQ CX, R12
+	ADDQ a_x+8(FP), R12
+	XORL R13, R13
+	JMP  placed24
+
+rare42:
+	BTRL $0x1f, R14
+	SUBQ CX, R12
+	ADDQ a_x+8(FP), R12
+	XORL R13, R13
+	JMP  placed41
+
+rare59:
+	BTRL $0x1f, R14
+	SUBQ CX, R12
+	ADDQ a_x+8(FP), R12
+	XORL R13, R13
+	JMP  placed58
+
+rare76:
+	BTRL $0x1f, R14
+	SUBQ CX, R12
+	ADDQ a_x+8(FP), R12
+	XORL R13, R13
+	JMP  placed75
+
+rare91:
+	BTRL $0x1f, R14
+	SUBQ CX, R12
+	ADDQ a_x+8(FP), R12
+	XORL R13, R13
+	JMP  placed90
 
 // func csrBlockFloat64Float64AVX512(a struct{y *byte; x *byte; starts *byte; index *byte; val *byte; first int; rows int; width int; stride int; cols int; entries int; ahead int; stream int; turns int; adds int; alpha64 float64; alphaImag64 float64; beta64 float64; alpha32 float32; alphaImag32 float32; beta32 float32}) bool
 // Requires: AVX, AVX512F, BMI2, MMX+
@@ -40010,7 +44987,7 @@ broken:
 
 // func slicedVectorFloat64Float64AVX512(a struct{y *byte; x *byte; starts *byte; index *byte; val *byte; first int; rows int; width int; stride int; cols int; entries int; ahead int; stream int; turns int; adds int; alpha64 float64; alphaImag64 float64; beta64 float64; alpha32 float32; alphaImag32 float32; beta32 float32}) bool
 // Requires: AVX, AVX512F, BMI2, MMX+, POPCNT
-TEXT ·slicedVectorFloat64Float64AVX512(SB), NOSPLIT, $0-161
+TEXT ·slicedVectorFloat64Float64AVX512(SB), NOSPLIT, $128-161
 	MOVQ   a_y+0(FP), AX
 	MOVQ   a_first+40(FP), CX
 	IMULQ  a_stride+64(FP), CX
@@ -40041,13 +45018,15 @@ slices1:
 loop4:
 	MOVL        4(R8), SI
 	MOVLQSX     (R8), R10
-	LEAQ        (CX)(R10*8), R10
 	MOVL        12(R8), R11
+	TESTL       R11, R11
+	JS          rare6
+	LEAQ        (CX)(R10*8), R10
 	LEAQ        (DI)(R11*8), R11
 	CMPL        SI, $0xffffffff
-	JEQ         skip7
+	JEQ         skip8
 	CMPL        8(R8), $0x00
-	JEQ         skip9
+	JEQ         skip10
 	RORXQ       $0x00, SI, R12
 	KMOVW       R12, K1
 	VMOVUPS     (R11), Z8
@@ -40080,9 +45059,9 @@ loop4:
 	ANDL        $0x000000ff, SI
 	POPCNTL     SI, SI
 	LEAQ        (R11)(SI*8), R11
-	JMP         join8
+	JMP         join9
 
-skip9:
+skip10:
 	VBROADCASTSD (R11), Z8
 	RORXQ        $0x00, SI, R11
 	KMOVW        R11, K1
@@ -40097,12 +45076,12 @@ skip9:
 	KMOVW        SI, K1
 	VFMADD231PD  192(R10), Z8, K1, Z3
 
-join8:
-	JMP join6
+join9:
+	JMP join7
 
-skip7:
+skip8:
 	CMPL        8(R8), $0x00
-	JEQ         skip11
+	JEQ         skip12
 	VMOVUPS     (R11), Z8
 	VFMADD231PD (R10), Z8, Z0
 	VMOVUPS     64(R11), Z8
@@ -40111,17 +45090,18 @@ skip7:
 	VFMADD231PD 128(R10), Z8, Z2
 	VMOVUPS     192(R11), Z8
 	VFMADD231PD 192(R10), Z8, Z3
-	JMP         join10
+	JMP         join11
 
-skip11:
+skip12:
 	VBROADCASTSD (R11), Z8
 	VFMADD231PD  (R10), Z8, Z0
 	VFMADD231PD  64(R10), Z8, Z1
 	VFMADD231PD  128(R10), Z8, Z2
 	VFMADD231PD  192(R10), Z8, Z3
 
-join10:
-join6:
+join11:
+join7:
+slot5:
 	ADDQ $0x10, R8
 	CMPQ R8, R9
 	JLT  loop4
@@ -40129,7 +45109,7 @@ join6:
 skip3:
 	VBROADCASTSD   a_alpha64+120(FP), Z8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip13
+	JEQ            skip14
 	VBROADCASTSD   a_alphaImag64+128(FP), Z9
 	VSHUFPS        $0x4e, Z0, Z0, Z11
 	VMULPD         Z9, Z11, Z11
@@ -40143,28 +45123,28 @@ skip3:
 	VSHUFPS        $0x4e, Z3, Z3, Z11
 	VMULPD         Z9, Z11, Z11
 	VFMADDSUB213PD Z11, Z8, Z3
-	JMP            join12
+	JMP            join13
 
-skip13:
+skip14:
 	VMULPD Z8, Z0, Z0
 	VMULPD Z8, Z1, Z1
 	VMULPD Z8, Z2, Z2
 	VMULPD Z8, Z3, Z3
 
-join12:
+join13:
 	CMPQ     BX, $0x00000100
 	JLT      short2
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip15
+	JEQ      skip16
 	VMOVNTPS Z0, (AX)
 	VMOVNTPS Z1, 64(AX)
 	VMOVNTPS Z2, 128(AX)
 	VMOVNTPS Z3, 192(AX)
-	JMP      join14
+	JMP      join15
 
-skip15:
+skip16:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip16
+	JEQ          skip17
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS      (AX), Z10
 	VFMADD231PD  Z10, Z8, Z0
@@ -40175,13 +45155,13 @@ skip15:
 	VMOVUPS      192(AX), Z10
 	VFMADD231PD  Z10, Z8, Z3
 
-skip16:
+skip17:
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
 	VMOVUPS Z2, 128(AX)
 	VMOVUPS Z3, 192(AX)
 
-join14:
+join15:
 	ADDQ $0x00000100, CX
 	ADDQ $0x00000100, AX
 	SUBQ $0x00000100, BX
@@ -40197,100 +45177,162 @@ short2:
 	BZHIQ        CX, DX, DX
 	KMOVW        DX, K2
 	SUBQ         $0x40, BX
-	JGE          skip17
+	JGE          skip18
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip18
+	JEQ          skip19
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS.Z    (AX), K2, Z10
 	VFMADD231PD  Z10, Z8, Z0
 
-skip18:
+skip19:
 	VMOVUPS Z0, K2, (AX)
 	JMP     fence
 
-skip17:
+skip18:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip19
+	JEQ          skip20
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS      (AX), Z10
 	VFMADD231PD  Z10, Z8, Z0
 
-skip19:
+skip20:
 	VMOVUPS      Z0, (AX)
 	SUBQ         $0x40, BX
-	JGE          skip20
+	JGE          skip21
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip21
+	JEQ          skip22
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS.Z    64(AX), K2, Z10
 	VFMADD231PD  Z10, Z8, Z1
 
-skip21:
+skip22:
 	VMOVUPS Z1, K2, 64(AX)
 	JMP     fence
 
-skip20:
+skip21:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip22
+	JEQ          skip23
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS      64(AX), Z10
 	VFMADD231PD  Z10, Z8, Z1
 
-skip22:
+skip23:
 	VMOVUPS      Z1, 64(AX)
 	SUBQ         $0x40, BX
-	JGE          skip23
+	JGE          skip24
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip24
+	JEQ          skip25
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS.Z    128(AX), K2, Z10
 	VFMADD231PD  Z10, Z8, Z2
 
-skip24:
+skip25:
 	VMOVUPS Z2, K2, 128(AX)
 	JMP     fence
 
-skip23:
+skip24:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip25
+	JEQ          skip26
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS      128(AX), Z10
 	VFMADD231PD  Z10, Z8, Z2
 
-skip25:
+skip26:
 	VMOVUPS      Z2, 128(AX)
 	SUBQ         $0x40, BX
-	JGE          skip26
+	JGE          skip27
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip27
+	JEQ          skip28
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS.Z    192(AX), K2, Z10
 	VFMADD231PD  Z10, Z8, Z3
 
-skip27:
+skip28:
 	VMOVUPS Z3, K2, 192(AX)
 	JMP     fence
 
-skip26:
+skip27:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip28
+	JEQ          skip29
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS      192(AX), Z10
 	VFMADD231PD  Z10, Z8, Z3
 
-skip28:
+skip29:
 	VMOVUPS Z3, 192(AX)
 
 fence:
 	CMPQ a_stream+96(FP), $0x00
-	JEQ  skip29
+	JEQ  skip30
 	SFENCE
 
-skip29:
+skip30:
 	MOVB $0x01, AL
 	MOVB AL, ret+160(FP)
 	VZEROUPPER
 	RET
+
+rare6:
+	BTRL         $0x1f, R11
+	LEAQ         (DI)(R11*8), R11
+	MOVQ         a_x+8(FP), R12
+	VBROADCASTSD (R12)(R10*8), Z10
+	LEAQ         64(SP), R10
+	ANDQ         $-64, R10
+	VMOVUPS      Z10, (R10)
+	CMPL         8(R8), $0x00
+	JEQ          skip32
+	RORXQ        $0x00, SI, R12
+	KMOVW        R12, K1
+	VMOVUPS      (R11), Z8
+	VEXPANDPD.Z  Z8, K1, Z8
+	VFMADD231PD  (R10), Z8, K1, Z0
+	ANDL         $0x000000ff, R12
+	POPCNTL      R12, R12
+	LEAQ         (R11)(R12*8), R11
+	RORXQ        $0x08, SI, R12
+	KMOVW        R12, K1
+	VMOVUPS      (R11), Z8
+	VEXPANDPD.Z  Z8, K1, Z8
+	VFMADD231PD  (R10), Z8, K1, Z1
+	ANDL         $0x000000ff, R12
+	POPCNTL      R12, R12
+	LEAQ         (R11)(R12*8), R11
+	RORXQ        $0x10, SI, R12
+	KMOVW        R12, K1
+	VMOVUPS      (R11), Z8
+	VEXPANDPD.Z  Z8, K1, Z8
+	VFMADD231PD  (R10), Z8, K1, Z2
+	ANDL         $0x000000ff, R12
+	POPCNTL      R12, R12
+	LEAQ         (R11)(R12*8), R11
+	RORXQ        $0x18, SI, SI
+	KMOVW        SI, K1
+	VMOVUPS      (R11), Z8
+	VEXPANDPD.Z  Z8, K1, Z8
+	VFMADD231PD  (R10), Z8, K1, Z3
+	ANDL         $0x000000ff, SI
+	POPCNTL      SI, SI
+	LEAQ         (R11)(SI*8), R11
+	JMP          join31
+
+skip32:
+	VBROADCASTSD (R11), Z8
+	RORXQ        $0x00, SI, R11
+	KMOVW        R11, K1
+	VFMADD231PD  (R10), Z8, K1, Z0
+	RORXQ        $0x08, SI, R11
+	KMOVW        R11, K1
+	VFMADD231PD  (R10), Z8, K1, Z1
+	RORXQ        $0x10, SI, R11
+	KMOVW        R11, K1
+	VFMADD231PD  (R10), Z8, K1, Z2
+	RORXQ        $0x18, SI, SI
+	KMOVW        SI, K1
+	VFMADD231PD  (R10), Z8, K1, Z3
+
+join31:
+	JMP slot5
 
 // func slicedBlockFloat64Float64AVX512(a struct{y *byte; x *byte; starts *byte; index *byte; val *byte; first int; rows int; width int; stride int; cols int; entries int; ahead int; stream int; turns int; adds int; alpha64 float64; alphaImag64 float64; beta64 float64; alpha32 float32; alphaImag32 float32; beta32 float32}) bool
 // Requires: AVX, AVX512F, BMI2, MMX+, POPCNT
@@ -40338,35 +45380,39 @@ tile2:
 	JGE    skip5
 
 loop6:
-	MOVL         8(R9), R13
-	ANDL         DX, R13
-	POPCNTL      R13, R13
-	ADDL         12(R9), R13
-	MOVLQSX      (R9), R12
-	IMULQ        a_stride+64(FP), R12
-	ADDQ         BX, R12
-	PREFETCHT1   32768(R8)(R13*8)
+	MOVLQSX (R9), R12
+	IMULQ   a_stride+64(FP), R12
+	ADDQ    BX, R12
+	MOVQ    a_stride+64(FP), R13
+	MOVL    8(R9), R14
+	ANDL    DX, R14
+	POPCNTL R14, R14
+	ADDL    12(R9), R14
+	JS      rare8
+
+placed7:
+	PREFETCHT1   32768(R8)(R14*8)
 	TESTL        R10, 4(R9)
-	JEQ          skip7
-	VBROADCASTSD (R8)(R13*8), Z8
+	JEQ          skip9
+	VBROADCASTSD (R8)(R14*8), Z8
 	VFMADD231PD  (R12), Z8, Z0
 	VFMADD231PD  64(R12), Z8, Z1
 	VFMADD231PD  128(R12), Z8, Z2
 	VFMADD231PD  192(R12), Z8, Z3
 	CMPL         8(R9), $0x01
-	SBBQ         $-1, R13
+	SBBQ         $-1, R14
 
-skip7:
+skip9:
 	TESTL        R11, 4(R9)
-	JEQ          skip8
-	ADDQ         a_stride+64(FP), R12
-	VBROADCASTSD (R8)(R13*8), Z8
+	JEQ          skip10
+	ADDQ         R13, R12
+	VBROADCASTSD (R8)(R14*8), Z8
 	VFMADD231PD  (R12), Z8, Z4
 	VFMADD231PD  64(R12), Z8, Z5
 	VFMADD231PD  128(R12), Z8, Z6
 	VFMADD231PD  192(R12), Z8, Z7
 
-skip8:
+skip10:
 	ADDQ $0x10, R9
 	CMPQ R9, DI
 	JLT  loop6
@@ -40374,7 +45420,7 @@ skip8:
 skip5:
 	VBROADCASTSD   a_alpha64+120(FP), Z8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip10
+	JEQ            skip12
 	VBROADCASTSD   a_alphaImag64+128(FP), Z9
 	VSHUFPS        $0x4e, Z0, Z0, Z11
 	VMULPD         Z9, Z11, Z11
@@ -40400,9 +45446,9 @@ skip5:
 	VSHUFPS        $0x4e, Z7, Z7, Z11
 	VMULPD         Z9, Z11, Z11
 	VFMADDSUB213PD Z11, Z8, Z7
-	JMP            join9
+	JMP            join11
 
-skip10:
+skip12:
 	VMULPD Z8, Z0, Z0
 	VMULPD Z8, Z1, Z1
 	VMULPD Z8, Z2, Z2
@@ -40412,18 +45458,18 @@ skip10:
 	VMULPD Z8, Z6, Z6
 	VMULPD Z8, Z7, Z7
 
-join9:
+join11:
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip12
+	JEQ      skip14
 	VMOVNTPS Z0, (AX)
 	VMOVNTPS Z1, 64(AX)
 	VMOVNTPS Z2, 128(AX)
 	VMOVNTPS Z3, 192(AX)
-	JMP      join11
+	JMP      join13
 
-skip12:
+skip14:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip13
+	JEQ          skip15
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS      (AX), Z10
 	VFMADD231PD  Z10, Z8, Z0
@@ -40434,27 +45480,27 @@ skip12:
 	VMOVUPS      192(AX), Z10
 	VFMADD231PD  Z10, Z8, Z3
 
-skip13:
+skip15:
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
 	VMOVUPS Z2, 128(AX)
 	VMOVUPS Z3, 192(AX)
 
-join11:
+join13:
 	CMPQ     a_rows+48(FP), $0x01
-	JEQ      skip14
+	JEQ      skip16
 	MOVQ     a_width+56(FP), DI
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip16
+	JEQ      skip18
 	VMOVNTPS Z4, (AX)(DI*1)
 	VMOVNTPS Z5, 64(AX)(DI*1)
 	VMOVNTPS Z6, 128(AX)(DI*1)
 	VMOVNTPS Z7, 192(AX)(DI*1)
-	JMP      join15
+	JMP      join17
 
-skip16:
+skip18:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip17
+	JEQ          skip19
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS      (AX)(DI*1), Z10
 	VFMADD231PD  Z10, Z8, Z4
@@ -40465,14 +45511,14 @@ skip16:
 	VMOVUPS      192(AX)(DI*1), Z10
 	VFMADD231PD  Z10, Z8, Z7
 
-skip17:
+skip19:
 	VMOVUPS Z4, (AX)(DI*1)
 	VMOVUPS Z5, 64(AX)(DI*1)
 	VMOVUPS Z6, 128(AX)(DI*1)
 	VMOVUPS Z7, 192(AX)(DI*1)
 
-join15:
-skip14:
+join17:
+skip16:
 	ADDQ $0x00000100, BX
 	ADDQ $0x00000100, AX
 	SUBQ $0x00000100, SI
@@ -40481,10 +45527,10 @@ skip14:
 
 skip4:
 	CMPQ   SI, $0x00000080
-	JLT    skip18
+	JLT    skip20
 	LEAQ   -129(SI), DI
 	CMPQ   DI, $0x3f
-	JCC    skip19
+	JCC    skip21
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -40504,46 +45550,50 @@ skip4:
 	LEAL   1(DX), R10
 	LEAL   (R10)(R10*1), R11
 	CMPQ   R9, DI
-	JGE    skip20
+	JGE    skip22
 
-loop21:
-	MOVL         8(R9), R13
-	ANDL         DX, R13
-	POPCNTL      R13, R13
-	ADDL         12(R9), R13
-	MOVLQSX      (R9), R12
-	IMULQ        a_stride+64(FP), R12
-	ADDQ         BX, R12
-	PREFETCHT1   32768(R8)(R13*8)
+loop23:
+	MOVLQSX (R9), R12
+	IMULQ   a_stride+64(FP), R12
+	ADDQ    BX, R12
+	MOVQ    a_stride+64(FP), R13
+	MOVL    8(R9), R14
+	ANDL    DX, R14
+	POPCNTL R14, R14
+	ADDL    12(R9), R14
+	JS      rare25
+
+placed24:
+	PREFETCHT1   32768(R8)(R14*8)
 	TESTL        R10, 4(R9)
-	JEQ          skip22
-	VBROADCASTSD (R8)(R13*8), Z8
+	JEQ          skip26
+	VBROADCASTSD (R8)(R14*8), Z8
 	VFMADD231PD  (R12), Z8, Z0
 	VFMADD231PD  64(R12), Z8, Z1
 	VMOVUPS.Z    128(R12), K2, Z10
 	VFMADD231PD  Z10, Z8, Z2
 	CMPL         8(R9), $0x01
-	SBBQ         $-1, R13
+	SBBQ         $-1, R14
 
-skip22:
+skip26:
 	TESTL        R11, 4(R9)
-	JEQ          skip23
-	ADDQ         a_stride+64(FP), R12
-	VBROADCASTSD (R8)(R13*8), Z8
+	JEQ          skip27
+	ADDQ         R13, R12
+	VBROADCASTSD (R8)(R14*8), Z8
 	VFMADD231PD  (R12), Z8, Z3
 	VFMADD231PD  64(R12), Z8, Z4
 	VMOVUPS.Z    128(R12), K2, Z10
 	VFMADD231PD  Z10, Z8, Z5
 
-skip23:
+skip27:
 	ADDQ $0x10, R9
 	CMPQ R9, DI
-	JLT  loop21
+	JLT  loop23
 
-skip20:
+skip22:
 	VBROADCASTSD   a_alpha64+120(FP), Z8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip25
+	JEQ            skip29
 	VBROADCASTSD   a_alphaImag64+128(FP), Z9
 	VSHUFPS        $0x4e, Z0, Z0, Z11
 	VMULPD         Z9, Z11, Z11
@@ -40563,9 +45613,9 @@ skip20:
 	VSHUFPS        $0x4e, Z5, Z5, Z11
 	VMULPD         Z9, Z11, Z11
 	VFMADDSUB213PD Z11, Z8, Z5
-	JMP            join24
+	JMP            join28
 
-skip25:
+skip29:
 	VMULPD Z8, Z0, Z0
 	VMULPD Z8, Z1, Z1
 	VMULPD Z8, Z2, Z2
@@ -40573,72 +45623,72 @@ skip25:
 	VMULPD Z8, Z4, Z4
 	VMULPD Z8, Z5, Z5
 
-join24:
+join28:
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip27
+	JEQ      skip31
 	VMOVNTPS Z0, (AX)
 	VMOVNTPS Z1, 64(AX)
-	JMP      join26
+	JMP      join30
 
-skip27:
+skip31:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip28
+	JEQ          skip32
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS      (AX), Z10
 	VFMADD231PD  Z10, Z8, Z0
 	VMOVUPS      64(AX), Z10
 	VFMADD231PD  Z10, Z8, Z1
 
-skip28:
+skip32:
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
 
-join26:
+join30:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip29
+	JEQ          skip33
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS.Z    128(AX), K2, Z10
 	VFMADD231PD  Z10, Z8, Z2
 
-skip29:
+skip33:
 	VMOVUPS  Z2, K2, 128(AX)
 	CMPQ     a_rows+48(FP), $0x01
-	JEQ      skip30
+	JEQ      skip34
 	MOVQ     a_width+56(FP), BX
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip32
+	JEQ      skip36
 	VMOVNTPS Z3, (AX)(BX*1)
 	VMOVNTPS Z4, 64(AX)(BX*1)
-	JMP      join31
+	JMP      join35
 
-skip32:
+skip36:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip33
+	JEQ          skip37
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS      (AX)(BX*1), Z10
 	VFMADD231PD  Z10, Z8, Z3
 	VMOVUPS      64(AX)(BX*1), Z10
 	VFMADD231PD  Z10, Z8, Z4
 
-skip33:
+skip37:
 	VMOVUPS Z3, (AX)(BX*1)
 	VMOVUPS Z4, 64(AX)(BX*1)
 
-join31:
+join35:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip34
+	JEQ          skip38
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS.Z    128(AX)(BX*1), K2, Z10
 	VFMADD231PD  Z10, Z8, Z5
 
-skip34:
+skip38:
 	VMOVUPS Z5, K2, 128(AX)(BX*1)
 
-skip30:
+skip34:
 	ADDQ SI, AX
 	JMP  row3
 
-skip19:
+skip21:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -40656,42 +45706,46 @@ skip19:
 	LEAL   1(DX), R10
 	LEAL   (R10)(R10*1), R11
 	CMPQ   R9, DI
-	JGE    skip35
+	JGE    skip39
 
-loop36:
-	MOVL         8(R9), R13
-	ANDL         DX, R13
-	POPCNTL      R13, R13
-	ADDL         12(R9), R13
-	MOVLQSX      (R9), R12
-	IMULQ        a_stride+64(FP), R12
-	ADDQ         BX, R12
-	PREFETCHT1   32768(R8)(R13*8)
+loop40:
+	MOVLQSX (R9), R12
+	IMULQ   a_stride+64(FP), R12
+	ADDQ    BX, R12
+	MOVQ    a_stride+64(FP), R13
+	MOVL    8(R9), R14
+	ANDL    DX, R14
+	POPCNTL R14, R14
+	ADDL    12(R9), R14
+	JS      rare42
+
+placed41:
+	PREFETCHT1   32768(R8)(R14*8)
 	TESTL        R10, 4(R9)
-	JEQ          skip37
-	VBROADCASTSD (R8)(R13*8), Z8
+	JEQ          skip43
+	VBROADCASTSD (R8)(R14*8), Z8
 	VFMADD231PD  (R12), Z8, Z0
 	VFMADD231PD  64(R12), Z8, Z1
 	CMPL         8(R9), $0x01
-	SBBQ         $-1, R13
+	SBBQ         $-1, R14
 
-skip37:
+skip43:
 	TESTL        R11, 4(R9)
-	JEQ          skip38
-	ADDQ         a_stride+64(FP), R12
-	VBROADCASTSD (R8)(R13*8), Z8
+	JEQ          skip44
+	ADDQ         R13, R12
+	VBROADCASTSD (R8)(R14*8), Z8
 	VFMADD231PD  (R12), Z8, Z2
 	VFMADD231PD  64(R12), Z8, Z3
 
-skip38:
+skip44:
 	ADDQ $0x10, R9
 	CMPQ R9, DI
-	JLT  loop36
+	JLT  loop40
 
-skip35:
+skip39:
 	VBROADCASTSD   a_alpha64+120(FP), Z8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip40
+	JEQ            skip46
 	VBROADCASTSD   a_alphaImag64+128(FP), Z9
 	VSHUFPS        $0x4e, Z0, Z0, Z11
 	VMULPD         Z9, Z11, Z11
@@ -40705,71 +45759,71 @@ skip35:
 	VSHUFPS        $0x4e, Z3, Z3, Z11
 	VMULPD         Z9, Z11, Z11
 	VFMADDSUB213PD Z11, Z8, Z3
-	JMP            join39
+	JMP            join45
 
-skip40:
+skip46:
 	VMULPD Z8, Z0, Z0
 	VMULPD Z8, Z1, Z1
 	VMULPD Z8, Z2, Z2
 	VMULPD Z8, Z3, Z3
 
-join39:
+join45:
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip42
+	JEQ      skip48
 	VMOVNTPS Z0, (AX)
 	VMOVNTPS Z1, 64(AX)
-	JMP      join41
+	JMP      join47
 
-skip42:
+skip48:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip43
+	JEQ          skip49
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS      (AX), Z10
 	VFMADD231PD  Z10, Z8, Z0
 	VMOVUPS      64(AX), Z10
 	VFMADD231PD  Z10, Z8, Z1
 
-skip43:
+skip49:
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
 
-join41:
+join47:
 	CMPQ     a_rows+48(FP), $0x01
-	JEQ      skip44
+	JEQ      skip50
 	MOVQ     a_width+56(FP), DI
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip46
+	JEQ      skip52
 	VMOVNTPS Z2, (AX)(DI*1)
 	VMOVNTPS Z3, 64(AX)(DI*1)
-	JMP      join45
+	JMP      join51
 
-skip46:
+skip52:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip47
+	JEQ          skip53
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS      (AX)(DI*1), Z10
 	VFMADD231PD  Z10, Z8, Z2
 	VMOVUPS      64(AX)(DI*1), Z10
 	VFMADD231PD  Z10, Z8, Z3
 
-skip47:
+skip53:
 	VMOVUPS Z2, (AX)(DI*1)
 	VMOVUPS Z3, 64(AX)(DI*1)
 
-join45:
-skip44:
+join51:
+skip50:
 	ADDQ $0x00000080, BX
 	ADDQ $0x00000080, AX
 	SUBQ $0x00000080, SI
 	JNE  tile2
 	JMP  row3
 
-skip18:
+skip20:
 	CMPQ   SI, $0x00000040
-	JLT    skip48
+	JLT    skip54
 	LEAQ   -65(SI), DI
 	CMPQ   DI, $0x3f
-	JCC    skip49
+	JCC    skip55
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -40787,44 +45841,48 @@ skip18:
 	LEAL   1(DX), R10
 	LEAL   (R10)(R10*1), R11
 	CMPQ   R9, DI
-	JGE    skip50
+	JGE    skip56
 
-loop51:
-	MOVL         8(R9), R13
-	ANDL         DX, R13
-	POPCNTL      R13, R13
-	ADDL         12(R9), R13
-	MOVLQSX      (R9), R12
-	IMULQ        a_stride+64(FP), R12
-	ADDQ         BX, R12
-	PREFETCHT1   32768(R8)(R13*8)
+loop57:
+	MOVLQSX (R9), R12
+	IMULQ   a_stride+64(FP), R12
+	ADDQ    BX, R12
+	MOVQ    a_stride+64(FP), R13
+	MOVL    8(R9), R14
+	ANDL    DX, R14
+	POPCNTL R14, R14
+	ADDL    12(R9), R14
+	JS      rare59
+
+placed58:
+	PREFETCHT1   32768(R8)(R14*8)
 	TESTL        R10, 4(R9)
-	JEQ          skip52
-	VBROADCASTSD (R8)(R13*8), Z8
+	JEQ          skip60
+	VBROADCASTSD (R8)(R14*8), Z8
 	VFMADD231PD  (R12), Z8, Z0
 	VMOVUPS.Z    64(R12), K2, Z10
 	VFMADD231PD  Z10, Z8, Z1
 	CMPL         8(R9), $0x01
-	SBBQ         $-1, R13
+	SBBQ         $-1, R14
 
-skip52:
+skip60:
 	TESTL        R11, 4(R9)
-	JEQ          skip53
-	ADDQ         a_stride+64(FP), R12
-	VBROADCASTSD (R8)(R13*8), Z8
+	JEQ          skip61
+	ADDQ         R13, R12
+	VBROADCASTSD (R8)(R14*8), Z8
 	VFMADD231PD  (R12), Z8, Z2
 	VMOVUPS.Z    64(R12), K2, Z10
 	VFMADD231PD  Z10, Z8, Z3
 
-skip53:
+skip61:
 	ADDQ $0x10, R9
 	CMPQ R9, DI
-	JLT  loop51
+	JLT  loop57
 
-skip50:
+skip56:
 	VBROADCASTSD   a_alpha64+120(FP), Z8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip55
+	JEQ            skip63
 	VBROADCASTSD   a_alphaImag64+128(FP), Z9
 	VSHUFPS        $0x4e, Z0, Z0, Z11
 	VMULPD         Z9, Z11, Z11
@@ -40838,72 +45896,72 @@ skip50:
 	VSHUFPS        $0x4e, Z3, Z3, Z11
 	VMULPD         Z9, Z11, Z11
 	VFMADDSUB213PD Z11, Z8, Z3
-	JMP            join54
+	JMP            join62
 
-skip55:
+skip63:
 	VMULPD Z8, Z0, Z0
 	VMULPD Z8, Z1, Z1
 	VMULPD Z8, Z2, Z2
 	VMULPD Z8, Z3, Z3
 
-join54:
+join62:
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip57
+	JEQ      skip65
 	VMOVNTPS Z0, (AX)
-	JMP      join56
+	JMP      join64
 
-skip57:
+skip65:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip58
+	JEQ          skip66
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS      (AX), Z10
 	VFMADD231PD  Z10, Z8, Z0
 
-skip58:
+skip66:
 	VMOVUPS Z0, (AX)
 
-join56:
+join64:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip59
+	JEQ          skip67
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS.Z    64(AX), K2, Z10
 	VFMADD231PD  Z10, Z8, Z1
 
-skip59:
+skip67:
 	VMOVUPS  Z1, K2, 64(AX)
 	CMPQ     a_rows+48(FP), $0x01
-	JEQ      skip60
+	JEQ      skip68
 	MOVQ     a_width+56(FP), BX
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip62
+	JEQ      skip70
 	VMOVNTPS Z2, (AX)(BX*1)
-	JMP      join61
+	JMP      join69
 
-skip62:
+skip70:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip63
+	JEQ          skip71
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS      (AX)(BX*1), Z10
 	VFMADD231PD  Z10, Z8, Z2
 
-skip63:
+skip71:
 	VMOVUPS Z2, (AX)(BX*1)
 
-join61:
+join69:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip64
+	JEQ          skip72
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS.Z    64(AX)(BX*1), K2, Z10
 	VFMADD231PD  Z10, Z8, Z3
 
-skip64:
+skip72:
 	VMOVUPS Z3, K2, 64(AX)(BX*1)
 
-skip60:
+skip68:
 	ADDQ SI, AX
 	JMP  row3
 
-skip49:
+skip55:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	MOVQ   a_starts+16(FP), DI
@@ -40919,40 +45977,44 @@ skip49:
 	LEAL   1(DX), R10
 	LEAL   (R10)(R10*1), R11
 	CMPQ   R9, DI
-	JGE    skip65
+	JGE    skip73
 
-loop66:
-	MOVL         8(R9), R13
-	ANDL         DX, R13
-	POPCNTL      R13, R13
-	ADDL         12(R9), R13
-	MOVLQSX      (R9), R12
-	IMULQ        a_stride+64(FP), R12
-	ADDQ         BX, R12
-	PREFETCHT1   32768(R8)(R13*8)
+loop74:
+	MOVLQSX (R9), R12
+	IMULQ   a_stride+64(FP), R12
+	ADDQ    BX, R12
+	MOVQ    a_stride+64(FP), R13
+	MOVL    8(R9), R14
+	ANDL    DX, R14
+	POPCNTL R14, R14
+	ADDL    12(R9), R14
+	JS      rare76
+
+placed75:
+	PREFETCHT1   32768(R8)(R14*8)
 	TESTL        R10, 4(R9)
-	JEQ          skip67
-	VBROADCASTSD (R8)(R13*8), Z8
+	JEQ          skip77
+	VBROADCASTSD (R8)(R14*8), Z8
 	VFMADD231PD  (R12), Z8, Z0
 	CMPL         8(R9), $0x01
-	SBBQ         $-1, R13
+	SBBQ         $-1, R14
 
-skip67:
+skip77:
 	TESTL        R11, 4(R9)
-	JEQ          skip68
-	ADDQ         a_stride+64(FP), R12
-	VBROADCASTSD (R8)(R13*8), Z8
+	JEQ          skip78
+	ADDQ         R13, R12
+	VBROADCASTSD (R8)(R14*8), Z8
 	VFMADD231PD  (R12), Z8, Z1
 
-skip68:
+skip78:
 	ADDQ $0x10, R9
 	CMPQ R9, DI
-	JLT  loop66
+	JLT  loop74
 
-skip65:
+skip73:
 	VBROADCASTSD   a_alpha64+120(FP), Z8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip70
+	JEQ            skip80
 	VBROADCASTSD   a_alphaImag64+128(FP), Z9
 	VSHUFPS        $0x4e, Z0, Z0, Z11
 	VMULPD         Z9, Z11, Z11
@@ -40960,56 +46022,56 @@ skip65:
 	VSHUFPS        $0x4e, Z1, Z1, Z11
 	VMULPD         Z9, Z11, Z11
 	VFMADDSUB213PD Z11, Z8, Z1
-	JMP            join69
+	JMP            join79
 
-skip70:
+skip80:
 	VMULPD Z8, Z0, Z0
 	VMULPD Z8, Z1, Z1
 
-join69:
+join79:
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip72
+	JEQ      skip82
 	VMOVNTPS Z0, (AX)
-	JMP      join71
+	JMP      join81
 
-skip72:
+skip82:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip73
+	JEQ          skip83
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS      (AX), Z10
 	VFMADD231PD  Z10, Z8, Z0
 
-skip73:
+skip83:
 	VMOVUPS Z0, (AX)
 
-join71:
+join81:
 	CMPQ     a_rows+48(FP), $0x01
-	JEQ      skip74
+	JEQ      skip84
 	MOVQ     a_width+56(FP), DI
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip76
+	JEQ      skip86
 	VMOVNTPS Z1, (AX)(DI*1)
-	JMP      join75
+	JMP      join85
 
-skip76:
+skip86:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip77
+	JEQ          skip87
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS      (AX)(DI*1), Z10
 	VFMADD231PD  Z10, Z8, Z1
 
-skip77:
+skip87:
 	VMOVUPS Z1, (AX)(DI*1)
 
-join75:
-skip74:
+join85:
+skip84:
 	ADDQ $0x00000040, BX
 	ADDQ $0x00000040, AX
 	SUBQ $0x00000040, SI
 	JNE  tile2
 	JMP  row3
 
-skip48:
+skip54:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	MOVQ   a_starts+16(FP), DI
@@ -41025,42 +46087,46 @@ skip48:
 	LEAL   1(DX), R10
 	LEAL   (R10)(R10*1), R11
 	CMPQ   R9, DI
-	JGE    skip78
+	JGE    skip88
 
-loop79:
-	MOVL         8(R9), R13
-	ANDL         DX, R13
-	POPCNTL      R13, R13
-	ADDL         12(R9), R13
-	MOVLQSX      (R9), R12
-	IMULQ        a_stride+64(FP), R12
-	ADDQ         BX, R12
-	PREFETCHT1   32768(R8)(R13*8)
+loop89:
+	MOVLQSX (R9), R12
+	IMULQ   a_stride+64(FP), R12
+	ADDQ    BX, R12
+	MOVQ    a_stride+64(FP), R13
+	MOVL    8(R9), R14
+	ANDL    DX, R14
+	POPCNTL R14, R14
+	ADDL    12(R9), R14
+	JS      rare91
+
+placed90:
+	PREFETCHT1   32768(R8)(R14*8)
 	TESTL        R10, 4(R9)
-	JEQ          skip80
-	VBROADCASTSD (R8)(R13*8), Z8
+	JEQ          skip92
+	VBROADCASTSD (R8)(R14*8), Z8
 	VMOVUPS.Z    (R12), K2, Z10
 	VFMADD231PD  Z10, Z8, Z0
 	CMPL         8(R9), $0x01
-	SBBQ         $-1, R13
+	SBBQ         $-1, R14
 
-skip80:
+skip92:
 	TESTL        R11, 4(R9)
-	JEQ          skip81
-	ADDQ         a_stride+64(FP), R12
-	VBROADCASTSD (R8)(R13*8), Z8
+	JEQ          skip93
+	ADDQ         R13, R12
+	VBROADCASTSD (R8)(R14*8), Z8
 	VMOVUPS.Z    (R12), K2, Z10
 	VFMADD231PD  Z10, Z8, Z1
 
-skip81:
+skip93:
 	ADDQ $0x10, R9
 	CMPQ R9, DI
-	JLT  loop79
+	JLT  loop89
 
-skip78:
+skip88:
 	VBROADCASTSD   a_alpha64+120(FP), Z8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip83
+	JEQ            skip95
 	VBROADCASTSD   a_alphaImag64+128(FP), Z9
 	VSHUFPS        $0x4e, Z0, Z0, Z11
 	VMULPD         Z9, Z11, Z11
@@ -41068,34 +46134,34 @@ skip78:
 	VSHUFPS        $0x4e, Z1, Z1, Z11
 	VMULPD         Z9, Z11, Z11
 	VFMADDSUB213PD Z11, Z8, Z1
-	JMP            join82
+	JMP            join94
 
-skip83:
+skip95:
 	VMULPD Z8, Z0, Z0
 	VMULPD Z8, Z1, Z1
 
-join82:
+join94:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip84
+	JEQ          skip96
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS.Z    (AX), K2, Z10
 	VFMADD231PD  Z10, Z8, Z0
 
-skip84:
+skip96:
 	VMOVUPS      Z0, K2, (AX)
 	CMPQ         a_rows+48(FP), $0x01
-	JEQ          skip85
+	JEQ          skip97
 	MOVQ         a_width+56(FP), BX
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip86
+	JEQ          skip98
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS.Z    (AX)(BX*1), K2, Z10
 	VFMADD231PD  Z10, Z8, Z1
 
-skip86:
+skip98:
 	VMOVUPS Z1, K2, (AX)(BX*1)
 
-skip85:
+skip97:
 	ADDQ SI, AX
 
 row3:
@@ -41105,26 +46171,68 @@ row3:
 	LEAL 1(DX)(DX*1), DX
 	LEAL 1(DX)(DX*1), DX
 	CMPL DX, $-1
-	JNE  skip87
+	JNE  skip99
 	XORL DX, DX
 	ADDQ $0x10, a_starts+16(FP)
 
-skip87:
+skip99:
 	SUBQ $0x02, a_rows+48(FP)
 	JGT  rows1
 	CMPQ a_stream+96(FP), $0x00
-	JEQ  skip88
+	JEQ  skip100
 	SFENCE
 
-skip88:
+skip100:
 	MOVB $0x01, AL
 	MOVB AL, ret+160(FP)
 	VZEROUPPER
 	RET
 
+rare8:
+	BTRL $0x1f, R14
+	SUBQ CX, R12
+	ADDQ a_x+8(FP), R12
+	XORL R13, R13
+	JMP  placed7
+
+rare25:
+	BTRL $0x1f, R14
+	SUBQ CX, R12
+	ADDQ a_x+8(FP), R12
+	XORL R13, R13
+	JMP  placed24
+
+rare42:
+	BTRL $0x1f, R14
+	SUBQ CX, R12
+	ADDQ a_x+8(FP), R12
+	XORL R13, R13
+	JMP  placed41
+
+rare59:
+	BTRL $0x1f, R14
+	SUBQ CX, R12
+	ADDQ a_x+8(FP), R12
+	XORL R13, R13
+	JMP  placed58
+
+rare76:
+	BTRL $0x1f, R14
+	SUBQ CX, R12
+	ADDQ a_x+8(FP), R12
+	XORL R13, R13
+	JMP  placed75
+
+rare91:
+	BTRL $0x1f, R14
+	SUBQ CX, R12
+	ADDQ a_x+8(FP), R12
+	XORL R13, R13
+	JMP  placed90
+
 // func slicedVectorFloat64Complex128AVX512(a struct{y *byte; x *byte; starts *byte; index *byte; val *byte; first int; rows int; width int; stride int; cols int; entries int; ahead int; stream int; turns int; adds int; alpha64 float64; alphaImag64 float64; beta64 float64; alpha32 float32; alphaImag32 float32; beta32 float32}) bool
 // Requires: AVX, AVX512F, BMI2, MMX+, POPCNT
-TEXT ·slicedVectorFloat64Complex128AVX512(SB), NOSPLIT, $0-161
+TEXT ·slicedVectorFloat64Complex128AVX512(SB), NOSPLIT, $128-161
 	MOVQ    a_y+0(FP), AX
 	MOVQ    a_first+40(FP), CX
 	IMULQ   a_stride+64(FP), CX
@@ -41160,16 +46268,18 @@ slices1:
 loop4:
 	MOVL        4(R9), SI
 	MOVLQSX     (R9), R11
+	MOVL        12(R9), R12
+	TESTL       R12, R12
+	JS          rare6
 	LEAQ        (R11)(R11*1), R11
 	LEAQ        (CX)(R11*8), R11
-	MOVL        12(R9), R12
 	LEAQ        (R8)(R12*8), R12
 	CMPL        SI, $0xffffffff
-	JEQ         skip7
+	JEQ         skip8
 	PDEPQ       DI, SI, SI
 	LEAQ        (SI)(SI*2), SI
 	CMPL        8(R9), $0x00
-	JEQ         skip9
+	JEQ         skip10
 	RORXQ       $0x00, SI, R13
 	KMOVW       R13, K1
 	VMOVUPS     (R12), Y8
@@ -41242,9 +46352,9 @@ loop4:
 	ANDL        $0x000000ff, SI
 	POPCNTL     SI, SI
 	LEAQ        (R12)(SI*4), R12
-	JMP         join8
+	JMP         join9
 
-skip9:
+skip10:
 	VBROADCASTSD (R12), Z8
 	RORXQ        $0x00, SI, R12
 	KMOVW        R12, K1
@@ -41271,12 +46381,12 @@ skip9:
 	KMOVW        SI, K1
 	VFMADD231PD  448(R11), Z8, K1, Z7
 
-join8:
-	JMP join6
+join9:
+	JMP join7
 
-skip7:
+skip8:
 	CMPL        8(R9), $0x00
-	JEQ         skip11
+	JEQ         skip12
 	VMOVUPS     (R12), Y8
 	VPERMPS     Z8, Z15, Z8
 	VFMADD231PD (R11), Z8, Z0
@@ -41301,9 +46411,9 @@ skip7:
 	VMOVUPS     224(R12), Y8
 	VPERMPS     Z8, Z15, Z8
 	VFMADD231PD 448(R11), Z8, Z7
-	JMP         join10
+	JMP         join11
 
-skip11:
+skip12:
 	VBROADCASTSD (R12), Z8
 	VFMADD231PD  (R11), Z8, Z0
 	VFMADD231PD  64(R11), Z8, Z1
@@ -41314,8 +46424,9 @@ skip11:
 	VFMADD231PD  384(R11), Z8, Z6
 	VFMADD231PD  448(R11), Z8, Z7
 
-join10:
-join6:
+join11:
+join7:
+slot5:
 	ADDQ $0x10, R9
 	CMPQ R9, R10
 	JLT  loop4
@@ -41323,7 +46434,7 @@ join6:
 skip3:
 	VBROADCASTSD   a_alpha64+120(FP), Z8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip13
+	JEQ            skip14
 	VBROADCASTSD   a_alphaImag64+128(FP), Z9
 	VSHUFPS        $0x4e, Z0, Z0, Z11
 	VMULPD         Z9, Z11, Z11
@@ -41349,9 +46460,9 @@ skip3:
 	VSHUFPS        $0x4e, Z7, Z7, Z11
 	VMULPD         Z9, Z11, Z11
 	VFMADDSUB213PD Z11, Z8, Z7
-	JMP            join12
+	JMP            join13
 
-skip13:
+skip14:
 	VMULPD Z8, Z0, Z0
 	VMULPD Z8, Z1, Z1
 	VMULPD Z8, Z2, Z2
@@ -41361,11 +46472,11 @@ skip13:
 	VMULPD Z8, Z6, Z6
 	VMULPD Z8, Z7, Z7
 
-join12:
+join13:
 	CMPQ     BX, $0x00000200
 	JLT      short2
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip15
+	JEQ      skip16
 	VMOVNTPS Z0, (AX)
 	VMOVNTPS Z1, 64(AX)
 	VMOVNTPS Z2, 128(AX)
@@ -41374,11 +46485,11 @@ join12:
 	VMOVNTPS Z5, 320(AX)
 	VMOVNTPS Z6, 384(AX)
 	VMOVNTPS Z7, 448(AX)
-	JMP      join14
+	JMP      join15
 
-skip15:
+skip16:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip16
+	JEQ          skip17
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS      (AX), Z10
 	VFMADD231PD  Z10, Z8, Z0
@@ -41397,7 +46508,7 @@ skip15:
 	VMOVUPS      448(AX), Z10
 	VFMADD231PD  Z10, Z8, Z7
 
-skip16:
+skip17:
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
 	VMOVUPS Z2, 128(AX)
@@ -41407,7 +46518,7 @@ skip16:
 	VMOVUPS Z6, 384(AX)
 	VMOVUPS Z7, 448(AX)
 
-join14:
+join15:
 	ADDQ $0x00000200, CX
 	ADDQ $0x00000200, AX
 	SUBQ $0x00000200, BX
@@ -41423,184 +46534,301 @@ short2:
 	BZHIQ        CX, DX, DX
 	KMOVW        DX, K2
 	SUBQ         $0x40, BX
-	JGE          skip17
+	JGE          skip18
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip18
+	JEQ          skip19
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS.Z    (AX), K2, Z10
 	VFMADD231PD  Z10, Z8, Z0
 
-skip18:
+skip19:
 	VMOVUPS Z0, K2, (AX)
 	JMP     fence
 
-skip17:
+skip18:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip19
+	JEQ          skip20
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS      (AX), Z10
 	VFMADD231PD  Z10, Z8, Z0
 
-skip19:
+skip20:
 	VMOVUPS      Z0, (AX)
 	SUBQ         $0x40, BX
-	JGE          skip20
+	JGE          skip21
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip21
+	JEQ          skip22
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS.Z    64(AX), K2, Z10
 	VFMADD231PD  Z10, Z8, Z1
 
-skip21:
+skip22:
 	VMOVUPS Z1, K2, 64(AX)
 	JMP     fence
 
-skip20:
+skip21:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip22
+	JEQ          skip23
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS      64(AX), Z10
 	VFMADD231PD  Z10, Z8, Z1
 
-skip22:
+skip23:
 	VMOVUPS      Z1, 64(AX)
 	SUBQ         $0x40, BX
-	JGE          skip23
+	JGE          skip24
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip24
+	JEQ          skip25
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS.Z    128(AX), K2, Z10
 	VFMADD231PD  Z10, Z8, Z2
 
-skip24:
+skip25:
 	VMOVUPS Z2, K2, 128(AX)
 	JMP     fence
 
-skip23:
+skip24:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip25
+	JEQ          skip26
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS      128(AX), Z10
 	VFMADD231PD  Z10, Z8, Z2
 
-skip25:
+skip26:
 	VMOVUPS      Z2, 128(AX)
 	SUBQ         $0x40, BX
-	JGE          skip26
+	JGE          skip27
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip27
+	JEQ          skip28
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS.Z    192(AX), K2, Z10
 	VFMADD231PD  Z10, Z8, Z3
 
-skip27:
+skip28:
 	VMOVUPS Z3, K2, 192(AX)
 	JMP     fence
 
-skip26:
+skip27:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip28
+	JEQ          skip29
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS      192(AX), Z10
 	VFMADD231PD  Z10, Z8, Z3
 
-skip28:
+skip29:
 	VMOVUPS      Z3, 192(AX)
 	SUBQ         $0x40, BX
-	JGE          skip29
+	JGE          skip30
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip30
+	JEQ          skip31
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS.Z    256(AX), K2, Z10
 	VFMADD231PD  Z10, Z8, Z4
 
-skip30:
+skip31:
 	VMOVUPS Z4, K2, 256(AX)
 	JMP     fence
 
-skip29:
+skip30:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip31
+	JEQ          skip32
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS      256(AX), Z10
 	VFMADD231PD  Z10, Z8, Z4
 
-skip31:
+skip32:
 	VMOVUPS      Z4, 256(AX)
 	SUBQ         $0x40, BX
-	JGE          skip32
+	JGE          skip33
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip33
+	JEQ          skip34
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS.Z    320(AX), K2, Z10
 	VFMADD231PD  Z10, Z8, Z5
 
-skip33:
+skip34:
 	VMOVUPS Z5, K2, 320(AX)
 	JMP     fence
 
-skip32:
+skip33:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip34
+	JEQ          skip35
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS      320(AX), Z10
 	VFMADD231PD  Z10, Z8, Z5
 
-skip34:
+skip35:
 	VMOVUPS      Z5, 320(AX)
 	SUBQ         $0x40, BX
-	JGE          skip35
+	JGE          skip36
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip36
+	JEQ          skip37
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS.Z    384(AX), K2, Z10
 	VFMADD231PD  Z10, Z8, Z6
 
-skip36:
+skip37:
 	VMOVUPS Z6, K2, 384(AX)
 	JMP     fence
 
-skip35:
+skip36:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip37
+	JEQ          skip38
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS      384(AX), Z10
 	VFMADD231PD  Z10, Z8, Z6
 
-skip37:
+skip38:
 	VMOVUPS      Z6, 384(AX)
 	SUBQ         $0x40, BX
-	JGE          skip38
+	JGE          skip39
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip39
+	JEQ          skip40
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS.Z    448(AX), K2, Z10
 	VFMADD231PD  Z10, Z8, Z7
 
-skip39:
+skip40:
 	VMOVUPS Z7, K2, 448(AX)
 	JMP     fence
 
-skip38:
+skip39:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip40
+	JEQ          skip41
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS      448(AX), Z10
 	VFMADD231PD  Z10, Z8, Z7
 
-skip40:
+skip41:
 	VMOVUPS Z7, 448(AX)
 
 fence:
 	CMPQ a_stream+96(FP), $0x00
-	JEQ  skip41
+	JEQ  skip42
 	SFENCE
 
-skip41:
+skip42:
 	MOVB $0x01, AL
 	MOVB AL, ret+160(FP)
 	VZEROUPPER
 	RET
+
+rare6:
+	BTRL            $0x1f, R12
+	LEAQ            (R8)(R12*8), R12
+	MOVQ            a_x+8(FP), R13
+	LEAQ            (R11)(R11*1), R11
+	VBROADCASTF32X4 (R13)(R11*8), Z10
+	LEAQ            64(SP), R11
+	ANDQ            $-64, R11
+	VMOVUPS         Z10, (R11)
+	PDEPQ           DI, SI, SI
+	LEAQ            (SI)(SI*2), SI
+	CMPL            8(R9), $0x00
+	JEQ             skip44
+	RORXQ           $0x00, SI, R13
+	KMOVW           R13, K1
+	VMOVUPS         (R12), Y8
+	VPERMPS         Z8, Z15, Z8
+	VEXPANDPD.Z     Z8, K1, Z8
+	VFMADD231PD     (R11), Z8, K1, Z0
+	ANDL            $0x000000ff, R13
+	POPCNTL         R13, R13
+	LEAQ            (R12)(R13*4), R12
+	RORXQ           $0x08, SI, R13
+	KMOVW           R13, K1
+	VMOVUPS         (R12), Y8
+	VPERMPS         Z8, Z15, Z8
+	VEXPANDPD.Z     Z8, K1, Z8
+	VFMADD231PD     (R11), Z8, K1, Z1
+	ANDL            $0x000000ff, R13
+	POPCNTL         R13, R13
+	LEAQ            (R12)(R13*4), R12
+	RORXQ           $0x10, SI, R13
+	KMOVW           R13, K1
+	VMOVUPS         (R12), Y8
+	VPERMPS         Z8, Z15, Z8
+	VEXPANDPD.Z     Z8, K1, Z8
+	VFMADD231PD     (R11), Z8, K1, Z2
+	ANDL            $0x000000ff, R13
+	POPCNTL         R13, R13
+	LEAQ            (R12)(R13*4), R12
+	RORXQ           $0x18, SI, R13
+	KMOVW           R13, K1
+	VMOVUPS         (R12), Y8
+	VPERMPS         Z8, Z15, Z8
+	VEXPANDPD.Z     Z8, K1, Z8
+	VFMADD231PD     (R11), Z8, K1, Z3
+	ANDL            $0x000000ff, R13
+	POPCNTL         R13, R13
+	LEAQ            (R12)(R13*4), R12
+	RORXQ           $0x20, SI, R13
+	KMOVW           R13, K1
+	VMOVUPS         (R12), Y8
+	VPERMPS         Z8, Z15, Z8
+	VEXPANDPD.Z     Z8, K1, Z8
+	VFMADD231PD     (R11), Z8, K1, Z4
+	ANDL            $0x000000ff, R13
+	POPCNTL         R13, R13
+	LEAQ            (R12)(R13*4), R12
+	RORXQ           $0x28, SI, R13
+	KMOVW           R13, K1
+	VMOVUPS         (R12), Y8
+	VPERMPS         Z8, Z15, Z8
+	VEXPANDPD.Z     Z8, K1, Z8
+	VFMADD231PD     (R11), Z8, K1, Z5
+	ANDL            $0x000000ff, R13
+	POPCNTL         R13, R13
+	LEAQ            (R12)(R13*4), R12
+	RORXQ           $0x30, SI, R13
+	KMOVW           R13, K1
+	VMOVUPS         (R12), Y8
+	VPERMPS         Z8, Z15, Z8
+	VEXPANDPD.Z     Z8, K1, Z8
+	VFMADD231PD     (R11), Z8, K1, Z6
+	ANDL            $0x000000ff, R13
+	POPCNTL         R13, R13
+	LEAQ            (R12)(R13*4), R12
+	RORXQ           $0x38, SI, SI
+	KMOVW           SI, K1
+	VMOVUPS         (R12), Y8
+	VPERMPS         Z8, Z15, Z8
+	VEXPANDPD.Z     Z8, K1, Z8
+	VFMADD231PD     (R11), Z8, K1, Z7
+	ANDL            $0x000000ff, SI
+	POPCNTL         SI, SI
+	LEAQ            (R12)(SI*4), R12
+	JMP             join43
+
+skip44:
+	VBROADCASTSD (R12), Z8
+	RORXQ        $0x00, SI, R12
+	KMOVW        R12, K1
+	VFMADD231PD  (R11), Z8, K1, Z0
+	RORXQ        $0x08, SI, R12
+	KMOVW        R12, K1
+	VFMADD231PD  (R11), Z8, K1, Z1
+	RORXQ        $0x10, SI, R12
+	KMOVW        R12, K1
+	VFMADD231PD  (R11), Z8, K1, Z2
+	RORXQ        $0x18, SI, R12
+	KMOVW        R12, K1
+	VFMADD231PD  (R11), Z8, K1, Z3
+	RORXQ        $0x20, SI, R12
+	KMOVW        R12, K1
+	VFMADD231PD  (R11), Z8, K1, Z4
+	RORXQ        $0x28, SI, R12
+	KMOVW        R12, K1
+	VFMADD231PD  (R11), Z8, K1, Z5
+	RORXQ        $0x30, SI, R12
+	KMOVW        R12, K1
+	VFMADD231PD  (R11), Z8, K1, Z6
+	RORXQ        $0x38, SI, SI
+	KMOVW        SI, K1
+	VFMADD231PD  (R11), Z8, K1, Z7
+
+join43:
+	JMP slot5
 
 // func csrBlockComplex128Complex128AVX512(a struct{y *byte; x *byte; starts *byte; index *byte; val *byte; first int; rows int; width int; stride int; cols int; entries int; ahead int; stream int; turns int; adds int; alpha64 float64; alphaImag64 float64; beta64 float64; alpha32 float32; alphaImag32 float32; beta32 float32}) bool
 // Requires: AVX, AVX512F, BMI2, MMX+
@@ -42330,7 +47558,7 @@ broken:
 
 // func slicedVectorComplex128Complex128AVX512(a struct{y *byte; x *byte; starts *byte; index *byte; val *byte; first int; rows int; width int; stride int; cols int; entries int; ahead int; stream int; turns int; adds int; alpha64 float64; alphaImag64 float64; beta64 float64; alpha32 float32; alphaImag32 float32; beta32 float32}) bool
 // Requires: AVX, AVX512F, BMI2, MMX+, POPCNT
-TEXT ·slicedVectorComplex128Complex128AVX512(SB), NOSPLIT, $0-161
+TEXT ·slicedVectorComplex128Complex128AVX512(SB), NOSPLIT, $128-161
 	MOVQ   a_y+0(FP), AX
 	MOVQ   a_first+40(FP), CX
 	IMULQ  a_stride+64(FP), CX
@@ -42366,17 +47594,19 @@ slices1:
 loop4:
 	MOVL           4(R9), SI
 	MOVLQSX        (R9), R11
+	MOVL           12(R9), R12
+	TESTL          R12, R12
+	JS             rare6
 	LEAQ           (R11)(R11*1), R11
 	LEAQ           (CX)(R11*8), R11
-	MOVL           12(R9), R12
 	LEAQ           (R12)(R12*1), R12
 	LEAQ           (R8)(R12*8), R12
 	CMPL           SI, $0xffffffff
-	JEQ            skip7
+	JEQ            skip8
 	PDEPQ          DI, SI, SI
 	LEAQ           (SI)(SI*2), SI
 	CMPL           8(R9), $0x00
-	JEQ            skip9
+	JEQ            skip10
 	RORXQ          $0x00, SI, R13
 	KMOVW          R13, K1
 	VMOVUPS        (R12), Z8
@@ -42481,9 +47711,9 @@ loop4:
 	ANDL           $0x000000ff, SI
 	POPCNTL        SI, SI
 	LEAQ           (R12)(SI*8), R12
-	JMP            join8
+	JMP            join9
 
-skip9:
+skip10:
 	VBROADCASTSD   (R12), Z8
 	VBROADCASTSD   8(R12), Z9
 	RORXQ          $0x00, SI, R12
@@ -42535,12 +47765,12 @@ skip9:
 	VFMADDSUB231PD Z11, Z9, K1, Z7
 	VFMADDSUB231PD Z10, Z8, K1, Z7
 
-join8:
-	JMP join6
+join9:
+	JMP join7
 
-skip7:
+skip8:
 	CMPL           8(R9), $0x00
-	JEQ            skip11
+	JEQ            skip12
 	VMOVUPS        (R12), Z8
 	VUNPCKHPD      Z8, Z8, Z9
 	VMOVDDUP       Z8, Z8
@@ -42597,9 +47827,9 @@ skip7:
 	VSHUFPS        $0x4e, Z10, Z10, Z11
 	VFMADDSUB231PD Z11, Z9, Z7
 	VFMADDSUB231PD Z10, Z8, Z7
-	JMP            join10
+	JMP            join11
 
-skip11:
+skip12:
 	VBROADCASTSD   (R12), Z8
 	VBROADCASTSD   8(R12), Z9
 	VMOVUPS        (R11), Z10
@@ -42635,8 +47865,9 @@ skip11:
 	VFMADDSUB231PD Z11, Z9, Z7
 	VFMADDSUB231PD Z10, Z8, Z7
 
-join10:
-join6:
+join11:
+join7:
+slot5:
 	ADDQ $0x10, R9
 	CMPQ R9, R10
 	JLT  loop4
@@ -42644,7 +47875,7 @@ join6:
 skip3:
 	VBROADCASTSD   a_alpha64+120(FP), Z8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip13
+	JEQ            skip14
 	VBROADCASTSD   a_alphaImag64+128(FP), Z9
 	VSHUFPS        $0x4e, Z0, Z0, Z11
 	VMULPD         Z9, Z11, Z11
@@ -42670,9 +47901,9 @@ skip3:
 	VSHUFPS        $0x4e, Z7, Z7, Z11
 	VMULPD         Z9, Z11, Z11
 	VFMADDSUB213PD Z11, Z8, Z7
-	JMP            join12
+	JMP            join13
 
-skip13:
+skip14:
 	VMULPD Z8, Z0, Z0
 	VMULPD Z8, Z1, Z1
 	VMULPD Z8, Z2, Z2
@@ -42682,11 +47913,11 @@ skip13:
 	VMULPD Z8, Z6, Z6
 	VMULPD Z8, Z7, Z7
 
-join12:
+join13:
 	CMPQ     BX, $0x00000200
 	JLT      short2
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip15
+	JEQ      skip16
 	VMOVNTPS Z0, (AX)
 	VMOVNTPS Z1, 64(AX)
 	VMOVNTPS Z2, 128(AX)
@@ -42695,11 +47926,11 @@ join12:
 	VMOVNTPS Z5, 320(AX)
 	VMOVNTPS Z6, 384(AX)
 	VMOVNTPS Z7, 448(AX)
-	JMP      join14
+	JMP      join15
 
-skip15:
+skip16:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip16
+	JEQ          skip17
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS      (AX), Z10
 	VFMADD231PD  Z10, Z8, Z0
@@ -42718,7 +47949,7 @@ skip15:
 	VMOVUPS      448(AX), Z10
 	VFMADD231PD  Z10, Z8, Z7
 
-skip16:
+skip17:
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
 	VMOVUPS Z2, 128(AX)
@@ -42728,7 +47959,7 @@ skip16:
 	VMOVUPS Z6, 384(AX)
 	VMOVUPS Z7, 448(AX)
 
-join14:
+join15:
 	ADDQ $0x00000200, CX
 	ADDQ $0x00000200, AX
 	SUBQ $0x00000200, BX
@@ -42744,184 +47975,359 @@ short2:
 	BZHIQ        CX, DX, DX
 	KMOVW        DX, K2
 	SUBQ         $0x40, BX
-	JGE          skip17
+	JGE          skip18
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip18
+	JEQ          skip19
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS.Z    (AX), K2, Z10
 	VFMADD231PD  Z10, Z8, Z0
 
-skip18:
+skip19:
 	VMOVUPS Z0, K2, (AX)
 	JMP     fence
 
-skip17:
+skip18:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip19
+	JEQ          skip20
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS      (AX), Z10
 	VFMADD231PD  Z10, Z8, Z0
 
-skip19:
+skip20:
 	VMOVUPS      Z0, (AX)
 	SUBQ         $0x40, BX
-	JGE          skip20
+	JGE          skip21
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip21
+	JEQ          skip22
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS.Z    64(AX), K2, Z10
 	VFMADD231PD  Z10, Z8, Z1
 
-skip21:
+skip22:
 	VMOVUPS Z1, K2, 64(AX)
 	JMP     fence
 
-skip20:
+skip21:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip22
+	JEQ          skip23
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS      64(AX), Z10
 	VFMADD231PD  Z10, Z8, Z1
 
-skip22:
+skip23:
 	VMOVUPS      Z1, 64(AX)
 	SUBQ         $0x40, BX
-	JGE          skip23
+	JGE          skip24
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip24
+	JEQ          skip25
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS.Z    128(AX), K2, Z10
 	VFMADD231PD  Z10, Z8, Z2
 
-skip24:
+skip25:
 	VMOVUPS Z2, K2, 128(AX)
 	JMP     fence
 
-skip23:
+skip24:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip25
+	JEQ          skip26
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS      128(AX), Z10
 	VFMADD231PD  Z10, Z8, Z2
 
-skip25:
+skip26:
 	VMOVUPS      Z2, 128(AX)
 	SUBQ         $0x40, BX
-	JGE          skip26
+	JGE          skip27
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip27
+	JEQ          skip28
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS.Z    192(AX), K2, Z10
 	VFMADD231PD  Z10, Z8, Z3
 
-skip27:
+skip28:
 	VMOVUPS Z3, K2, 192(AX)
 	JMP     fence
 
-skip26:
+skip27:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip28
+	JEQ          skip29
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS      192(AX), Z10
 	VFMADD231PD  Z10, Z8, Z3
 
-skip28:
+skip29:
 	VMOVUPS      Z3, 192(AX)
 	SUBQ         $0x40, BX
-	JGE          skip29
+	JGE          skip30
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip30
+	JEQ          skip31
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS.Z    256(AX), K2, Z10
 	VFMADD231PD  Z10, Z8, Z4
 
-skip30:
+skip31:
 	VMOVUPS Z4, K2, 256(AX)
 	JMP     fence
 
-skip29:
+skip30:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip31
+	JEQ          skip32
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS      256(AX), Z10
 	VFMADD231PD  Z10, Z8, Z4
 
-skip31:
+skip32:
 	VMOVUPS      Z4, 256(AX)
 	SUBQ         $0x40, BX
-	JGE          skip32
+	JGE          skip33
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip33
+	JEQ          skip34
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS.Z    320(AX), K2, Z10
 	VFMADD231PD  Z10, Z8, Z5
 
-skip33:
+skip34:
 	VMOVUPS Z5, K2, 320(AX)
 	JMP     fence
 
-skip32:
+skip33:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip34
+	JEQ          skip35
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS      320(AX), Z10
 	VFMADD231PD  Z10, Z8, Z5
 
-skip34:
+skip35:
 	VMOVUPS      Z5, 320(AX)
 	SUBQ         $0x40, BX
-	JGE          skip35
+	JGE          skip36
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip36
+	JEQ          skip37
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS.Z    384(AX), K2, Z10
 	VFMADD231PD  Z10, Z8, Z6
 
-skip36:
+skip37:
 	VMOVUPS Z6, K2, 384(AX)
 	JMP     fence
 
-skip35:
+skip36:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip37
+	JEQ          skip38
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS      384(AX), Z10
 	VFMADD231PD  Z10, Z8, Z6
 
-skip37:
+skip38:
 	VMOVUPS      Z6, 384(AX)
 	SUBQ         $0x40, BX
-	JGE          skip38
+	JGE          skip39
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip39
+	JEQ          skip40
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS.Z    448(AX), K2, Z10
 	VFMADD231PD  Z10, Z8, Z7
 
-skip39:
+skip40:
 	VMOVUPS Z7, K2, 448(AX)
 	JMP     fence
 
-skip38:
+skip39:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip40
+	JEQ          skip41
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS      448(AX), Z10
 	VFMADD231PD  Z10, Z8, Z7
 
-skip40:
+skip41:
 	VMOVUPS Z7, 448(AX)
 
 fence:
 	CMPQ a_stream+96(FP), $0x00
-	JEQ  skip41
+	JEQ  skip42
 	SFENCE
 
-skip41:
+skip42:
 	MOVB $0x01, AL
 	MOVB AL, ret+160(FP)
 	VZEROUPPER
 	RET
+
+rare6:
+	BTRL            $0x1f, R12
+	LEAQ            (R12)(R12*1), R12
+	LEAQ            (R8)(R12*8), R12
+	MOVQ            a_x+8(FP), R13
+	LEAQ            (R11)(R11*1), R11
+	VBROADCASTF32X4 (R13)(R11*8), Z10
+	LEAQ            64(SP), R11
+	ANDQ            $-64, R11
+	VMOVUPS         Z10, (R11)
+	PDEPQ           DI, SI, SI
+	LEAQ            (SI)(SI*2), SI
+	CMPL            8(R9), $0x00
+	JEQ             skip44
+	RORXQ           $0x00, SI, R13
+	KMOVW           R13, K1
+	VMOVUPS         (R12), Z8
+	VEXPANDPD.Z     Z8, K1, Z8
+	VUNPCKHPD       Z8, Z8, Z9
+	VMOVDDUP        Z8, Z8
+	VMOVUPD.Z       (R11), K1, Z10
+	VSHUFPS         $0x4e, Z10, Z10, Z11
+	VFMADDSUB231PD  Z11, Z9, K1, Z0
+	VFMADDSUB231PD  Z10, Z8, K1, Z0
+	ANDL            $0x000000ff, R13
+	POPCNTL         R13, R13
+	LEAQ            (R12)(R13*8), R12
+	RORXQ           $0x08, SI, R13
+	KMOVW           R13, K1
+	VMOVUPS         (R12), Z8
+	VEXPANDPD.Z     Z8, K1, Z8
+	VUNPCKHPD       Z8, Z8, Z9
+	VMOVDDUP        Z8, Z8
+	VMOVUPD.Z       (R11), K1, Z10
+	VSHUFPS         $0x4e, Z10, Z10, Z11
+	VFMADDSUB231PD  Z11, Z9, K1, Z1
+	VFMADDSUB231PD  Z10, Z8, K1, Z1
+	ANDL            $0x000000ff, R13
+	POPCNTL         R13, R13
+	LEAQ            (R12)(R13*8), R12
+	RORXQ           $0x10, SI, R13
+	KMOVW           R13, K1
+	VMOVUPS         (R12), Z8
+	VEXPANDPD.Z     Z8, K1, Z8
+	VUNPCKHPD       Z8, Z8, Z9
+	VMOVDDUP        Z8, Z8
+	VMOVUPD.Z       (R11), K1, Z10
+	VSHUFPS         $0x4e, Z10, Z10, Z11
+	VFMADDSUB231PD  Z11, Z9, K1, Z2
+	VFMADDSUB231PD  Z10, Z8, K1, Z2
+	ANDL            $0x000000ff, R13
+	POPCNTL         R13, R13
+	LEAQ            (R12)(R13*8), R12
+	RORXQ           $0x18, SI, R13
+	KMOVW           R13, K1
+	VMOVUPS         (R12), Z8
+	VEXPANDPD.Z     Z8, K1, Z8
+	VUNPCKHPD       Z8, Z8, Z9
+	VMOVDDUP        Z8, Z8
+	VMOVUPD.Z       (R11), K1, Z10
+	VSHUFPS         $0x4e, Z10, Z10, Z11
+	VFMADDSUB231PD  Z11, Z9, K1, Z3
+	VFMADDSUB231PD  Z10, Z8, K1, Z3
+	ANDL            $0x000000ff, R13
+	POPCNTL         R13, R13
+	LEAQ            (R12)(R13*8), R12
+	RORXQ           $0x20, SI, R13
+	KMOVW           R13, K1
+	VMOVUPS         (R12), Z8
+	VEXPANDPD.Z     Z8, K1, Z8
+	VUNPCKHPD       Z8, Z8, Z9
+	VMOVDDUP        Z8, Z8
+	VMOVUPD.Z       (R11), K1, Z10
+	VSHUFPS         $0x4e, Z10, Z10, Z11
+	VFMADDSUB231PD  Z11, Z9, K1, Z4
+	VFMADDSUB231PD  Z10, Z8, K1, Z4
+	ANDL            $0x000000ff, R13
+	POPCNTL         R13, R13
+	LEAQ            (R12)(R13*8), R12
+	RORXQ           $0x28, SI, R13
+	KMOVW           R13, K1
+	VMOVUPS         (R12), Z8
+	VEXPANDPD.Z     Z8, K1, Z8
+	VUNPCKHPD       Z8, Z8, Z9
+	VMOVDDUP        Z8, Z8
+	VMOVUPD.Z       (R11), K1, Z10
+	VSHUFPS         $0x4e, Z10, Z10, Z11
+	VFMADDSUB231PD  Z11, Z9, K1, Z5
+	VFMADDSUB231PD  Z10, Z8, K1, Z5
+	ANDL            $0x000000ff, R13
+	POPCNTL         R13, R13
+	LEAQ            (R12)(R13*8), R12
+	RORXQ           $0x30, SI, R13
+	KMOVW           R13, K1
+	VMOVUPS         (R12), Z8
+	VEXPANDPD.Z     Z8, K1, Z8
+	VUNPCKHPD       Z8, Z8, Z9
+	VMOVDDUP        Z8, Z8
+	VMOVUPD.Z       (R11), K1, Z10
+	VSHUFPS         $0x4e, Z10, Z10, Z11
+	VFMADDSUB231PD  Z11, Z9, K1, Z6
+	VFMADDSUB231PD  Z10, Z8, K1, Z6
+	ANDL            $0x000000ff, R13
+	POPCNTL         R13, R13
+	LEAQ            (R12)(R13*8), R12
+	RORXQ           $0x38, SI, SI
+	KMOVW           SI, K1
+	VMOVUPS         (R12), Z8
+	VEXPANDPD.Z     Z8, K1, Z8
+	VUNPCKHPD       Z8, Z8, Z9
+	VMOVDDUP        Z8, Z8
+	VMOVUPD.Z       (R11), K1, Z10
+	VSHUFPS         $0x4e, Z10, Z10, Z11
+	VFMADDSUB231PD  Z11, Z9, K1, Z7
+	VFMADDSUB231PD  Z10, Z8, K1, Z7
+	ANDL            $0x000000ff, SI
+	POPCNTL         SI, SI
+	LEAQ            (R12)(SI*8), R12
+	JMP             join43
+
+skip44:
+	VBROADCASTSD   (R12), Z8
+	VBROADCASTSD   8(R12), Z9
+	RORXQ          $0x00, SI, R12
+	KMOVW          R12, K1
+	VMOVUPD.Z      (R11), K1, Z10
+	VSHUFPS        $0x4e, Z10, Z10, Z11
+	VFMADDSUB231PD Z11, Z9, K1, Z0
+	VFMADDSUB231PD Z10, Z8, K1, Z0
+	RORXQ          $0x08, SI, R12
+	KMOVW          R12, K1
+	VMOVUPD.Z      (R11), K1, Z10
+	VSHUFPS        $0x4e, Z10, Z10, Z11
+	VFMADDSUB231PD Z11, Z9, K1, Z1
+	VFMADDSUB231PD Z10, Z8, K1, Z1
+	RORXQ          $0x10, SI, R12
+	KMOVW          R12, K1
+	VMOVUPD.Z      (R11), K1, Z10
+	VSHUFPS        $0x4e, Z10, Z10, Z11
+	VFMADDSUB231PD Z11, Z9, K1, Z2
+	VFMADDSUB231PD Z10, Z8, K1, Z2
+	RORXQ          $0x18, SI, R12
+	KMOVW          R12, K1
+	VMOVUPD.Z      (R11), K1, Z10
+	VSHUFPS        $0x4e, Z10, Z10, Z11
+	VFMADDSUB231PD Z11, Z9, K1, Z3
+	VFMADDSUB231PD Z10, Z8, K1, Z3
+	RORXQ          $0x20, SI, R12
+	KMOVW          R12, K1
+	VMOVUPD.Z      (R11), K1, Z10
+	VSHUFPS        $0x4e, Z10, Z10, Z11
+	VFMADDSUB231PD Z11, Z9, K1, Z4
+	VFMADDSUB231PD Z10, Z8, K1, Z4
+	RORXQ          $0x28, SI, R12
+	KMOVW          R12, K1
+	VMOVUPD.Z      (R11), K1, Z10
+	VSHUFPS        $0x4e, Z10, Z10, Z11
+	VFMADDSUB231PD Z11, Z9, K1, Z5
+	VFMADDSUB231PD Z10, Z8, K1, Z5
+	RORXQ          $0x30, SI, R12
+	KMOVW          R12, K1
+	VMOVUPD.Z      (R11), K1, Z10
+	VSHUFPS        $0x4e, Z10, Z10, Z11
+	VFMADDSUB231PD Z11, Z9, K1, Z6
+	VFMADDSUB231PD Z10, Z8, K1, Z6
+	RORXQ          $0x38, SI, SI
+	KMOVW          SI, K1
+	VMOVUPD.Z      (R11), K1, Z10
+	VSHUFPS        $0x4e, Z10, Z10, Z11
+	VFMADDSUB231PD Z11, Z9, K1, Z7
+	VFMADDSUB231PD Z10, Z8, K1, Z7
+
+join43:
+	JMP slot5
 
 // func slicedBlockComplex128Complex128AVX512(a struct{y *byte; x *byte; starts *byte; index *byte; val *byte; first int; rows int; width int; stride int; cols int; entries int; ahead int; stream int; turns int; adds int; alpha64 float64; alphaImag64 float64; beta64 float64; alpha32 float32; alphaImag32 float32; beta32 float32}) bool
 // Requires: AVX, AVX512F, BMI2, MMX+, POPCNT
@@ -42970,20 +48376,24 @@ tile2:
 	JGE    skip5
 
 loop6:
-	MOVL           8(R9), R13
-	ANDL           DX, R13
-	POPCNTL        R13, R13
-	ADDL           12(R9), R13
-	MOVLQSX        (R9), R12
-	IMULQ          a_stride+64(FP), R12
-	ADDQ           BX, R12
-	LEAQ           (R13)(R13*1), R14
-	PREFETCHT1     32768(R8)(R14*8)
+	MOVLQSX (R9), R12
+	IMULQ   a_stride+64(FP), R12
+	ADDQ    BX, R12
+	MOVQ    a_stride+64(FP), R13
+	MOVL    8(R9), R14
+	ANDL    DX, R14
+	POPCNTL R14, R14
+	ADDL    12(R9), R14
+	JS      rare8
+
+placed7:
+	LEAQ           (R14)(R14*1), R15
+	PREFETCHT1     32768(R8)(R15*8)
 	TESTL          R10, 4(R9)
-	JEQ            skip7
-	LEAQ           (R13)(R13*1), R14
-	VBROADCASTSD   (R8)(R14*8), Z8
-	VBROADCASTSD   8(R8)(R14*8), Z9
+	JEQ            skip9
+	LEAQ           (R14)(R14*1), R15
+	VBROADCASTSD   (R8)(R15*8), Z8
+	VBROADCASTSD   8(R8)(R15*8), Z9
 	VMOVUPS        (R12), Z10
 	VSHUFPS        $0x4e, Z10, Z10, Z11
 	VFMADDSUB231PD Z11, Z9, Z0
@@ -43001,13 +48411,13 @@ loop6:
 	VFMADDSUB231PD Z11, Z9, Z3
 	VFMADDSUB231PD Z10, Z8, Z3
 	CMPL           8(R9), $0x01
-	SBBQ           $-1, R13
+	SBBQ           $-1, R14
 
-skip7:
+skip9:
 	TESTL          R11, 4(R9)
-	JEQ            skip8
-	ADDQ           a_stride+64(FP), R12
-	LEAQ           (R13)(R13*1), R13
+	JEQ            skip10
+	ADDQ           R13, R12
+	LEAQ           (R14)(R14*1), R13
 	VBROADCASTSD   (R8)(R13*8), Z8
 	VBROADCASTSD   8(R8)(R13*8), Z9
 	VMOVUPS        (R12), Z10
@@ -43027,7 +48437,7 @@ skip7:
 	VFMADDSUB231PD Z11, Z9, Z7
 	VFMADDSUB231PD Z10, Z8, Z7
 
-skip8:
+skip10:
 	ADDQ $0x10, R9
 	CMPQ R9, DI
 	JLT  loop6
@@ -43035,7 +48445,7 @@ skip8:
 skip5:
 	VBROADCASTSD   a_alpha64+120(FP), Z8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip10
+	JEQ            skip12
 	VBROADCASTSD   a_alphaImag64+128(FP), Z9
 	VSHUFPS        $0x4e, Z0, Z0, Z11
 	VMULPD         Z9, Z11, Z11
@@ -43061,9 +48471,9 @@ skip5:
 	VSHUFPS        $0x4e, Z7, Z7, Z11
 	VMULPD         Z9, Z11, Z11
 	VFMADDSUB213PD Z11, Z8, Z7
-	JMP            join9
+	JMP            join11
 
-skip10:
+skip12:
 	VMULPD Z8, Z0, Z0
 	VMULPD Z8, Z1, Z1
 	VMULPD Z8, Z2, Z2
@@ -43073,18 +48483,18 @@ skip10:
 	VMULPD Z8, Z6, Z6
 	VMULPD Z8, Z7, Z7
 
-join9:
+join11:
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip12
+	JEQ      skip14
 	VMOVNTPS Z0, (AX)
 	VMOVNTPS Z1, 64(AX)
 	VMOVNTPS Z2, 128(AX)
 	VMOVNTPS Z3, 192(AX)
-	JMP      join11
+	JMP      join13
 
-skip12:
+skip14:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip13
+	JEQ          skip15
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS      (AX), Z10
 	VFMADD231PD  Z10, Z8, Z0
@@ -43095,27 +48505,27 @@ skip12:
 	VMOVUPS      192(AX), Z10
 	VFMADD231PD  Z10, Z8, Z3
 
-skip13:
+skip15:
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
 	VMOVUPS Z2, 128(AX)
 	VMOVUPS Z3, 192(AX)
 
-join11:
+join13:
 	CMPQ     a_rows+48(FP), $0x01
-	JEQ      skip14
+	JEQ      skip16
 	MOVQ     a_width+56(FP), DI
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip16
+	JEQ      skip18
 	VMOVNTPS Z4, (AX)(DI*1)
 	VMOVNTPS Z5, 64(AX)(DI*1)
 	VMOVNTPS Z6, 128(AX)(DI*1)
 	VMOVNTPS Z7, 192(AX)(DI*1)
-	JMP      join15
+	JMP      join17
 
-skip16:
+skip18:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip17
+	JEQ          skip19
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS      (AX)(DI*1), Z10
 	VFMADD231PD  Z10, Z8, Z4
@@ -43126,14 +48536,14 @@ skip16:
 	VMOVUPS      192(AX)(DI*1), Z10
 	VFMADD231PD  Z10, Z8, Z7
 
-skip17:
+skip19:
 	VMOVUPS Z4, (AX)(DI*1)
 	VMOVUPS Z5, 64(AX)(DI*1)
 	VMOVUPS Z6, 128(AX)(DI*1)
 	VMOVUPS Z7, 192(AX)(DI*1)
 
-join15:
-skip14:
+join17:
+skip16:
 	ADDQ $0x00000100, BX
 	ADDQ $0x00000100, AX
 	SUBQ $0x00000100, SI
@@ -43142,10 +48552,10 @@ skip14:
 
 skip4:
 	CMPQ   SI, $0x00000080
-	JLT    skip18
+	JLT    skip20
 	LEAQ   -129(SI), DI
 	CMPQ   DI, $0x3f
-	JCC    skip19
+	JCC    skip21
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -43166,23 +48576,27 @@ skip4:
 	LEAL   1(DX), R10
 	LEAL   (R10)(R10*1), R11
 	CMPQ   R9, DI
-	JGE    skip20
+	JGE    skip22
 
-loop21:
-	MOVL           8(R9), R13
-	ANDL           DX, R13
-	POPCNTL        R13, R13
-	ADDL           12(R9), R13
-	MOVLQSX        (R9), R12
-	IMULQ          a_stride+64(FP), R12
-	ADDQ           BX, R12
-	LEAQ           (R13)(R13*1), R14
-	PREFETCHT1     32768(R8)(R14*8)
+loop23:
+	MOVLQSX (R9), R12
+	IMULQ   a_stride+64(FP), R12
+	ADDQ    BX, R12
+	MOVQ    a_stride+64(FP), R13
+	MOVL    8(R9), R14
+	ANDL    DX, R14
+	POPCNTL R14, R14
+	ADDL    12(R9), R14
+	JS      rare25
+
+placed24:
+	LEAQ           (R14)(R14*1), R15
+	PREFETCHT1     32768(R8)(R15*8)
 	TESTL          R10, 4(R9)
-	JEQ            skip22
-	LEAQ           (R13)(R13*1), R14
-	VBROADCASTSD   (R8)(R14*8), Z8
-	VBROADCASTSD   8(R8)(R14*8), Z9
+	JEQ            skip26
+	LEAQ           (R14)(R14*1), R15
+	VBROADCASTSD   (R8)(R15*8), Z8
+	VBROADCASTSD   8(R8)(R15*8), Z9
 	VMOVUPS        (R12), Z10
 	VSHUFPS        $0x4e, Z10, Z10, Z11
 	VFMADDSUB231PD Z11, Z9, Z0
@@ -43196,13 +48610,13 @@ loop21:
 	VFMADDSUB231PD Z11, Z9, Z2
 	VFMADDSUB231PD Z10, Z8, Z2
 	CMPL           8(R9), $0x01
-	SBBQ           $-1, R13
+	SBBQ           $-1, R14
 
-skip22:
+skip26:
 	TESTL          R11, 4(R9)
-	JEQ            skip23
-	ADDQ           a_stride+64(FP), R12
-	LEAQ           (R13)(R13*1), R13
+	JEQ            skip27
+	ADDQ           R13, R12
+	LEAQ           (R14)(R14*1), R13
 	VBROADCASTSD   (R8)(R13*8), Z8
 	VBROADCASTSD   8(R8)(R13*8), Z9
 	VMOVUPS        (R12), Z10
@@ -43218,15 +48632,15 @@ skip22:
 	VFMADDSUB231PD Z11, Z9, Z5
 	VFMADDSUB231PD Z10, Z8, Z5
 
-skip23:
+skip27:
 	ADDQ $0x10, R9
 	CMPQ R9, DI
-	JLT  loop21
+	JLT  loop23
 
-skip20:
+skip22:
 	VBROADCASTSD   a_alpha64+120(FP), Z8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip25
+	JEQ            skip29
 	VBROADCASTSD   a_alphaImag64+128(FP), Z9
 	VSHUFPS        $0x4e, Z0, Z0, Z11
 	VMULPD         Z9, Z11, Z11
@@ -43246,9 +48660,9 @@ skip20:
 	VSHUFPS        $0x4e, Z5, Z5, Z11
 	VMULPD         Z9, Z11, Z11
 	VFMADDSUB213PD Z11, Z8, Z5
-	JMP            join24
+	JMP            join28
 
-skip25:
+skip29:
 	VMULPD Z8, Z0, Z0
 	VMULPD Z8, Z1, Z1
 	VMULPD Z8, Z2, Z2
@@ -43256,72 +48670,72 @@ skip25:
 	VMULPD Z8, Z4, Z4
 	VMULPD Z8, Z5, Z5
 
-join24:
+join28:
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip27
+	JEQ      skip31
 	VMOVNTPS Z0, (AX)
 	VMOVNTPS Z1, 64(AX)
-	JMP      join26
+	JMP      join30
 
-skip27:
+skip31:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip28
+	JEQ          skip32
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS      (AX), Z10
 	VFMADD231PD  Z10, Z8, Z0
 	VMOVUPS      64(AX), Z10
 	VFMADD231PD  Z10, Z8, Z1
 
-skip28:
+skip32:
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
 
-join26:
+join30:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip29
+	JEQ          skip33
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS.Z    128(AX), K2, Z10
 	VFMADD231PD  Z10, Z8, Z2
 
-skip29:
+skip33:
 	VMOVUPS  Z2, K2, 128(AX)
 	CMPQ     a_rows+48(FP), $0x01
-	JEQ      skip30
+	JEQ      skip34
 	MOVQ     a_width+56(FP), BX
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip32
+	JEQ      skip36
 	VMOVNTPS Z3, (AX)(BX*1)
 	VMOVNTPS Z4, 64(AX)(BX*1)
-	JMP      join31
+	JMP      join35
 
-skip32:
+skip36:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip33
+	JEQ          skip37
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS      (AX)(BX*1), Z10
 	VFMADD231PD  Z10, Z8, Z3
 	VMOVUPS      64(AX)(BX*1), Z10
 	VFMADD231PD  Z10, Z8, Z4
 
-skip33:
+skip37:
 	VMOVUPS Z3, (AX)(BX*1)
 	VMOVUPS Z4, 64(AX)(BX*1)
 
-join31:
+join35:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip34
+	JEQ          skip38
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS.Z    128(AX)(BX*1), K2, Z10
 	VFMADD231PD  Z10, Z8, Z5
 
-skip34:
+skip38:
 	VMOVUPS Z5, K2, 128(AX)(BX*1)
 
-skip30:
+skip34:
 	ADDQ SI, AX
 	JMP  row3
 
-skip19:
+skip21:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -43340,23 +48754,27 @@ skip19:
 	LEAL   1(DX), R10
 	LEAL   (R10)(R10*1), R11
 	CMPQ   R9, DI
-	JGE    skip35
+	JGE    skip39
 
-loop36:
-	MOVL           8(R9), R13
-	ANDL           DX, R13
-	POPCNTL        R13, R13
-	ADDL           12(R9), R13
-	MOVLQSX        (R9), R12
-	IMULQ          a_stride+64(FP), R12
-	ADDQ           BX, R12
-	LEAQ           (R13)(R13*1), R14
-	PREFETCHT1     32768(R8)(R14*8)
+loop40:
+	MOVLQSX (R9), R12
+	IMULQ   a_stride+64(FP), R12
+	ADDQ    BX, R12
+	MOVQ    a_stride+64(FP), R13
+	MOVL    8(R9), R14
+	ANDL    DX, R14
+	POPCNTL R14, R14
+	ADDL    12(R9), R14
+	JS      rare42
+
+placed41:
+	LEAQ           (R14)(R14*1), R15
+	PREFETCHT1     32768(R8)(R15*8)
 	TESTL          R10, 4(R9)
-	JEQ            skip37
-	LEAQ           (R13)(R13*1), R14
-	VBROADCASTSD   (R8)(R14*8), Z8
-	VBROADCASTSD   8(R8)(R14*8), Z9
+	JEQ            skip43
+	LEAQ           (R14)(R14*1), R15
+	VBROADCASTSD   (R8)(R15*8), Z8
+	VBROADCASTSD   8(R8)(R15*8), Z9
 	VMOVUPS        (R12), Z10
 	VSHUFPS        $0x4e, Z10, Z10, Z11
 	VFMADDSUB231PD Z11, Z9, Z0
@@ -43366,13 +48784,13 @@ loop36:
 	VFMADDSUB231PD Z11, Z9, Z1
 	VFMADDSUB231PD Z10, Z8, Z1
 	CMPL           8(R9), $0x01
-	SBBQ           $-1, R13
+	SBBQ           $-1, R14
 
-skip37:
+skip43:
 	TESTL          R11, 4(R9)
-	JEQ            skip38
-	ADDQ           a_stride+64(FP), R12
-	LEAQ           (R13)(R13*1), R13
+	JEQ            skip44
+	ADDQ           R13, R12
+	LEAQ           (R14)(R14*1), R13
 	VBROADCASTSD   (R8)(R13*8), Z8
 	VBROADCASTSD   8(R8)(R13*8), Z9
 	VMOVUPS        (R12), Z10
@@ -43384,15 +48802,15 @@ skip37:
 	VFMADDSUB231PD Z11, Z9, Z3
 	VFMADDSUB231PD Z10, Z8, Z3
 
-skip38:
+skip44:
 	ADDQ $0x10, R9
 	CMPQ R9, DI
-	JLT  loop36
+	JLT  loop40
 
-skip35:
+skip39:
 	VBROADCASTSD   a_alpha64+120(FP), Z8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip40
+	JEQ            skip46
 	VBROADCASTSD   a_alphaImag64+128(FP), Z9
 	VSHUFPS        $0x4e, Z0, Z0, Z11
 	VMULPD         Z9, Z11, Z11
@@ -43406,71 +48824,71 @@ skip35:
 	VSHUFPS        $0x4e, Z3, Z3, Z11
 	VMULPD         Z9, Z11, Z11
 	VFMADDSUB213PD Z11, Z8, Z3
-	JMP            join39
+	JMP            join45
 
-skip40:
+skip46:
 	VMULPD Z8, Z0, Z0
 	VMULPD Z8, Z1, Z1
 	VMULPD Z8, Z2, Z2
 	VMULPD Z8, Z3, Z3
 
-join39:
+join45:
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip42
+	JEQ      skip48
 	VMOVNTPS Z0, (AX)
 	VMOVNTPS Z1, 64(AX)
-	JMP      join41
+	JMP      join47
 
-skip42:
+skip48:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip43
+	JEQ          skip49
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS      (AX), Z10
 	VFMADD231PD  Z10, Z8, Z0
 	VMOVUPS      64(AX), Z10
 	VFMADD231PD  Z10, Z8, Z1
 
-skip43:
+skip49:
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
 
-join41:
+join47:
 	CMPQ     a_rows+48(FP), $0x01
-	JEQ      skip44
+	JEQ      skip50
 	MOVQ     a_width+56(FP), DI
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip46
+	JEQ      skip52
 	VMOVNTPS Z2, (AX)(DI*1)
 	VMOVNTPS Z3, 64(AX)(DI*1)
-	JMP      join45
+	JMP      join51
 
-skip46:
+skip52:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip47
+	JEQ          skip53
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS      (AX)(DI*1), Z10
 	VFMADD231PD  Z10, Z8, Z2
 	VMOVUPS      64(AX)(DI*1), Z10
 	VFMADD231PD  Z10, Z8, Z3
 
-skip47:
+skip53:
 	VMOVUPS Z2, (AX)(DI*1)
 	VMOVUPS Z3, 64(AX)(DI*1)
 
-join45:
-skip44:
+join51:
+skip50:
 	ADDQ $0x00000080, BX
 	ADDQ $0x00000080, AX
 	SUBQ $0x00000080, SI
 	JNE  tile2
 	JMP  row3
 
-skip18:
+skip20:
 	CMPQ   SI, $0x00000040
-	JLT    skip48
+	JLT    skip54
 	LEAQ   -65(SI), DI
 	CMPQ   DI, $0x3f
-	JCC    skip49
+	JCC    skip55
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -43489,23 +48907,27 @@ skip18:
 	LEAL   1(DX), R10
 	LEAL   (R10)(R10*1), R11
 	CMPQ   R9, DI
-	JGE    skip50
+	JGE    skip56
 
-loop51:
-	MOVL           8(R9), R13
-	ANDL           DX, R13
-	POPCNTL        R13, R13
-	ADDL           12(R9), R13
-	MOVLQSX        (R9), R12
-	IMULQ          a_stride+64(FP), R12
-	ADDQ           BX, R12
-	LEAQ           (R13)(R13*1), R14
-	PREFETCHT1     32768(R8)(R14*8)
+loop57:
+	MOVLQSX (R9), R12
+	IMULQ   a_stride+64(FP), R12
+	ADDQ    BX, R12
+	MOVQ    a_stride+64(FP), R13
+	MOVL    8(R9), R14
+	ANDL    DX, R14
+	POPCNTL R14, R14
+	ADDL    12(R9), R14
+	JS      rare59
+
+placed58:
+	LEAQ           (R14)(R14*1), R15
+	PREFETCHT1     32768(R8)(R15*8)
 	TESTL          R10, 4(R9)
-	JEQ            skip52
-	LEAQ           (R13)(R13*1), R14
-	VBROADCASTSD   (R8)(R14*8), Z8
-	VBROADCASTSD   8(R8)(R14*8), Z9
+	JEQ            skip60
+	LEAQ           (R14)(R14*1), R15
+	VBROADCASTSD   (R8)(R15*8), Z8
+	VBROADCASTSD   8(R8)(R15*8), Z9
 	VMOVUPS        (R12), Z10
 	VSHUFPS        $0x4e, Z10, Z10, Z11
 	VFMADDSUB231PD Z11, Z9, Z0
@@ -43515,13 +48937,13 @@ loop51:
 	VFMADDSUB231PD Z11, Z9, Z1
 	VFMADDSUB231PD Z10, Z8, Z1
 	CMPL           8(R9), $0x01
-	SBBQ           $-1, R13
+	SBBQ           $-1, R14
 
-skip52:
+skip60:
 	TESTL          R11, 4(R9)
-	JEQ            skip53
-	ADDQ           a_stride+64(FP), R12
-	LEAQ           (R13)(R13*1), R13
+	JEQ            skip61
+	ADDQ           R13, R12
+	LEAQ           (R14)(R14*1), R13
 	VBROADCASTSD   (R8)(R13*8), Z8
 	VBROADCASTSD   8(R8)(R13*8), Z9
 	VMOVUPS        (R12), Z10
@@ -43533,15 +48955,15 @@ skip52:
 	VFMADDSUB231PD Z11, Z9, Z3
 	VFMADDSUB231PD Z10, Z8, Z3
 
-skip53:
+skip61:
 	ADDQ $0x10, R9
 	CMPQ R9, DI
-	JLT  loop51
+	JLT  loop57
 
-skip50:
+skip56:
 	VBROADCASTSD   a_alpha64+120(FP), Z8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip55
+	JEQ            skip63
 	VBROADCASTSD   a_alphaImag64+128(FP), Z9
 	VSHUFPS        $0x4e, Z0, Z0, Z11
 	VMULPD         Z9, Z11, Z11
@@ -43555,72 +48977,72 @@ skip50:
 	VSHUFPS        $0x4e, Z3, Z3, Z11
 	VMULPD         Z9, Z11, Z11
 	VFMADDSUB213PD Z11, Z8, Z3
-	JMP            join54
+	JMP            join62
 
-skip55:
+skip63:
 	VMULPD Z8, Z0, Z0
 	VMULPD Z8, Z1, Z1
 	VMULPD Z8, Z2, Z2
 	VMULPD Z8, Z3, Z3
 
-join54:
+join62:
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip57
+	JEQ      skip65
 	VMOVNTPS Z0, (AX)
-	JMP      join56
+	JMP      join64
 
-skip57:
+skip65:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip58
+	JEQ          skip66
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS      (AX), Z10
 	VFMADD231PD  Z10, Z8, Z0
 
-skip58:
+skip66:
 	VMOVUPS Z0, (AX)
 
-join56:
+join64:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip59
+	JEQ          skip67
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS.Z    64(AX), K2, Z10
 	VFMADD231PD  Z10, Z8, Z1
 
-skip59:
+skip67:
 	VMOVUPS  Z1, K2, 64(AX)
 	CMPQ     a_rows+48(FP), $0x01
-	JEQ      skip60
+	JEQ      skip68
 	MOVQ     a_width+56(FP), BX
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip62
+	JEQ      skip70
 	VMOVNTPS Z2, (AX)(BX*1)
-	JMP      join61
+	JMP      join69
 
-skip62:
+skip70:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip63
+	JEQ          skip71
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS      (AX)(BX*1), Z10
 	VFMADD231PD  Z10, Z8, Z2
 
-skip63:
+skip71:
 	VMOVUPS Z2, (AX)(BX*1)
 
-join61:
+join69:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip64
+	JEQ          skip72
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS.Z    64(AX)(BX*1), K2, Z10
 	VFMADD231PD  Z10, Z8, Z3
 
-skip64:
+skip72:
 	VMOVUPS Z3, K2, 64(AX)(BX*1)
 
-skip60:
+skip68:
 	ADDQ SI, AX
 	JMP  row3
 
-skip49:
+skip55:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	MOVQ   a_starts+16(FP), DI
@@ -43637,35 +49059,39 @@ skip49:
 	LEAL   1(DX), R10
 	LEAL   (R10)(R10*1), R11
 	CMPQ   R9, DI
-	JGE    skip65
+	JGE    skip73
 
-loop66:
-	MOVL           8(R9), R13
-	ANDL           DX, R13
-	POPCNTL        R13, R13
-	ADDL           12(R9), R13
-	MOVLQSX        (R9), R12
-	IMULQ          a_stride+64(FP), R12
-	ADDQ           BX, R12
-	LEAQ           (R13)(R13*1), R14
-	PREFETCHT1     32768(R8)(R14*8)
+loop74:
+	MOVLQSX (R9), R12
+	IMULQ   a_stride+64(FP), R12
+	ADDQ    BX, R12
+	MOVQ    a_stride+64(FP), R13
+	MOVL    8(R9), R14
+	ANDL    DX, R14
+	POPCNTL R14, R14
+	ADDL    12(R9), R14
+	JS      rare76
+
+placed75:
+	LEAQ           (R14)(R14*1), R15
+	PREFETCHT1     32768(R8)(R15*8)
 	TESTL          R10, 4(R9)
-	JEQ            skip67
-	LEAQ           (R13)(R13*1), R14
-	VBROADCASTSD   (R8)(R14*8), Z8
-	VBROADCASTSD   8(R8)(R14*8), Z9
+	JEQ            skip77
+	LEAQ           (R14)(R14*1), R15
+	VBROADCASTSD   (R8)(R15*8), Z8
+	VBROADCASTSD   8(R8)(R15*8), Z9
 	VMOVUPS        (R12), Z10
 	VSHUFPS        $0x4e, Z10, Z10, Z11
 	VFMADDSUB231PD Z11, Z9, Z0
 	VFMADDSUB231PD Z10, Z8, Z0
 	CMPL           8(R9), $0x01
-	SBBQ           $-1, R13
+	SBBQ           $-1, R14
 
-skip67:
+skip77:
 	TESTL          R11, 4(R9)
-	JEQ            skip68
-	ADDQ           a_stride+64(FP), R12
-	LEAQ           (R13)(R13*1), R13
+	JEQ            skip78
+	ADDQ           R13, R12
+	LEAQ           (R14)(R14*1), R13
 	VBROADCASTSD   (R8)(R13*8), Z8
 	VBROADCASTSD   8(R8)(R13*8), Z9
 	VMOVUPS        (R12), Z10
@@ -43673,15 +49099,15 @@ skip67:
 	VFMADDSUB231PD Z11, Z9, Z1
 	VFMADDSUB231PD Z10, Z8, Z1
 
-skip68:
+skip78:
 	ADDQ $0x10, R9
 	CMPQ R9, DI
-	JLT  loop66
+	JLT  loop74
 
-skip65:
+skip73:
 	VBROADCASTSD   a_alpha64+120(FP), Z8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip70
+	JEQ            skip80
 	VBROADCASTSD   a_alphaImag64+128(FP), Z9
 	VSHUFPS        $0x4e, Z0, Z0, Z11
 	VMULPD         Z9, Z11, Z11
@@ -43689,56 +49115,56 @@ skip65:
 	VSHUFPS        $0x4e, Z1, Z1, Z11
 	VMULPD         Z9, Z11, Z11
 	VFMADDSUB213PD Z11, Z8, Z1
-	JMP            join69
+	JMP            join79
 
-skip70:
+skip80:
 	VMULPD Z8, Z0, Z0
 	VMULPD Z8, Z1, Z1
 
-join69:
+join79:
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip72
+	JEQ      skip82
 	VMOVNTPS Z0, (AX)
-	JMP      join71
+	JMP      join81
 
-skip72:
+skip82:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip73
+	JEQ          skip83
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS      (AX), Z10
 	VFMADD231PD  Z10, Z8, Z0
 
-skip73:
+skip83:
 	VMOVUPS Z0, (AX)
 
-join71:
+join81:
 	CMPQ     a_rows+48(FP), $0x01
-	JEQ      skip74
+	JEQ      skip84
 	MOVQ     a_width+56(FP), DI
 	CMPQ     a_stream+96(FP), $0x00
-	JEQ      skip76
+	JEQ      skip86
 	VMOVNTPS Z1, (AX)(DI*1)
-	JMP      join75
+	JMP      join85
 
-skip76:
+skip86:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip77
+	JEQ          skip87
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS      (AX)(DI*1), Z10
 	VFMADD231PD  Z10, Z8, Z1
 
-skip77:
+skip87:
 	VMOVUPS Z1, (AX)(DI*1)
 
-join75:
-skip74:
+join85:
+skip84:
 	ADDQ $0x00000040, BX
 	ADDQ $0x00000040, AX
 	SUBQ $0x00000040, SI
 	JNE  tile2
 	JMP  row3
 
-skip48:
+skip54:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	MOVQ   a_starts+16(FP), DI
@@ -43755,35 +49181,39 @@ skip48:
 	LEAL   1(DX), R10
 	LEAL   (R10)(R10*1), R11
 	CMPQ   R9, DI
-	JGE    skip78
+	JGE    skip88
 
-loop79:
-	MOVL           8(R9), R13
-	ANDL           DX, R13
-	POPCNTL        R13, R13
-	ADDL           12(R9), R13
-	MOVLQSX        (R9), R12
-	IMULQ          a_stride+64(FP), R12
-	ADDQ           BX, R12
-	LEAQ           (R13)(R13*1), R14
-	PREFETCHT1     32768(R8)(R14*8)
+loop89:
+	MOVLQSX (R9), R12
+	IMULQ   a_stride+64(FP), R12
+	ADDQ    BX, R12
+	MOVQ    a_stride+64(FP), R13
+	MOVL    8(R9), R14
+	ANDL    DX, R14
+	POPCNTL R14, R14
+	ADDL    12(R9), R14
+	JS      rare91
+
+placed90:
+	LEAQ           (R14)(R14*1), R15
+	PREFETCHT1     32768(R8)(R15*8)
 	TESTL          R10, 4(R9)
-	JEQ            skip80
-	LEAQ           (R13)(R13*1), R14
-	VBROADCASTSD   (R8)(R14*8), Z8
-	VBROADCASTSD   8(R8)(R14*8), Z9
+	JEQ            skip92
+	LEAQ           (R14)(R14*1), R15
+	VBROADCASTSD   (R8)(R15*8), Z8
+	VBROADCASTSD   8(R8)(R15*8), Z9
 	VMOVUPS.Z      (R12), K2, Z10
 	VSHUFPS        $0x4e, Z10, Z10, Z11
 	VFMADDSUB231PD Z11, Z9, Z0
 	VFMADDSUB231PD Z10, Z8, Z0
 	CMPL           8(R9), $0x01
-	SBBQ           $-1, R13
+	SBBQ           $-1, R14
 
-skip80:
+skip92:
 	TESTL          R11, 4(R9)
-	JEQ            skip81
-	ADDQ           a_stride+64(FP), R12
-	LEAQ           (R13)(R13*1), R13
+	JEQ            skip93
+	ADDQ           R13, R12
+	LEAQ           (R14)(R14*1), R13
 	VBROADCASTSD   (R8)(R13*8), Z8
 	VBROADCASTSD   8(R8)(R13*8), Z9
 	VMOVUPS.Z      (R12), K2, Z10
@@ -43791,15 +49221,15 @@ skip80:
 	VFMADDSUB231PD Z11, Z9, Z1
 	VFMADDSUB231PD Z10, Z8, Z1
 
-skip81:
+skip93:
 	ADDQ $0x10, R9
 	CMPQ R9, DI
-	JLT  loop79
+	JLT  loop89
 
-skip78:
+skip88:
 	VBROADCASTSD   a_alpha64+120(FP), Z8
 	CMPQ           a_turns+104(FP), $0x00
-	JEQ            skip83
+	JEQ            skip95
 	VBROADCASTSD   a_alphaImag64+128(FP), Z9
 	VSHUFPS        $0x4e, Z0, Z0, Z11
 	VMULPD         Z9, Z11, Z11
@@ -43807,34 +49237,34 @@ skip78:
 	VSHUFPS        $0x4e, Z1, Z1, Z11
 	VMULPD         Z9, Z11, Z11
 	VFMADDSUB213PD Z11, Z8, Z1
-	JMP            join82
+	JMP            join94
 
-skip83:
+skip95:
 	VMULPD Z8, Z0, Z0
 	VMULPD Z8, Z1, Z1
 
-join82:
+join94:
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip84
+	JEQ          skip96
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS.Z    (AX), K2, Z10
 	VFMADD231PD  Z10, Z8, Z0
 
-skip84:
+skip96:
 	VMOVUPS      Z0, K2, (AX)
 	CMPQ         a_rows+48(FP), $0x01
-	JEQ          skip85
+	JEQ          skip97
 	MOVQ         a_width+56(FP), BX
 	CMPQ         a_adds+112(FP), $0x00
-	JEQ          skip86
+	JEQ          skip98
 	VBROADCASTSD a_beta64+136(FP), Z8
 	VMOVUPS.Z    (AX)(BX*1), K2, Z10
 	VFMADD231PD  Z10, Z8, Z1
 
-skip86:
+skip98:
 	VMOVUPS Z1, K2, (AX)(BX*1)
 
-skip85:
+skip97:
 	ADDQ SI, AX
 
 row3:
@@ -43844,22 +49274,64 @@ row3:
 	LEAL 1(DX)(DX*1), DX
 	LEAL 1(DX)(DX*1), DX
 	CMPL DX, $-1
-	JNE  skip87
+	JNE  skip99
 	XORL DX, DX
 	ADDQ $0x10, a_starts+16(FP)
 
-skip87:
+skip99:
 	SUBQ $0x02, a_rows+48(FP)
 	JGT  rows1
 	CMPQ a_stream+96(FP), $0x00
-	JEQ  skip88
+	JEQ  skip100
 	SFENCE
 
-skip88:
+skip100:
 	MOVB $0x01, AL
 	MOVB AL, ret+160(FP)
 	VZEROUPPER
 	RET
+
+rare8:
+	BTRL $0x1f, R14
+	SUBQ CX, R12
+	ADDQ a_x+8(FP), R12
+	XORL R13, R13
+	JMP  placed7
+
+rare25:
+	BTRL $0x1f, R14
+	SUBQ CX, R12
+	ADDQ a_x+8(FP), R12
+	XORL R13, R13
+	JMP  placed24
+
+rare42:
+	BTRL $0x1f, R14
+	SUBQ CX, R12
+	ADDQ a_x+8(FP), R12
+	XORL R13, R13
+	JMP  placed41
+
+rare59:
+	BTRL $0x1f, R14
+	SUBQ CX, R12
+	ADDQ a_x+8(FP), R12
+	XORL R13, R13
+	JMP  placed58
+
+rare76:
+	BTRL $0x1f, R14
+	SUBQ CX, R12
+	ADDQ a_x+8(FP), R12
+	XORL R13, R13
+	JMP  placed75
+
+rare91:
+	BTRL $0x1f, R14
+	SUBQ CX, R12
+	ADDQ a_x+8(FP), R12
+	XORL R13, R13
+	JMP  placed90
 
 // func rankAVX2(keys *int32, ranks *int32, n int) uint64
 // Requires: AVX, AVX2, BMI2

@@ -13,23 +13,27 @@ import (
 
 // Pack returns a CSR matrix as Sliced, or nil if that takes more than the given
 // number of slots, or very many in one slice, or if a sample shows that it would
-// take far more. The answer depends only on the pattern.
+// take far more. Long rows give up their share of that number. The answer depends only on the pattern.
 func Pack(m *store.Matrix, mostSlots int) *store.Matrix {
-	if mostSlots = min(mostSlots, math.MaxUint32/SliceRows); isHopeless(m, mostSlots) {
+	h := findHubs(m)
+	if mostSlots = min(mostSlots, math.MaxUint32/SliceRows); isHopeless(m, h, mostSlots) {
 		return nil
 	}
-	switch elem.Size(m.Type) {
-	case 2:
-		return pack[uint16](m, mostSlots)
-	case 4:
-		return pack[uint32](m, mostSlots)
-	case 8:
-		return pack[uint64](m, mostSlots)
+	rest, long := h.withoutLongRows(m)
+	if long != nil {
+		mostSlots = int(float64(mostSlots) * float64(rest.Len) / float64(m.Len))
 	}
-	return pack[[2]uint64](m, mostSlots)
+	s := packers[elem.Size(m.Type)](rest, h, mostSlots)
+	if s != nil && long != nil {
+		s.Len, s.Row, s.ForBlocks = m.Len, store.Host(long), m
+	}
+	return s
 }
 
-func pack[V comparable](m *store.Matrix, mostSlots int) *store.Matrix {
+// packers are by the size of a value.
+var packers = [...]func(*store.Matrix, *hubs, int) *store.Matrix{2: pack[uint16], 4: pack[uint32], 8: pack[uint64], 16: pack[[2]uint64]}
+
+func pack[V comparable](m *store.Matrix, h *hubs, mostSlots int) *store.Matrix {
 	ptr, size := store.View[int](m.Ptr), elem.Size(m.Type)
 	heads, values := make([]head, (m.Rows+SliceRows-1)/SliceRows), store.Unwritten[V](m.Len+overhang/size)
 	parts := make([]packer[V], min(par.Workers(4*m.Len), len(heads)))
@@ -46,7 +50,7 @@ func pack[V comparable](m *store.Matrix, mostSlots int) *store.Matrix {
 	}
 	par.Each(len(parts), func(i int) {
 		// A part has at most as many values as entries, so it has room where those are.
-		p := packer[V]{ptr: ptr, idx: store.View[int32](m.Idx), val: store.View[V](m.Val), cols: m.Cols,
+		p := packer[V]{ptr: ptr, idx: store.View[int32](m.Idx), val: store.View[V](m.Val), cols: m.Cols, hubs: h,
 			heads: heads[firsts[i]:firsts[i+1]], values: values[start(i):start(i):start(i+1)]}
 		p.run(firsts[i], spent, mostSlots)
 		parts[i] = p

@@ -13,6 +13,7 @@ type packer[V comparable] struct {
 	idx  []int32
 	val  []V
 	cols int
+	hubs *hubs
 
 	heads  []head
 	slots  []slot
@@ -22,6 +23,7 @@ type packer[V comparable] struct {
 	// These describe the slice in hand.
 	diagonals []diagonal[V]
 	table     []uint16         // 1 + a position in diagonals, by the hash of its offset
+	uprights  [mostHubs]uint16 // the same for each hub
 	leaders   [SliceRows]uint8 // for each row, the first of the run that it is alike with
 }
 
@@ -31,6 +33,7 @@ type diagonal[V comparable] struct {
 	rows    uint32
 	cell    uint32 // in the table
 	differs bool
+	upright bool // offset is a column
 	first   V
 	values  [SliceRows]V // by leader
 }
@@ -75,8 +78,11 @@ func (p *packer[V]) slice(ptr []int, top int) bool {
 	}
 	for i := range p.diagonals {
 		d := &p.diagonals[i]
-		left, s := top+int(d.offset), slot{offset: d.offset, rows: d.rows, value: uint32(n)}
-		if p.broken = left+bits.TrailingZeros32(d.rows) < 0 || left+bits.Len32(d.rows) > p.cols; p.broken {
+		s := slot{offset: d.offset, rows: d.rows, value: uint32(n)}
+		if d.upright {
+			s.value |= upright
+		}
+		if p.broken = s.columnOf(top+bits.TrailingZeros32(d.rows)) < 0 || s.columnOf(top+bits.Len32(d.rows)-1) >= p.cols; p.broken {
 			return false
 		}
 		if d.differs {
@@ -101,6 +107,7 @@ func (p *packer[V]) findDiagonals(ptr []int, top int) bool {
 		p.table = make([]uint16, max(leastCells, cells))
 	}
 	p.diagonals = p.diagonals[:0]
+	clear(p.uprights[:len(p.hubs.columns)])
 	for r, count := 0, 0; r < len(ptr)-1; r += count {
 		count = p.countAlike(ptr[r:])
 		for i := range count {
@@ -108,7 +115,16 @@ func (p *packer[V]) findDiagonals(ptr []int, top int) bool {
 		}
 		end, rows := ptr[r+1], uint32(uint64(1)<<count-1)<<r
 		for e := ptr[r]; e < end; {
-			if e += p.mark(p.idx[e:end], p.val[e:end], int32(top+r), rows); e < end && !p.addDiagonal(p.idx[e]-int32(top+r), p.val[e]) {
+			if e += p.mark(p.idx[e:end], p.val[e:end], int32(top+r), rows); e == end {
+				break
+			}
+			if hub := p.hubs.find(p.idx[e]); hub >= 0 && count == 1 {
+				p.markHub(hub, p.val[e], r)
+				e++
+			} else {
+				p.addDiagonal(p.idx[e]-int32(top+r), p.val[e])
+			}
+			if len(p.diagonals) > mostDiagonals {
 				return false
 			}
 		}
@@ -116,23 +132,38 @@ func (p *packer[V]) findDiagonals(ptr []int, top int) bool {
 	return true
 }
 
-func (p *packer[V]) addDiagonal(offset int32, first V) bool {
-	n, mask := len(p.diagonals), uint32(len(p.table)-1)
+func (p *packer[V]) addDiagonal(offset int32, first V) {
+	mask := uint32(len(p.table) - 1)
 	cell := hash(offset) & mask
 	for p.table[cell] != 0 {
 		cell = (cell + 1) & mask
 	}
-	p.diagonals, p.table[cell] = slices.Grow(p.diagonals, 1)[:n+1], uint16(n+1)
+	p.table[cell] = p.add(offset, first, cell, false)
+}
+
+// add returns 1 + the position of a new diagonal.
+func (p *packer[V]) add(offset int32, first V, cell uint32, upright bool) uint16 {
+	n := len(p.diagonals)
+	p.diagonals = slices.Grow(p.diagonals, 1)[:n+1]
 	d := &p.diagonals[n]
-	d.offset, d.rows, d.cell, d.differs, d.first = offset, 0, cell, false, first
-	return n < mostDiagonals
+	d.offset, d.rows, d.cell, d.differs, d.upright, d.first = offset, 0, cell, false, upright, first
+	return uint16(n + 1)
+}
+
+// markHub adds an entry in row r of the slice to a hub's slot.
+func (p *packer[V]) markHub(hub int, v V, r int) {
+	if p.uprights[hub] == 0 {
+		p.uprights[hub] = p.add(p.hubs.columns[hub], v, 0, true)
+	}
+	d := &p.diagonals[p.uprights[hub]-1]
+	d.rows, d.values[r], d.differs = d.rows|1<<r, v, d.differs || d.first != v
 }
 
 // countAlike returns how many rows from the first on each repeat the one before,
 // one column to the right. Comparing them is much quicker than marking them.
 func (p *packer[V]) countAlike(ptr []int) int {
 	n, rows := ptr[1]-ptr[0], 1
-	for rows+1 < len(ptr) && ptr[rows+1]-ptr[rows] == n {
+	for rows+1 < len(ptr) && ptr[rows+1]-ptr[rows] == n && (rows > 1 || n == 0 || p.val[ptr[1]] == p.val[ptr[0]]) {
 		rows++
 	}
 	idx := p.idx[ptr[1]:ptr[rows]]

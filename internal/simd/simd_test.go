@@ -183,6 +183,33 @@ func TestProductsFollowTheDefinition(t *testing.T) {
 	})
 }
 
+func TestUprightSlotsFollowTheDefinition(t *testing.T) {
+	forEachTypes(t, func(t *testing.T, s source, matrix, vectors promote.Type) {
+		for round := range 40 {
+			rows, cols, wild := 1+s.IntN(100), 8+s.IntN(100), []float64{0, 0.03}[round%2]
+			h, filled, values := new(hubs), make([]float64, cols), make([][]complex128, cols)
+			for n, j := range s.Perm(cols) {
+				if values[j] = s.numbers([]int{1, rows}[s.IntN(2)], matrix, wild); n < 4 {
+					h.add(int32(j))
+					filled[j] = []float64{1, 0.5, 0.05}[s.IntN(3)]
+				}
+			}
+			m := sample{ptr: []int{0}}
+			for i := range rows {
+				for j := range cols {
+					if j == i || s.Float64() < filled[j] {
+						m.idx, m.val = append(m.idx, int32(j)), append(m.val, values[j][i%len(values[j])])
+					}
+				}
+				m.ptr = append(m.ptr, len(m.idx))
+			}
+			sliced := packers[elem.Size(matrix)](m.csr(t, cols, matrix), h, 5*(rows/SliceRows+1))
+			width := []int{1, 1, 2, 3 + s.IntN(70)}[round/2%4]
+			s.check(t, m, sliced, s.product(vectors, width), s.IntN(rows)/SliceRows*SliceRows, rows, wild)
+		}
+	})
+}
+
 // Rows with far-flung columns are read ahead, but never past the last.
 func TestScatteredColumns(t *testing.T) {
 	onEachLevel(t, func(t *testing.T) {
@@ -256,26 +283,25 @@ func TestOnlyHopelessMatricesGoUntried(t *testing.T) {
 	const n = 1 << 15
 	s := source{rand.New(rand.NewPCG(1, 2))}
 	for name, c := range map[string]struct {
-		scatteredRows, fullRow int
-		hopeless               bool
-	}{"banded": {0, -1, false}, "a scattered part": {n / 16, -1, false}, "scattered": {n, -1, true}, "a full row": {0, n / 2, true}} {
+		scatteredRows int
+		hopeless      bool
+	}{"banded": {0, false}, "a scattered part": {n / 16, false}, "scattered": {n, true}} {
 		m := sample{ptr: []int{0}}
 		for i := range n {
-			first, count := i, 3
-			if i == c.fullRow {
-				first, count = 0, n
-			} else if i < c.scatteredRows {
+			first := i
+			if i < c.scatteredRows {
 				first = s.IntN(n)
 			}
-			for j := range count {
+			for j := range 3 {
 				m.idx = append(m.idx, int32(first+j))
 			}
 			m.ptr = append(m.ptr, len(m.idx))
 		}
 		m.val = make([]complex128, len(m.idx))
 		a := m.csr(t, n+2, promote.Float64)
-		if most := a.Len / 5; isHopeless(a, most) != c.hopeless || (pack[uint64](a, most) == nil) != c.hopeless {
-			t.Errorf("%s: hopeless is %v by the sample, and %v by packing", name, isHopeless(a, most), pack[uint64](a, most) == nil)
+		h, most := findHubs(a), a.Len/5
+		if sampled, packed := isHopeless(a, h, most), pack[uint64](a, h, most) == nil; sampled != c.hopeless || packed != c.hopeless {
+			t.Errorf("%s: hopeless is %v by the sample, and %v by packing", name, sampled, packed)
 		}
 	}
 }

@@ -14,7 +14,7 @@ func (t *twin[F, V]) sliced(a *store.Matrix, lo, hi int) {
 		if t.width <= 2 {
 			clear(buffer[:SliceRows*t.width])
 			for _, s := range slots[h.first:h.end] {
-				t.addSlot(buffer[:SliceRows*t.width], s, int(h.values), top+int(s.offset))
+				t.addSlot(buffer[:SliceRows*t.width], s, int(h.values), s.columnOf(top))
 			}
 			t.finish(t.y[(top-lo)*t.width:], buffer[:rows*t.width])
 			continue
@@ -25,7 +25,7 @@ func (t *twin[F, V]) sliced(a *store.Matrix, lo, hi int) {
 				clear(sums)
 				for _, s := range slots[h.first:h.end] {
 					if s.rows>>r&1 != 0 {
-						t.addScaled(sums, int(h.values)+s.valueOf(r), t.x[(top+r+int(s.offset))*t.width+c:])
+						t.addScaled(sums, int(h.values)+s.valueOf(r), t.x[s.columnOf(top+r)*t.width+c:])
 					}
 				}
 				t.finish(t.y[(top+r-lo)*t.width+c:], sums)
@@ -35,10 +35,14 @@ func (t *twin[F, V]) sliced(a *store.Matrix, lo, hi int) {
 }
 
 // addSlot adds a slot's products to the sums of a whole slice, for rows of one
-// or two numbers. left is the column on the slot's diagonal in the slice's first row.
+// or two numbers. left is the slot's column in the slice's first row.
 func (t *twin[F, V]) addSlot(sums []F, s slot, values, left int) {
-	e, step, x := values+int(s.value), int(min(s.owners, 1)), t.x
+	e, step, x := values+s.valueOf(0), int(min(s.owners, 1)), t.x
 	switch isWhole := s.rows == 1<<SliceRows-1; {
+	case s.value&upright != 0:
+		for rows := s.rows; rows != 0; rows, e = rows&(rows-1), e+step {
+			t.addScaled(sums[bits.TrailingZeros32(rows)*t.width:][:t.width], e, x[left*t.width:])
+		}
 	case isWhole && step == 0:
 		t.addScaled(sums, e, x[left*t.width:])
 	case isWhole && t.width == 1:

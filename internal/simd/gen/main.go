@@ -69,6 +69,10 @@ func (k kernel) define(job string, body func(kernel)) string {
 		if !strings.HasPrefix(job, "sliced") {
 			leave("broken", 0)
 		}
+		for _, write := range postponed {
+			write()
+		}
+		postponed = nil
 	}
 	return name
 }
@@ -185,6 +189,21 @@ func either(jump func(Op), taken, otherwise func()) {
 	})
 	taken()
 	place(end)
+}
+
+// postponed writes the code that follows a routine's end.
+var postponed []func()
+
+// rarely writes code that a conditional jump leads to, and that goes on at a label.
+// It lies out of the way, so that the common case takes no jump.
+func rarely(jump func(Op), next LabelRef, body func()) {
+	start := newLabel("rare")
+	jump(start)
+	postponed = append(postponed, func() {
+		place(start)
+		body()
+		JMP(next)
+	})
 }
 
 // while repeats body for as long as a < b.

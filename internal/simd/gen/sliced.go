@@ -12,6 +12,8 @@ const (
 
 	headFirst, headEnd, headValues, headSize              = 0, 4, 8, 16
 	slotOffset, slotRows, slotOwners, slotValue, slotSize = 0, 4, 8, 12, 16
+
+	uprightBit = 31 // of a slot's value
 )
 
 // openSlice returns the addresses of a slice's slots, their end, and its values.
@@ -29,11 +31,12 @@ func (k kernel) openSlice(head reg.Register) (slot, end, values reg.GPVirtual) {
 }
 
 // position returns where among its slice's values a slot's are, after those of the
-// given rows, which is nil for none.
+// given rows, which is nil for none. The sign flag tells if the slot is upright.
 func (k kernel) position(slot reg.Register, before reg.GPVirtual) reg.GPVirtual {
 	i := GP64()
 	if before == nil {
 		MOVL(at(slot, slotValue), i.As32())
+		TESTL(i.As32(), i.As32())
 	} else {
 		MOVL(at(slot, slotOwners), i.As32())
 		ANDL(before.As32(), i.As32())
@@ -66,10 +69,19 @@ func (k kernel) slicedBlock() {
 		LEAL(at(before, 1), bits[0].As32())
 		LEAL(indexed(bits[0], bits[0], 1), bits[1].As32())
 		while(slot, end, func() {
-			from, i := GP64(), k.position(slot, before)
+			from, below, placed := GP64(), GP64(), newLabel("placed")
 			MOVLQSX(at(slot, slotOffset), from)
 			IMULQ(arg("stride"), from)
 			ADDQ(x, from)
+			MOVQ(arg("stride"), below)
+			i := k.position(slot, before)
+			rarely(JS, placed, func() {
+				BTRL(U8(uprightBit), i.As32())
+				SUBQ(origin, from)
+				ADDQ(arg("x"), from)
+				XORL(below.As32(), below.As32())
+			})
+			place(placed)
 			PREFETCHT1(indexed(values, i, k.value()).Offset(valuesAhead))
 			TESTL(bits[0].As32(), at(slot, slotRows))
 			unless(JEQ, func() {
@@ -79,7 +91,7 @@ func (k kernel) slicedBlock() {
 			})
 			TESTL(bits[1].As32(), at(slot, slotRows))
 			unless(JEQ, func() {
-				ADDQ(arg("stride"), from)
+				ADDQ(below, from)
 				visit(1, indexed(values, i, k.value()), at(from, 0))
 			})
 			ADDQ(U8(slotSize), slot)
@@ -110,12 +122,13 @@ func (k kernel) slicedVector() {
 	k.prepareValues()
 	zeros.clear()
 	l, top, short := k.newLanes(GP64()), newLabel("slices"), newLabel("short")
+	room := AllocLocal(2 * k.size)
 	place(top)
 	for first := 0; first < sliceRows; first += passRows {
 		clearSums(sums)
 		slot, end, values := k.openSlice(head)
 		while(slot, end, func() {
-			l.addSlot(sums, first, slot, values, x)
+			l.addSlot(sums, first, slot, values, x, room)
 			ADDQ(U8(slotSize), slot)
 		})
 		k.scale(sums, k.size)
@@ -144,8 +157,23 @@ func (k kernel) slicedVector() {
 	fence()
 }
 
+// repeat puts a register's worth of element j of x in room, and leaves its address in j.
+func (k kernel) repeat(j reg.Register, room Mem) {
+	switch from, to := indexed(copyOf(arg("x")), j, k.element()), input.sized(k.size); {
+	case k.element() < 16:
+		pick(k.element() == 4, VBROADCASTSS, VBROADCASTSD)(from, to)
+	case k.size == 32:
+		VBROADCASTF128(from, to)
+	default:
+		VBROADCASTF32X4(from, to)
+	}
+	LEAQ(room.Offset(k.size), j)
+	ANDQ(I8(-k.size), j)
+	input.store(at(j, 0), k.size)
+}
+
 // addSlot adds a slot's products to the sums, which start at the slice's row first.
-func (l lanes) addSlot(sums, first int, slot, values, diagonal reg.Register) {
+func (l lanes) addSlot(sums, first int, slot, values, diagonal reg.Register, room Mem) {
 	perSum, end := l.size/l.element(), newLabel("slot")
 	var before reg.GPVirtual
 	if sums*perSum == sliceRows {
@@ -160,11 +188,10 @@ func (l lanes) addSlot(sums, first int, slot, values, diagonal reg.Register) {
 	}
 	x, value := GP64(), GP64()
 	MOVLQSX(at(slot, slotOffset), x)
-	LEAQ(indexed(diagonal, x, l.element()), x)
-	LEAQ(indexed(values, l.position(slot, before), l.value()), value)
+	i, step := l.position(slot, before), l.size
 	each := func(do func(sum vec, x Mem)) {
 		for sum := range sums {
-			do(vec(sum), at(x, sum*l.size))
+			do(vec(sum), at(x, sum*step))
 		}
 	}
 	ifShared := func(shared, own func()) {
@@ -200,6 +227,15 @@ func (l lanes) addSlot(sums, first int, slot, values, diagonal reg.Register) {
 			})
 		})
 	}
+	rarely(JS, end, func() {
+		BTRL(U8(uprightBit), i.As32())
+		LEAQ(indexed(values, i, l.value()), value)
+		l.repeat(x, room)
+		step = 0
+		partial()
+	})
+	LEAQ(indexed(diagonal, x, l.element()), x)
+	LEAQ(indexed(values, i, l.value()), value)
 	CMPL(l.rows.As32(), U32(1<<(sums*perSum)-1))
 	either(JEQ, whole, partial)
 	place(end)
