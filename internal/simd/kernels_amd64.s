@@ -1081,6 +1081,7 @@ loop4:
 	JEQ         skip8
 	CMPL        8(R9), $0x00
 	JEQ         skip10
+	PREFETCHT0  2048(R12)
 	RORXL       $0x1b, SI, R13
 	ANDL        $0x00001fe0, R13
 	VMOVUPS     (DI)(R13*1), Y12
@@ -1164,6 +1165,7 @@ join9:
 skip8:
 	CMPL        8(R9), $0x00
 	JEQ         skip12
+	PREFETCHT0  2048(R12)
 	VMOVUPS     (R12), X8
 	VCVTPH2PS   X8, Y8
 	VFMADD231PS (R11), Y8, Y0
@@ -1370,6 +1372,7 @@ rare6:
 	VMOVUPS      Y10, (R11)
 	CMPL         8(R9), $0x00
 	JEQ          skip32
+	PREFETCHT0   2048(R12)
 	RORXL        $0x1b, SI, R13
 	ANDL         $0x00001fe0, R13
 	VMOVUPS      (DI)(R13*1), Y12
@@ -2811,6 +2814,7 @@ loop4:
 	JEQ         skip8
 	CMPL        8(R9), $0x00
 	JEQ         skip10
+	PREFETCHT0  2048(R12)
 	RORXL       $0x1b, SI, R13
 	ANDL        $0x000001e0, R13
 	VMOVUPS     (DI)(R13*1), Y12
@@ -2970,6 +2974,7 @@ join9:
 skip8:
 	CMPL        8(R9), $0x00
 	JEQ         skip12
+	PREFETCHT0  2048(R12)
 	VMOVSD      (R12), X8
 	VCVTPH2PS   X8, X8
 	VPERMPS     Y8, Y15, Y8
@@ -3316,6 +3321,7 @@ rare6:
 	VMOVUPS      Y10, (R11)
 	CMPL         8(R9), $0x00
 	JEQ          skip44
+	PREFETCHT0   2048(R12)
 	RORXL        $0x1b, SI, R13
 	ANDL         $0x000001e0, R13
 	VMOVUPS      (DI)(R13*1), Y12
@@ -4572,6 +4578,7 @@ loop4:
 	JEQ         skip8
 	CMPL        8(R9), $0x00
 	JEQ         skip10
+	PREFETCHT0  2048(R12)
 	RORXL       $0x1b, SI, R13
 	ANDL        $0x000001e0, R13
 	VMOVUPS     (DI)(R13*1), Y12
@@ -4732,6 +4739,7 @@ join9:
 skip8:
 	CMPL        8(R9), $0x00
 	JEQ         skip12
+	PREFETCHT0  2048(R12)
 	VMOVSD      (R12), X8
 	VCVTPH2PS   X8, X8
 	VCVTPS2PD   X8, Y8
@@ -5079,6 +5087,7 @@ rare6:
 	VMOVUPS      Y10, (R11)
 	CMPL         8(R9), $0x00
 	JEQ          skip44
+	PREFETCHT0   2048(R12)
 	RORXL        $0x1b, SI, R13
 	ANDL         $0x000001e0, R13
 	VMOVUPS      (DI)(R13*1), Y12
@@ -6658,6 +6667,7 @@ loop4:
 	JEQ         skip8
 	CMPL        8(R9), $0x00
 	JEQ         skip10
+	PREFETCHT0  2048(R12)
 	RORXL       $0x1b, SI, R13
 	ANDL        $0x00000060, R13
 	VMOVUPS     (DI)(R13*1), Y12
@@ -6826,6 +6836,7 @@ join9:
 skip8:
 	CMPL        8(R9), $0x00
 	JEQ         skip12
+	PREFETCHT0  2048(R12)
 	VMOVSS      (R12), X8
 	VCVTPH2PS   X8, X8
 	VCVTPS2PD   X8, X8
@@ -7020,6 +7031,7 @@ loop19:
 	JEQ         skip23
 	CMPL        8(R9), $0x00
 	JEQ         skip25
+	PREFETCHT0  2048(R11)
 	RORXL       $0x1b, SI, R13
 	ANDL        $0x00000060, R13
 	VMOVUPS     (DI)(R13*1), Y12
@@ -7188,6 +7200,7 @@ join24:
 skip23:
 	CMPL        8(R9), $0x00
 	JEQ         skip27
+	PREFETCHT0  2048(R11)
 	VMOVSS      (R11), X8
 	VCVTPH2PS   X8, X8
 	VCVTPS2PD   X8, X8
@@ -7544,6 +7557,7 @@ rare6:
 	VMOVUPS        Y10, (R11)
 	CMPL           8(R9), $0x00
 	JEQ            skip59
+	PREFETCHT0     2048(R12)
 	RORXL          $0x1b, SI, R13
 	ANDL           $0x00000060, R13
 	VMOVUPS        (DI)(R13*1), Y12
@@ -7720,6 +7734,7 @@ rare21:
 	VMOVUPS        Y10, (R12)
 	CMPL           8(R9), $0x00
 	JEQ            skip61
+	PREFETCHT0     2048(R11)
 	RORXL          $0x1b, SI, R13
 	ANDL           $0x00000060, R13
 	VMOVUPS        (DI)(R13*1), Y12
@@ -8921,6 +8936,8 @@ loop4:
 	JEQ         skip8
 	CMPL        8(R9), $0x00
 	JEQ         skip10
+	PREFETCHT0  2048(R12)
+	PREFETCHT0  2112(R12)
 	RORXL       $0x1b, SI, R13
 	ANDL        $0x00001fe0, R13
 	VMOVUPS     (DI)(R13*1), Y12
@@ -8997,6 +9014,8 @@ join9:
 skip8:
 	CMPL        8(R9), $0x00
 	JEQ         skip12
+	PREFETCHT0  2048(R12)
+	PREFETCHT0  2112(R12)
 	VMOVUPS     (R12), Y8
 	VFMADD231PS (R11), Y8, Y0
 	VMOVUPS     32(R12), Y8
@@ -9196,6 +9215,8 @@ rare6:
 	VMOVUPS      Y10, (R11)
 	CMPL         8(R9), $0x00
 	JEQ          skip32
+	PREFETCHT0   2048(R12)
+	PREFETCHT0   2112(R12)
 	RORXL        $0x1b, SI, R13
 	ANDL         $0x00001fe0, R13
 	VMOVUPS      (DI)(R13*1), Y12
@@ -10574,6 +10595,8 @@ loop4:
 	JEQ         skip8
 	CMPL        8(R9), $0x00
 	JEQ         skip10
+	PREFETCHT0  2048(R12)
+	PREFETCHT0  2112(R12)
 	RORXL       $0x1b, SI, R13
 	ANDL        $0x000001e0, R13
 	VMOVUPS     (DI)(R13*1), Y12
@@ -10722,6 +10745,8 @@ join9:
 skip8:
 	CMPL        8(R9), $0x00
 	JEQ         skip12
+	PREFETCHT0  2048(R12)
+	PREFETCHT0  2112(R12)
 	VMOVUPS     (R12), X8
 	VPERMPS     Y8, Y15, Y8
 	VFMADD231PS (R11), Y8, Y0
@@ -11057,6 +11082,8 @@ rare6:
 	VMOVUPS      Y10, (R11)
 	CMPL         8(R9), $0x00
 	JEQ          skip44
+	PREFETCHT0   2048(R12)
+	PREFETCHT0   2112(R12)
 	RORXL        $0x1b, SI, R13
 	ANDL         $0x000001e0, R13
 	VMOVUPS      (DI)(R13*1), Y12
@@ -12349,6 +12376,10 @@ loop4:
 	JEQ            skip8
 	CMPL           8(R9), $0x00
 	JEQ            skip10
+	PREFETCHT0     2048(R12)
+	PREFETCHT0     2112(R12)
+	PREFETCHT0     2176(R12)
+	PREFETCHT0     2240(R12)
 	RORXL          $0x1b, SI, R13
 	ANDL           $0x000001e0, R13
 	VMOVUPS        (DI)(R13*1), Y12
@@ -12554,6 +12585,10 @@ join9:
 skip8:
 	CMPL           8(R9), $0x00
 	JEQ            skip12
+	PREFETCHT0     2048(R12)
+	PREFETCHT0     2112(R12)
+	PREFETCHT0     2176(R12)
+	PREFETCHT0     2240(R12)
 	VMOVUPS        (R12), Y8
 	VMOVSHDUP      Y8, Y9
 	VMOVSLDUP      Y8, Y8
@@ -12946,6 +12981,10 @@ rare6:
 	VMOVUPS        Y10, (R11)
 	CMPL           8(R9), $0x00
 	JEQ            skip44
+	PREFETCHT0     2048(R12)
+	PREFETCHT0     2112(R12)
+	PREFETCHT0     2176(R12)
+	PREFETCHT0     2240(R12)
 	RORXL          $0x1b, SI, R13
 	ANDL           $0x000001e0, R13
 	VMOVUPS        (DI)(R13*1), Y12
@@ -15195,6 +15234,8 @@ loop4:
 	JEQ         skip8
 	CMPL        8(R9), $0x00
 	JEQ         skip10
+	PREFETCHT0  2048(R12)
+	PREFETCHT0  2112(R12)
 	RORXL       $0x1b, SI, R13
 	ANDL        $0x000001e0, R13
 	VMOVUPS     (DI)(R13*1), Y12
@@ -15345,6 +15386,8 @@ join9:
 skip8:
 	CMPL        8(R9), $0x00
 	JEQ         skip12
+	PREFETCHT0  2048(R12)
+	PREFETCHT0  2112(R12)
 	VMOVUPS     (R12), X8
 	VCVTPS2PD   X8, Y8
 	VFMADD231PD (R11), Y8, Y0
@@ -15682,6 +15725,8 @@ rare6:
 	VMOVUPS      Y10, (R11)
 	CMPL         8(R9), $0x00
 	JEQ          skip44
+	PREFETCHT0   2048(R12)
+	PREFETCHT0   2112(R12)
 	RORXL        $0x1b, SI, R13
 	ANDL         $0x000001e0, R13
 	VMOVUPS      (DI)(R13*1), Y12
@@ -17207,6 +17252,7 @@ loop4:
 	JEQ         skip8
 	CMPL        8(R9), $0x00
 	JEQ         skip10
+	PREFETCHT0  2048(R12)
 	RORXL       $0x1b, SI, R13
 	ANDL        $0x00000060, R13
 	VMOVUPS     (DI)(R13*1), Y12
@@ -17365,6 +17411,7 @@ join9:
 skip8:
 	CMPL        8(R9), $0x00
 	JEQ         skip12
+	PREFETCHT0  2048(R12)
 	VMOVSD      (R12), X8
 	VCVTPS2PD   X8, X8
 	VPERMPS     Y8, Y15, Y8
@@ -17549,6 +17596,7 @@ loop19:
 	JEQ         skip23
 	CMPL        8(R9), $0x00
 	JEQ         skip25
+	PREFETCHT0  2048(R11)
 	RORXL       $0x1b, SI, R13
 	ANDL        $0x00000060, R13
 	VMOVUPS     (DI)(R13*1), Y12
@@ -17707,6 +17755,7 @@ join24:
 skip23:
 	CMPL        8(R9), $0x00
 	JEQ         skip27
+	PREFETCHT0  2048(R11)
 	VMOVSD      (R11), X8
 	VCVTPS2PD   X8, X8
 	VPERMPS     Y8, Y15, Y8
@@ -18053,6 +18102,7 @@ rare6:
 	VMOVUPS        Y10, (R11)
 	CMPL           8(R9), $0x00
 	JEQ            skip59
+	PREFETCHT0     2048(R12)
 	RORXL          $0x1b, SI, R13
 	ANDL           $0x00000060, R13
 	VMOVUPS        (DI)(R13*1), Y12
@@ -18219,6 +18269,7 @@ rare21:
 	VMOVUPS        Y10, (R12)
 	CMPL           8(R9), $0x00
 	JEQ            skip61
+	PREFETCHT0     2048(R11)
 	RORXL          $0x1b, SI, R13
 	ANDL           $0x00000060, R13
 	VMOVUPS        (DI)(R13*1), Y12
@@ -19608,6 +19659,8 @@ loop4:
 	JEQ            skip8
 	CMPL           8(R9), $0x00
 	JEQ            skip10
+	PREFETCHT0     2048(R12)
+	PREFETCHT0     2112(R12)
 	RORXL          $0x1b, SI, R13
 	ANDL           $0x00000060, R13
 	VMOVUPS        (DI)(R13*1), Y12
@@ -19825,6 +19878,8 @@ join9:
 skip8:
 	CMPL           8(R9), $0x00
 	JEQ            skip12
+	PREFETCHT0     2048(R12)
+	PREFETCHT0     2112(R12)
 	VMOVUPS        (R12), X8
 	VCVTPS2PD      X8, Y8
 	VUNPCKHPD      Y8, Y8, Y9
@@ -20068,6 +20123,8 @@ loop19:
 	JEQ            skip23
 	CMPL           8(R9), $0x00
 	JEQ            skip25
+	PREFETCHT0     2048(R11)
+	PREFETCHT0     2112(R11)
 	RORXL          $0x1b, SI, R13
 	ANDL           $0x00000060, R13
 	VMOVUPS        (DI)(R13*1), Y12
@@ -20285,6 +20342,8 @@ join24:
 skip23:
 	CMPL           8(R9), $0x00
 	JEQ            skip27
+	PREFETCHT0     2048(R11)
+	PREFETCHT0     2112(R11)
 	VMOVUPS        (R11), X8
 	VCVTPS2PD      X8, Y8
 	VUNPCKHPD      Y8, Y8, Y9
@@ -20690,6 +20749,8 @@ rare6:
 	VMOVUPS        Y10, (R11)
 	CMPL           8(R9), $0x00
 	JEQ            skip59
+	PREFETCHT0     2048(R12)
+	PREFETCHT0     2112(R12)
 	RORXL          $0x1b, SI, R13
 	ANDL           $0x00000060, R13
 	VMOVUPS        (DI)(R13*1), Y12
@@ -20915,6 +20976,8 @@ rare21:
 	VMOVUPS        Y10, (R12)
 	CMPL           8(R9), $0x00
 	JEQ            skip61
+	PREFETCHT0     2048(R11)
+	PREFETCHT0     2112(R11)
 	RORXL          $0x1b, SI, R13
 	ANDL           $0x00000060, R13
 	VMOVUPS        (DI)(R13*1), Y12
@@ -23198,6 +23261,10 @@ loop4:
 	JEQ         skip8
 	CMPL        8(R9), $0x00
 	JEQ         skip10
+	PREFETCHT0  2048(R12)
+	PREFETCHT0  2112(R12)
+	PREFETCHT0  2176(R12)
+	PREFETCHT0  2240(R12)
 	RORXL       $0x1b, SI, R13
 	ANDL        $0x000001e0, R13
 	VMOVUPS     (DI)(R13*1), Y12
@@ -23338,6 +23405,10 @@ join9:
 skip8:
 	CMPL        8(R9), $0x00
 	JEQ         skip12
+	PREFETCHT0  2048(R12)
+	PREFETCHT0  2112(R12)
+	PREFETCHT0  2176(R12)
+	PREFETCHT0  2240(R12)
 	VMOVUPS     (R12), Y8
 	VFMADD231PD (R11), Y8, Y0
 	VMOVUPS     32(R12), Y8
@@ -23665,6 +23736,10 @@ rare6:
 	VMOVUPS      Y10, (R11)
 	CMPL         8(R9), $0x00
 	JEQ          skip44
+	PREFETCHT0   2048(R12)
+	PREFETCHT0   2112(R12)
+	PREFETCHT0   2176(R12)
+	PREFETCHT0   2240(R12)
 	RORXL        $0x1b, SI, R13
 	ANDL         $0x000001e0, R13
 	VMOVUPS      (DI)(R13*1), Y12
@@ -25142,6 +25217,8 @@ loop4:
 	JEQ         skip8
 	CMPL        8(R9), $0x00
 	JEQ         skip10
+	PREFETCHT0  2048(R12)
+	PREFETCHT0  2112(R12)
 	RORXL       $0x1b, SI, R13
 	ANDL        $0x00000060, R13
 	VMOVUPS     (DI)(R13*1), Y12
@@ -25290,6 +25367,8 @@ join9:
 skip8:
 	CMPL        8(R9), $0x00
 	JEQ         skip12
+	PREFETCHT0  2048(R12)
+	PREFETCHT0  2112(R12)
 	VMOVUPS     (R12), X8
 	VPERMPS     Y8, Y15, Y8
 	VFMADD231PD (R11), Y8, Y0
@@ -25464,6 +25543,8 @@ loop19:
 	JEQ         skip23
 	CMPL        8(R9), $0x00
 	JEQ         skip25
+	PREFETCHT0  2048(R11)
+	PREFETCHT0  2112(R11)
 	RORXL       $0x1b, SI, R13
 	ANDL        $0x00000060, R13
 	VMOVUPS     (DI)(R13*1), Y12
@@ -25612,6 +25693,8 @@ join24:
 skip23:
 	CMPL        8(R9), $0x00
 	JEQ         skip27
+	PREFETCHT0  2048(R11)
+	PREFETCHT0  2112(R11)
 	VMOVUPS     (R11), X8
 	VPERMPS     Y8, Y15, Y8
 	VFMADD231PD (R12), Y8, Y0
@@ -25948,6 +26031,8 @@ rare6:
 	VMOVUPS        Y10, (R11)
 	CMPL           8(R9), $0x00
 	JEQ            skip59
+	PREFETCHT0     2048(R12)
+	PREFETCHT0     2112(R12)
 	RORXL          $0x1b, SI, R13
 	ANDL           $0x00000060, R13
 	VMOVUPS        (DI)(R13*1), Y12
@@ -26104,6 +26189,8 @@ rare21:
 	VMOVUPS        Y10, (R12)
 	CMPL           8(R9), $0x00
 	JEQ            skip61
+	PREFETCHT0     2048(R11)
+	PREFETCHT0     2112(R11)
 	RORXL          $0x1b, SI, R13
 	ANDL           $0x00000060, R13
 	VMOVUPS        (DI)(R13*1), Y12
@@ -27462,6 +27549,10 @@ loop4:
 	JEQ            skip8
 	CMPL           8(R9), $0x00
 	JEQ            skip10
+	PREFETCHT0     2048(R12)
+	PREFETCHT0     2112(R12)
+	PREFETCHT0     2176(R12)
+	PREFETCHT0     2240(R12)
 	RORXL          $0x1b, SI, R13
 	ANDL           $0x00000060, R13
 	VMOVUPS        (DI)(R13*1), Y12
@@ -27675,6 +27766,10 @@ join9:
 skip8:
 	CMPL           8(R9), $0x00
 	JEQ            skip12
+	PREFETCHT0     2048(R12)
+	PREFETCHT0     2112(R12)
+	PREFETCHT0     2176(R12)
+	PREFETCHT0     2240(R12)
 	VMOVUPS        (R12), Y8
 	VUNPCKHPD      Y8, Y8, Y9
 	VMOVDDUP       Y8, Y8
@@ -27908,6 +28003,10 @@ loop19:
 	JEQ            skip23
 	CMPL           8(R9), $0x00
 	JEQ            skip25
+	PREFETCHT0     2048(R11)
+	PREFETCHT0     2112(R11)
+	PREFETCHT0     2176(R11)
+	PREFETCHT0     2240(R11)
 	RORXL          $0x1b, SI, R13
 	ANDL           $0x00000060, R13
 	VMOVUPS        (DI)(R13*1), Y12
@@ -28121,6 +28220,10 @@ join24:
 skip23:
 	CMPL           8(R9), $0x00
 	JEQ            skip27
+	PREFETCHT0     2048(R11)
+	PREFETCHT0     2112(R11)
+	PREFETCHT0     2176(R11)
+	PREFETCHT0     2240(R11)
 	VMOVUPS        (R11), Y8
 	VUNPCKHPD      Y8, Y8, Y9
 	VMOVDDUP       Y8, Y8
@@ -28515,6 +28618,10 @@ rare6:
 	VMOVUPS        Y10, (R11)
 	CMPL           8(R9), $0x00
 	JEQ            skip59
+	PREFETCHT0     2048(R12)
+	PREFETCHT0     2112(R12)
+	PREFETCHT0     2176(R12)
+	PREFETCHT0     2240(R12)
 	RORXL          $0x1b, SI, R13
 	ANDL           $0x00000060, R13
 	VMOVUPS        (DI)(R13*1), Y12
@@ -28737,6 +28844,10 @@ rare21:
 	VMOVUPS        Y10, (R12)
 	CMPL           8(R9), $0x00
 	JEQ            skip61
+	PREFETCHT0     2048(R11)
+	PREFETCHT0     2112(R11)
+	PREFETCHT0     2176(R11)
+	PREFETCHT0     2240(R11)
 	RORXL          $0x1b, SI, R13
 	ANDL           $0x00000060, R13
 	VMOVUPS        (DI)(R13*1), Y12
@@ -30663,6 +30774,7 @@ loop4:
 	JEQ         skip8
 	CMPL        8(R8), $0x00
 	JEQ         skip10
+	PREFETCHT0  2048(R11)
 	RORXQ       $0x00, SI, R12
 	KMOVW       R12, K1
 	VMOVUPS     (R11), Y8
@@ -30701,6 +30813,7 @@ join9:
 skip8:
 	CMPL        8(R8), $0x00
 	JEQ         skip12
+	PREFETCHT0  2048(R11)
 	VMOVUPS     (R11), Y8
 	VCVTPH2PS   Y8, Z8
 	VFMADD231PS (R10), Z8, Z0
@@ -30842,6 +30955,7 @@ rare6:
 	VMOVUPS      Z10, (R10)
 	CMPL         8(R8), $0x00
 	JEQ          skip26
+	PREFETCHT0   2048(R11)
 	RORXQ        $0x00, SI, R12
 	KMOVW        R12, K1
 	VMOVUPS      (R11), Y8
@@ -31854,6 +31968,7 @@ loop4:
 	LEAQ        (SI)(SI*2), SI
 	CMPL        8(R9), $0x00
 	JEQ         skip10
+	PREFETCHT0  2048(R12)
 	RORXQ       $0x00, SI, R13
 	KMOVW       R13, K1
 	VMOVUPS     (R12), X8
@@ -31920,6 +32035,7 @@ join9:
 skip8:
 	CMPL        8(R9), $0x00
 	JEQ         skip12
+	PREFETCHT0  2048(R12)
 	VMOVUPS     (R12), X8
 	VCVTPH2PS   X8, Y8
 	VPERMPS     Z8, Z15, Z8
@@ -32133,6 +32249,7 @@ rare6:
 	LEAQ         (SI)(SI*2), SI
 	CMPL         8(R9), $0x00
 	JEQ          skip32
+	PREFETCHT0   2048(R12)
 	RORXQ        $0x00, SI, R13
 	KMOVW        R13, K1
 	VMOVUPS      (R12), X8
@@ -32918,6 +33035,7 @@ loop4:
 	JEQ         skip8
 	CMPL        8(R8), $0x00
 	JEQ         skip10
+	PREFETCHT0  2048(R11)
 	RORXQ       $0x00, SI, R12
 	KMOVW       R12, K1
 	VMOVUPS     (R11), X8
@@ -32985,6 +33103,7 @@ join9:
 skip8:
 	CMPL        8(R8), $0x00
 	JEQ         skip12
+	PREFETCHT0  2048(R11)
 	VMOVUPS     (R11), X8
 	VCVTPH2PS   X8, Y8
 	VCVTPS2PD   Y8, Z8
@@ -33197,6 +33316,7 @@ rare6:
 	VMOVUPS      Z10, (R10)
 	CMPL         8(R8), $0x00
 	JEQ          skip32
+	PREFETCHT0   2048(R11)
 	RORXQ        $0x00, SI, R12
 	KMOVW        R12, K1
 	VMOVUPS      (R11), X8
@@ -34255,6 +34375,7 @@ loop4:
 	LEAQ        (SI)(SI*2), SI
 	CMPL        8(R9), $0x00
 	JEQ         skip10
+	PREFETCHT0  2048(R12)
 	RORXQ       $0x00, SI, R13
 	KMOVW       R13, K1
 	VMOVSD      (R12), X8
@@ -34382,6 +34503,7 @@ join9:
 skip8:
 	CMPL        8(R9), $0x00
 	JEQ         skip12
+	PREFETCHT0  2048(R12)
 	VMOVSD      (R12), X8
 	VCVTPH2PS   X8, X8
 	VCVTPS2PD   X8, Y8
@@ -34741,6 +34863,7 @@ rare6:
 	LEAQ            (SI)(SI*2), SI
 	CMPL            8(R9), $0x00
 	JEQ             skip44
+	PREFETCHT0      2048(R12)
 	RORXQ           $0x00, SI, R13
 	KMOVW           R13, K1
 	VMOVSD          (R12), X8
@@ -35557,6 +35680,8 @@ loop4:
 	JEQ         skip8
 	CMPL        8(R8), $0x00
 	JEQ         skip10
+	PREFETCHT0  2048(R11)
+	PREFETCHT0  2112(R11)
 	RORXQ       $0x00, SI, R12
 	KMOVW       R12, K1
 	VMOVUPS     (R11), Z8
@@ -35590,6 +35715,8 @@ join9:
 skip8:
 	CMPL        8(R8), $0x00
 	JEQ         skip12
+	PREFETCHT0  2048(R11)
+	PREFETCHT0  2112(R11)
 	VMOVUPS     (R11), Z8
 	VFMADD231PS (R10), Z8, Z0
 	VMOVUPS     64(R11), Z8
@@ -35726,6 +35853,8 @@ rare6:
 	VMOVUPS      Z10, (R10)
 	CMPL         8(R8), $0x00
 	JEQ          skip26
+	PREFETCHT0   2048(R11)
+	PREFETCHT0   2112(R11)
 	RORXQ        $0x00, SI, R12
 	KMOVW        R12, K1
 	VMOVUPS      (R11), Z8
@@ -36697,6 +36826,8 @@ loop4:
 	LEAQ        (SI)(SI*2), SI
 	CMPL        8(R9), $0x00
 	JEQ         skip10
+	PREFETCHT0  2048(R12)
+	PREFETCHT0  2112(R12)
 	RORXQ       $0x00, SI, R13
 	KMOVW       R13, K1
 	VMOVUPS     (R12), Y8
@@ -36756,6 +36887,8 @@ join9:
 skip8:
 	CMPL        8(R9), $0x00
 	JEQ         skip12
+	PREFETCHT0  2048(R12)
+	PREFETCHT0  2112(R12)
 	VMOVUPS     (R12), Y8
 	VPERMPS     Z8, Z15, Z8
 	VFMADD231PS (R11), Z8, Z0
@@ -36962,6 +37095,8 @@ rare6:
 	LEAQ         (SI)(SI*2), SI
 	CMPL         8(R9), $0x00
 	JEQ          skip32
+	PREFETCHT0   2048(R12)
+	PREFETCHT0   2112(R12)
 	RORXQ        $0x00, SI, R13
 	KMOVW        R13, K1
 	VMOVUPS      (R12), Y8
@@ -37781,6 +37916,10 @@ loop4:
 	LEAQ           (SI)(SI*2), SI
 	CMPL           8(R9), $0x00
 	JEQ            skip10
+	PREFETCHT0     2048(R12)
+	PREFETCHT0     2112(R12)
+	PREFETCHT0     2176(R12)
+	PREFETCHT0     2240(R12)
 	RORXQ          $0x00, SI, R13
 	KMOVW          R13, K1
 	VMOVUPS        (R12), Z8
@@ -37869,6 +38008,10 @@ join9:
 skip8:
 	CMPL           8(R9), $0x00
 	JEQ            skip12
+	PREFETCHT0     2048(R12)
+	PREFETCHT0     2112(R12)
+	PREFETCHT0     2176(R12)
+	PREFETCHT0     2240(R12)
 	VMOVUPS        (R12), Z8
 	VMOVSHDUP      Z8, Z9
 	VMOVSLDUP      Z8, Z8
@@ -38104,6 +38247,10 @@ rare6:
 	LEAQ           (SI)(SI*2), SI
 	CMPL           8(R9), $0x00
 	JEQ            skip32
+	PREFETCHT0     2048(R12)
+	PREFETCHT0     2112(R12)
+	PREFETCHT0     2176(R12)
+	PREFETCHT0     2240(R12)
 	RORXQ          $0x00, SI, R13
 	KMOVW          R13, K1
 	VMOVUPS        (R12), Z8
@@ -39877,6 +40024,8 @@ loop4:
 	JEQ         skip8
 	CMPL        8(R8), $0x00
 	JEQ         skip10
+	PREFETCHT0  2048(R11)
+	PREFETCHT0  2112(R11)
 	RORXQ       $0x00, SI, R12
 	KMOVW       R12, K1
 	VMOVUPS     (R11), Y8
@@ -39938,6 +40087,8 @@ join9:
 skip8:
 	CMPL        8(R8), $0x00
 	JEQ         skip12
+	PREFETCHT0  2048(R11)
+	PREFETCHT0  2112(R11)
 	VMOVUPS     (R11), Y8
 	VCVTPS2PD   Y8, Z8
 	VFMADD231PD (R10), Z8, Z0
@@ -40144,6 +40295,8 @@ rare6:
 	VMOVUPS      Z10, (R10)
 	CMPL         8(R8), $0x00
 	JEQ          skip32
+	PREFETCHT0   2048(R11)
+	PREFETCHT0   2112(R11)
 	RORXQ        $0x00, SI, R12
 	KMOVW        R12, K1
 	VMOVUPS      (R11), Y8
@@ -41172,6 +41325,8 @@ loop4:
 	LEAQ        (SI)(SI*2), SI
 	CMPL        8(R9), $0x00
 	JEQ         skip10
+	PREFETCHT0  2048(R12)
+	PREFETCHT0  2112(R12)
 	RORXQ       $0x00, SI, R13
 	KMOVW       R13, K1
 	VMOVUPS     (R12), X8
@@ -41289,6 +41444,8 @@ join9:
 skip8:
 	CMPL        8(R9), $0x00
 	JEQ         skip12
+	PREFETCHT0  2048(R12)
+	PREFETCHT0  2112(R12)
 	VMOVUPS     (R12), X8
 	VCVTPS2PD   X8, Y8
 	VPERMPS     Z8, Z15, Z8
@@ -41638,6 +41795,8 @@ rare6:
 	LEAQ            (SI)(SI*2), SI
 	CMPL            8(R9), $0x00
 	JEQ             skip44
+	PREFETCHT0      2048(R12)
+	PREFETCHT0      2112(R12)
 	RORXQ           $0x00, SI, R13
 	KMOVW           R13, K1
 	VMOVUPS         (R12), X8
@@ -42548,6 +42707,10 @@ loop4:
 	LEAQ           (SI)(SI*2), SI
 	CMPL           8(R9), $0x00
 	JEQ            skip10
+	PREFETCHT0     2048(R12)
+	PREFETCHT0     2112(R12)
+	PREFETCHT0     2176(R12)
+	PREFETCHT0     2240(R12)
 	RORXQ          $0x00, SI, R13
 	KMOVW          R13, K1
 	VMOVUPS        (R12), Y8
@@ -42724,6 +42887,10 @@ join9:
 skip8:
 	CMPL           8(R9), $0x00
 	JEQ            skip12
+	PREFETCHT0     2048(R12)
+	PREFETCHT0     2112(R12)
+	PREFETCHT0     2176(R12)
+	PREFETCHT0     2240(R12)
 	VMOVUPS        (R12), Y8
 	VCVTPS2PD      Y8, Z8
 	VUNPCKHPD      Z8, Z8, Z9
@@ -43132,6 +43299,10 @@ rare6:
 	LEAQ            (SI)(SI*2), SI
 	CMPL            8(R9), $0x00
 	JEQ             skip44
+	PREFETCHT0      2048(R12)
+	PREFETCHT0      2112(R12)
+	PREFETCHT0      2176(R12)
+	PREFETCHT0      2240(R12)
 	RORXQ           $0x00, SI, R13
 	KMOVW           R13, K1
 	VMOVUPS         (R12), Y8
@@ -45027,6 +45198,10 @@ loop4:
 	JEQ         skip8
 	CMPL        8(R8), $0x00
 	JEQ         skip10
+	PREFETCHT0  2048(R11)
+	PREFETCHT0  2112(R11)
+	PREFETCHT0  2176(R11)
+	PREFETCHT0  2240(R11)
 	RORXQ       $0x00, SI, R12
 	KMOVW       R12, K1
 	VMOVUPS     (R11), Z8
@@ -45082,6 +45257,10 @@ join9:
 skip8:
 	CMPL        8(R8), $0x00
 	JEQ         skip12
+	PREFETCHT0  2048(R11)
+	PREFETCHT0  2112(R11)
+	PREFETCHT0  2176(R11)
+	PREFETCHT0  2240(R11)
 	VMOVUPS     (R11), Z8
 	VFMADD231PD (R10), Z8, Z0
 	VMOVUPS     64(R11), Z8
@@ -45282,6 +45461,10 @@ rare6:
 	VMOVUPS      Z10, (R10)
 	CMPL         8(R8), $0x00
 	JEQ          skip32
+	PREFETCHT0   2048(R11)
+	PREFETCHT0   2112(R11)
+	PREFETCHT0   2176(R11)
+	PREFETCHT0   2240(R11)
 	RORXQ        $0x00, SI, R12
 	KMOVW        R12, K1
 	VMOVUPS      (R11), Z8
@@ -46280,6 +46463,10 @@ loop4:
 	LEAQ        (SI)(SI*2), SI
 	CMPL        8(R9), $0x00
 	JEQ         skip10
+	PREFETCHT0  2048(R12)
+	PREFETCHT0  2112(R12)
+	PREFETCHT0  2176(R12)
+	PREFETCHT0  2240(R12)
 	RORXQ       $0x00, SI, R13
 	KMOVW       R13, K1
 	VMOVUPS     (R12), Y8
@@ -46387,6 +46574,10 @@ join9:
 skip8:
 	CMPL        8(R9), $0x00
 	JEQ         skip12
+	PREFETCHT0  2048(R12)
+	PREFETCHT0  2112(R12)
+	PREFETCHT0  2176(R12)
+	PREFETCHT0  2240(R12)
 	VMOVUPS     (R12), Y8
 	VPERMPS     Z8, Z15, Z8
 	VFMADD231PD (R11), Z8, Z0
@@ -46726,6 +46917,10 @@ rare6:
 	LEAQ            (SI)(SI*2), SI
 	CMPL            8(R9), $0x00
 	JEQ             skip44
+	PREFETCHT0      2048(R12)
+	PREFETCHT0      2112(R12)
+	PREFETCHT0      2176(R12)
+	PREFETCHT0      2240(R12)
 	RORXQ           $0x00, SI, R13
 	KMOVW           R13, K1
 	VMOVUPS         (R12), Y8
@@ -47607,6 +47802,14 @@ loop4:
 	LEAQ           (SI)(SI*2), SI
 	CMPL           8(R9), $0x00
 	JEQ            skip10
+	PREFETCHT0     2048(R12)
+	PREFETCHT0     2112(R12)
+	PREFETCHT0     2176(R12)
+	PREFETCHT0     2240(R12)
+	PREFETCHT0     2304(R12)
+	PREFETCHT0     2368(R12)
+	PREFETCHT0     2432(R12)
+	PREFETCHT0     2496(R12)
 	RORXQ          $0x00, SI, R13
 	KMOVW          R13, K1
 	VMOVUPS        (R12), Z8
@@ -47771,6 +47974,14 @@ join9:
 skip8:
 	CMPL           8(R9), $0x00
 	JEQ            skip12
+	PREFETCHT0     2048(R12)
+	PREFETCHT0     2112(R12)
+	PREFETCHT0     2176(R12)
+	PREFETCHT0     2240(R12)
+	PREFETCHT0     2304(R12)
+	PREFETCHT0     2368(R12)
+	PREFETCHT0     2432(R12)
+	PREFETCHT0     2496(R12)
 	VMOVUPS        (R12), Z8
 	VUNPCKHPD      Z8, Z8, Z9
 	VMOVDDUP       Z8, Z8
@@ -48168,6 +48379,14 @@ rare6:
 	LEAQ            (SI)(SI*2), SI
 	CMPL            8(R9), $0x00
 	JEQ             skip44
+	PREFETCHT0      2048(R12)
+	PREFETCHT0      2112(R12)
+	PREFETCHT0      2176(R12)
+	PREFETCHT0      2240(R12)
+	PREFETCHT0      2304(R12)
+	PREFETCHT0      2368(R12)
+	PREFETCHT0      2432(R12)
+	PREFETCHT0      2496(R12)
 	RORXQ           $0x00, SI, R13
 	KMOVW           R13, K1
 	VMOVUPS         (R12), Z8
