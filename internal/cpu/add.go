@@ -10,6 +10,8 @@ func (k kernels[T]) Add(a, b *store.Matrix) *store.Matrix {
 	switch {
 	case Device{}.SamePattern(a, b):
 		return k.Zip(step.Plus, a, b)
+	case isHollow(a.Rows, a.Len+b.Len):
+		return onFilledRows(a, b, k.Add)
 	case isFew(b, a):
 		return k.addFew(a, b)
 	case isFew(a, b):

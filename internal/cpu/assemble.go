@@ -5,16 +5,18 @@ import (
 	"github.com/spargo-la/spargo/internal/store"
 )
 
-// Assemble sorts the triplets a bucket at a time, so that only one pass over
-// them leaves the cache.
-func (k kernels[T]) Assemble(m *store.Matrix) *store.Matrix {
-	c := newCSR(m.Rows, m.Cols, m.Type)
+func (k kernels[T]) Assemble(m *store.Matrix) *store.Matrix { return k.sortTriplets(m, sumDuplicates) }
+
+// sortTriplets turns COO into CSR a bucket at a time, so that only one pass over
+// the triplets leaves the cache. keep is as in buckets.sort.
+func (k mover[T]) sortTriplets(m *store.Matrix, keep func(to, sorted []triplet[T]) int) *store.Matrix {
 	var s scratch
 	defer s.release()
-	b, ptr := newBuckets[T](&s, m), store.View[int](c.Ptr)
-	starts := b.sort(m.Rows, sumDuplicates)
+	b := newBuckets[T](&s, m)
+	starts := b.sort(m.Rows, keep)
+	c := newCSR(m.Rows, m.Cols, m.Type)
 	addEntries(c, starts[len(starts)-1])
-	_, idx, val := k.arrays(c)
+	ptr, idx, val := k.arrays(c)
 	b.each(func(lo, hi int) {
 		for g := lo; g < hi; g++ {
 			bucket, r0, r1 := b.at(g, m.Rows)
@@ -46,6 +48,16 @@ func sumDuplicates[T elem.Number](to, sorted []triplet[T]) int {
 // unpack writes sorted triplets as entries from out on, and the ends of their
 // rows from r0 on.
 func unpack[V any](ends []int, idx raw[int32], val raw[V], sorted []triplet[V], r0, out int) {
+	if isHollow(len(ends), len(sorted)) {
+		done := 0
+		for _, t := range sorted {
+			setAll(ends[done:int(t.row)-r0], out)
+			*idx.at(out), *val.at(out) = t.col, t.val
+			done, out = int(t.row)-r0, out+1
+		}
+		setAll(ends[done:], out)
+		return
+	}
 	clear(ends)
 	end, rowEnds := out, rawOf(ends)
 	for _, t := range sorted {

@@ -9,10 +9,13 @@ import (
 	"github.com/spargo-la/spargo/internal/store"
 )
 
-func (kernels[T]) Compress(m *store.Matrix, tol float64) *store.Matrix {
+func (k kernels[T]) Compress(m *store.Matrix, tol float64) *store.Matrix {
 	switch {
 	case m.Kind == store.CSR && tol < 0:
 		return m
+	case m.Kind == store.CSR && isHollow(m.Rows, m.Len):
+		filled, rows := squeeze(m)
+		return spreadRows(k.Compress(filled, tol), rows, m.Rows)
 	case m.Kind == store.Diag && (tol < 0 || tol == 0 && !slices.Contains(store.View[T](m.Val), 0)):
 		c := m.Clone()
 		c.Kind = store.CSR
@@ -97,10 +100,17 @@ func markPairs[R float](marks []uint8, val [][2]R, tol float64) {
 	}
 }
 
-func (mover[T]) Expand(m *store.Matrix) *store.Matrix {
+func (mover[T]) Expand(m *store.Matrix) *store.Matrix { return expand(m) }
+
+func expand(m *store.Matrix) *store.Matrix {
 	c := m.Clone()
 	c.Kind, c.Ptr = store.COO, store.Array{}
 	c.CheckSize(Device{}.Limit())
+	if isHollow(m.Rows, m.Len) {
+		filled, rows := squeeze(m)
+		c.Row = renamed(expand(filled).Row, rows)
+		return c
+	}
 	ptr, rows := store.View[int](m.Ptr), store.Unwritten[int32](m.Len)
 	par.Rows(ptr, func(lo, hi int) {
 		for i := lo; i < hi; i++ {

@@ -1,6 +1,10 @@
 package cpu
 
-import "github.com/spargo-la/spargo/internal/store"
+import (
+	"sort"
+
+	"github.com/spargo-la/spargo/internal/store"
+)
 
 // compressed is the arrays of a CSR matrix, for inner loops. Those are small
 // functions of their own, which keeps their variables in registers.
@@ -16,6 +20,9 @@ func compressedOf[T any](m *store.Matrix) *compressed[T] {
 
 // row returns the range of row i's entries.
 func (m *compressed[T]) row(i int) (first, end int) { return *m.ptr.at(i), *m.ptr.at(i + 1) }
+
+// rowOf returns the row that holds an entry.
+func rowOf(ptr []int, entry int) int { return sort.SearchInts(ptr, entry+1) - 1 }
 
 // oneIf compiles to no branch, for conditions that cannot be predicted.
 func oneIf(condition bool) int {

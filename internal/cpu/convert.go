@@ -3,6 +3,7 @@ package cpu
 import (
 	"math"
 	"slices"
+	"unsafe"
 
 	"github.com/x448/float16"
 
@@ -107,6 +108,8 @@ func convertReals[Y, X float](y []Y, yStride int, x []X, xStride int, part step.
 		for i := range y {
 			y[i] = Y(magnitude(float64(x[2*i]), float64(x[2*i+1])))
 		}
+	case part == step.Magnitude && unsafe.Sizeof(y[0]) == 8 && unsafe.Sizeof(x[0]) == 8:
+		clearSigns(store.View[uint64](store.Host(y)), store.View[uint64](store.Host(x)))
 	case part == step.Magnitude:
 		for i, v := range x {
 			y[i] = Y(math.Abs(float64(v)))
@@ -131,6 +134,19 @@ func convertReals[Y, X float](y []Y, yStride int, x []X, xStride int, part step.
 		for i, v := range x {
 			y[i] = Y(v)
 		}
+	}
+}
+
+// clearSigns is math.Abs on bits, which spares it two moves between registers.
+func clearSigns(y, x []uint64) {
+	const rest = 1<<63 - 1
+	to, from, i := rawOf(y), rawOf(x), 0
+	for ; i+4 <= len(x); i += 4 {
+		u, v := to.four(i), from.four(i)
+		u[0], u[1], u[2], u[3] = v[0]&rest, v[1]&rest, v[2]&rest, v[3]&rest
+	}
+	for ; i < len(x); i++ {
+		y[i] = x[i] & rest
 	}
 }
 

@@ -88,7 +88,9 @@ func (Device) Pin(*store.Matrix) {}
 // kernels are the steps on one type.
 type kernels[T elem.Number] struct{ mover[T] }
 
-// mover is those of them that do no arithmetic, and so take float16 too.
+// mover is those of them that do no arithmetic, and so take float16 too. No exported
+// generic function may name it: its caller would compile the steps again, and
+// inline none of their helpers.
 type mover[T comparable] struct{}
 
 // typed adds the inner loops that a step on one type borrows from another.

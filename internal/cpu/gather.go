@@ -62,9 +62,10 @@ func scatter[T any](out raw[T], targets []int32, from []T) {
 // touch reads values in order, which is quicker than missing them line by line.
 //
 //go:noinline
-func touch[T elem.Number](val []T) (unused int) {
-	for e := 0; e < len(val); e += 8 {
-		unused += oneIf(val[e] == 0)
+func touch[T any](s []T) (unused byte) {
+	const line = 64
+	for b, at := store.View[byte](store.Host(s)), 0; at < len(b); at += line {
+		unused += b[at]
 	}
 	return unused
 }

@@ -7,11 +7,13 @@ import (
 )
 
 func (k kernels[T]) Hadamard(a, b *store.Matrix) *store.Matrix {
-	if b.Kind == store.Dense {
+	switch {
+	case b.Kind == store.Dense:
 		return k.timesDense(a, b)
-	}
-	if (Device{}).SamePattern(a, b) {
+	case Device{}.SamePattern(a, b):
 		return k.Zip(step.Times, a, b)
+	case isHollow(a.Rows, a.Len+b.Len):
+		return onFilledRows(a, b, k.Hadamard)
 	}
 	return merge[T](a, b, step.Times)
 }

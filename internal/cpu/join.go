@@ -9,11 +9,14 @@ import (
 )
 
 func (k mover[T]) Join(rows, cols int, bands []step.Band) *store.Matrix {
-	c := newCSR(rows, cols, bands[0][0].Type)
 	starts := make([]int, len(bands)+1)
 	for s, band := range bands {
 		starts[s+1] = starts[s] + entriesAbove(band, rows)
 	}
+	if isHollow(rows, starts[len(bands)]) {
+		return k.joinHollow(rows, cols, bands)
+	}
+	c := newCSR(rows, cols, bands[0][0].Type)
 	addEntries(c, starts[len(bands)])
 	ptr := store.View[int](c.Ptr)
 	// bandAt returns the last band that begins at or above a row, or else the first.
@@ -40,6 +43,24 @@ func (k mover[T]) Join(rows, cols int, bands []step.Band) *store.Matrix {
 		}
 	})
 	return c
+}
+
+func (k mover[T]) joinHollow(rows, cols int, bands []step.Band) *store.Matrix {
+	var all []int32
+	squeezed := make([]step.Band, len(bands))
+	for s, band := range bands {
+		var ptrs [][]int
+		for _, b := range band {
+			ptrs = append(ptrs, store.View[int](b.Ptr))
+		}
+		filled := filledRows(ptrs...)
+		for _, b := range band {
+			squeezed[s] = append(squeezed[s], step.Block{Matrix: keepRows(b.Matrix, filled), Top: len(all), Left: b.Left})
+		}
+		shiftColumns(filled, filled, band[0].Top)
+		all = append(all, filled...)
+	}
+	return spreadRows(k.Join(len(all), cols, squeezed), all, rows)
 }
 
 // entriesAbove counts the entries of a band that lie above a row of the result.

@@ -7,6 +7,9 @@ import (
 )
 
 func (k kernels[T]) Kron(a, b *store.Matrix) *store.Matrix {
+	if isHollow(a.Rows*b.Rows, a.Len*b.Len) {
+		return k.kronHollow(a, b)
+	}
 	aPtr, aIdx, aVal := k.arrays(a)
 	bPtr, bIdx, bVal := k.arrays(b)
 	c := newCSR(a.Rows*b.Rows, a.Cols*b.Cols, a.Type)
@@ -42,6 +45,16 @@ func (k kernels[T]) Kron(a, b *store.Matrix) *store.Matrix {
 		}
 	})
 	return c
+}
+
+func (k kernels[T]) kronHollow(a, b *store.Matrix) *store.Matrix {
+	x, aRows := squeeze(a)
+	y, bRows := squeeze(b)
+	rows := store.Unwritten[int32](x.Rows * y.Rows)
+	for q, i := range aRows {
+		shiftColumns(rows[q*y.Rows:], bRows, int(i)*b.Rows)
+	}
+	return spreadRows(k.Kron(x, y), rows, a.Rows*b.Rows)
 }
 
 func hasOneInEachRow(ptr []int) bool {

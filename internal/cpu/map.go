@@ -11,6 +11,12 @@ import (
 
 // Map sets y's values to f of x's entries. x has values, and y has its pattern.
 func Map[T promote.Element](y, x *store.Matrix, f func(i, j int, v T) T) {
+	switch {
+	case x.Kind == store.CSR && isHollow(x.Rows, x.Len):
+		x = expand(x)
+	case x.Kind == store.CSC && isHollow(x.Cols, x.Len):
+		x = expand(x.T()).T()
+	}
 	out, val := store.View[T](y.Val), store.View[T](x.Val)
 	row, idx := store.View[int32](x.Row), store.View[int32](x.Idx)
 	forUser(x.Len, func(lo, hi int) {

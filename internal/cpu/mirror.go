@@ -26,7 +26,10 @@ func mirrored[T any](m *store.Matrix, workers int) *store.Matrix {
 		for j := left; j < right; j++ {
 			cursors[j] = uint32(f.find(from.idx, ptr[j], ptr[j+1], lo))
 		}
-		ok := fetchMirrored(store.View[T](c.Val), from, rawOf(cursors), lo, hi)
+		ok := true
+		readingAhead(m, m, cursors, lo, hi, func(lo, hi int) {
+			ok = ok && fetchMirrored(store.View[T](c.Val), from, rawOf(cursors), lo, hi)
+		})
 		for j := left; j < right && ok; j++ {
 			ok = int(cursors[j]) <= ptr[j+1]
 		}

@@ -4,12 +4,21 @@ import (
 	"slices"
 
 	"github.com/spargo-la/spargo/internal/par"
+	"github.com/spargo-la/spargo/internal/simd"
 	"github.com/spargo-la/spargo/internal/store"
 )
 
 func (k mover[T]) PickCols(m *store.Matrix, cols []int32) *store.Matrix {
-	if isWide(m) && m.Cols > 16*len(cols) { // or else the list is nearly as long as a table
-		m, cols = narrowForPicking(m, cols)
+	switch {
+	case isHollow(m.Rows, m.Len):
+		filled, rows := squeeze(m)
+		return spreadRows(k.PickCols(filled, cols), rows, m.Rows)
+	case isWide(m) && (isHollow(m.Cols, m.Len) || m.Cols > 16*len(cols)): // or else sorting costs more than a table
+		narrow, used := renumberColumns(m)
+		positions, ranks := findListed(cols, used)
+		c := k.PickCols(narrow, ranks)
+		c.Cols, c.Idx = len(cols), renamed(c.Idx, positions)
+		return c
 	}
 	targets := store.Make[int32](m.Cols) // one more than where each column goes, or 0
 	for q, j := range cols {
@@ -44,20 +53,6 @@ func (k mover[T]) PickCols(m *store.Matrix, cols []int32) *store.Matrix {
 	return c
 }
 
-// narrowForPicking renumbers the columns of m that are in use, and the list.
-func narrowForPicking(m *store.Matrix, cols []int32) (*store.Matrix, []int32) {
-	narrow, used := renumberColumns(m)
-	cols = slices.Clone(cols)
-	for q, j := range cols {
-		at, found := slices.BinarySearch(used, j)
-		if cols[q] = int32(at); !found {
-			cols[q] = int32(len(used))
-		}
-	}
-	narrow.Cols++ // an empty column stands for all that are not in use
-	return narrow, cols
-}
-
 //go:noinline
 func countPicked[T any](lengths raw[int], m *compressed[T], targets raw[int32], lo, hi int) {
 	idx := m.idx
@@ -84,29 +79,30 @@ func copyPicked[T any](c, m *compressed[T], targets raw[int32], lo, hi int) {
 
 // sortRows sorts rows lo to hi of m, which have no duplicates, in place.
 func (s *sorter[V]) sortRows(m *compressed[V], lo, hi int) {
-	const short = 32
-	var buffer [short]triplet[V]
-	idx, val := m.idx, m.val
+	var ranking simd.Ranking
+	var values [simd.MostKeys]V
+	idx, val, short := m.idx, m.val, max(mostRanked(), 32)
 	for i := lo; i < hi; i++ {
 		first, end := m.row(i)
-		row := buffer[:min(end-first, short)]
-		if end-first <= short { // an entry's place is the number of smaller ones
-			for e := first; e < end; e++ {
-				j, place := *idx.at(e), 0
-				for other := first; other < end; other++ {
-					place += oneIf(*idx.at(other) < j)
-				}
-				row[place] = triplet[V]{0, j, *val.at(e)}
+		switch n := end - first; {
+		case n <= 1:
+		case n <= short:
+			keys, ranks, values := ranking.Keys[:n], ranking.Ranks[:n], values[:n]
+			for e := range keys {
+				keys[e], values[e] = *idx.at(first + e), *val.at(first + e)
 			}
-		} else {
-			s.row = sized(&s.scratch, s.row, end-first)
+			ranking.Rank(n)
+			for e, rank := range ranks {
+				*idx.at(first + int(rank)), *val.at(first + int(rank)) = keys[e], values[e]
+			}
+		default:
+			s.row = sized(&s.scratch, s.row, n)
 			for e := range s.row {
 				s.row[e] = triplet[V]{0, *idx.at(first + e), *val.at(first + e)}
 			}
-			row = s.sort(s.row, 0, 1)
-		}
-		for e, t := range row {
-			*idx.at(first + e), *val.at(first + e) = t.col, t.val
+			for e, t := range s.sort(s.row, 0, 1) {
+				*idx.at(first + e), *val.at(first + e) = t.col, t.val
+			}
 		}
 	}
 }

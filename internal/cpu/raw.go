@@ -12,3 +12,5 @@ type raw[T any] struct{ first unsafe.Pointer }
 func rawOf[T any](s []T) raw[T] { return raw[T]{unsafe.Pointer(unsafe.SliceData(s))} }
 
 func (r raw[T]) at(i int) *T { return (*T)(unsafe.Add(r.first, i*int(unsafe.Sizeof(*(*T)(nil))))) }
+
+func (r raw[T]) four(i int) *[4]T { return (*[4]T)(unsafe.Pointer(r.at(i))) }

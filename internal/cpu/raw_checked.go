@@ -8,3 +8,5 @@ type raw[T any] []T
 func rawOf[T any](s []T) raw[T] { return s }
 
 func (r raw[T]) at(i int) *T { return &r[i] }
+
+func (r raw[T]) four(i int) *[4]T { return (*[4]T)(r[i:]) }

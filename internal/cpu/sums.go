@@ -8,9 +8,15 @@ import (
 	"github.com/spargo-la/spargo/promote"
 )
 
-func (kernels[T]) SumRows(m *store.Matrix) *store.Matrix {
+func (k kernels[T]) SumRows(m *store.Matrix) *store.Matrix {
 	c := Device{}.NewValues(store.Header(store.Dense, m.Rows, 1), m.Type)
 	sums, val, start := store.View[T](c.Val), store.View[T](m.Val), rowStarts(m)
+	if m.Kind == store.CSR && isHollow(m.Rows, m.Len) {
+		filled, rows := squeeze(m)
+		par.For(m.Rows, 1, func(lo, hi int) { clear(sums[lo:hi]) })
+		scatter(rawOf(sums), rows, store.View[T](k.SumRows(filled).Val))
+		return c
+	}
 	par.Weighted(m.Rows, start.work, func(lo, hi int) {
 		for i := lo; i < hi; i++ {
 			sums[i] = sumOf(val[start.at(i):start.at(i+1)])
@@ -33,23 +39,35 @@ func sumOf[T elem.Number](val []T) T {
 
 func (k kernels[T]) SumColumns(m *store.Matrix) *store.Matrix {
 	_, idx, val := k.arrays(m)
-	return sumColumns(m, func(sums raw[T], lo, hi int) { addAt(sums, idx[lo:hi], val[lo:hi]) })
+	return sumColumns(m, func(sums []T, lo, hi int) { addAt(rawOf(sums), idx[lo:hi], val[lo:hi]) })
+}
+
+func (k kernels[T]) SumDiagonal(m *store.Matrix, top, left, n int) *store.Matrix {
+	d := Device{}.NewValues(store.Header(store.Diag, n, n), m.Type)
+	k.Set(d, 0)
+	sums, cols, val := store.View[T](d.Val), store.View[int32](m.Idx), store.View[T](m.Val)
+	for e, i := range store.View[int32](m.Row) {
+		if s := int(i) - top; s == int(cols[e])-left && uint(s) < uint(n) {
+			sums[s] += val[e]
+		}
+	}
+	return d
 }
 
 // sumColumns cuts the entries into parts that add puts in sums of their own. The
 // matrix alone decides how many, so that the threads do not change the result.
-func sumColumns[T elem.Number](m *store.Matrix, add func(sums raw[T], lo, hi int)) *store.Matrix {
+func sumColumns[T elem.Number](m *store.Matrix, add func(sums []T, lo, hi int)) *store.Matrix {
 	const mostParts = 8
 	c := Device{}.NewValues(store.Header(store.Dense, m.Cols, 1), promote.Of[T]())
 	parts := make([][]T, min(1+m.Len/(4*m.Cols+2*CacheEntries), mostParts))
 	par.For(len(parts), m.Len/len(parts), func(lo, hi int) {
 		for p := lo; p < hi; p++ {
 			if parts[p] = store.View[T](c.Val); p > 0 {
-				parts[p] = store.Unwritten[T](m.Cols)
+				parts[p] = store.Unwritten[T](m.Cols + 32)[:m.Cols] // no two share a cache line
 			}
 			clear(parts[p])
 			first, end := par.Share(m.Len, len(parts), p)
-			add(rawOf(parts[p]), first, end)
+			add(parts[p], first, end)
 		}
 	})
 	par.For(m.Cols, len(parts)-1, func(lo, hi int) {
@@ -75,15 +93,28 @@ func (Device) SumMagnitudes(m *store.Matrix, byColumn bool) *store.Matrix {
 			m, _ = renumberColumns(m)
 		}
 		idx := store.View[int32](m.Idx)
-		return sumColumns(m, func(sums raw[float64], lo, hi int) {
-			eachMagnitudes(m, lo, hi, func(first int, v []float64) { addAt(sums, idx[first:first+len(v)], v) })
+		return sumColumns(m, func(sums []float64, lo, hi int) {
+			eachMagnitudes(m, lo, hi, func(first int, v []float64) {
+				if m.Kind == store.CSR {
+					addAt(rawOf(sums), idx[first:first+len(v)], v)
+					return
+				}
+				for j := first % m.Cols; len(v) > 0; j = 0 {
+					part := sums[j:min(j+len(v), m.Cols)]
+					zip(step.Plus, part, part, v)
+					v = v[len(part):]
+				}
+			})
 		})
 	}
+	if isHollow(m.Rows, m.Len) {
+		m, _ = squeeze(m)
+	}
 	c := Device{}.NewValues(store.Header(store.Dense, m.Rows, 1), promote.Float64)
-	ptr, sums := store.View[int](m.Ptr), store.View[float64](c.Val)
-	par.Rows(ptr, func(row, hi int) {
+	start, sums := rowStarts(m), store.View[float64](c.Val)
+	par.Weighted(m.Rows, start.work, func(row, hi int) {
 		clear(sums[row:hi])
-		eachMagnitudes(m, ptr[row], ptr[hi], func(first int, v []float64) { row = addToRows(sums, ptr, row, first, v) })
+		eachMagnitudes(m, start.at(row), start.at(hi), func(first int, v []float64) { row = addToRows(sums, start, row, first, v) })
 	})
 	return c
 }
@@ -103,9 +134,9 @@ func eachMagnitudes(m *store.Matrix, lo, hi int, do func(first int, v []float64)
 
 // addToRows adds the entries from first on, which is in the given row or later,
 // to their rows' sums. It returns the last of those rows.
-func addToRows(sums []float64, ptr []int, row, first int, v []float64) int {
+func addToRows(sums []float64, start starts, row, first int, v []float64) int {
 	for e := 0; ; row++ {
-		if end := min(ptr[row+1]-first, len(v)); e < end {
+		if end := min(start.at(row+1)-first, len(v)); e < end {
 			sums[row], e = sums[row]+sumOf(v[e:end]), end
 		}
 		if e == len(v) {

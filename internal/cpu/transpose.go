@@ -2,6 +2,7 @@ package cpu
 
 import (
 	"math"
+	"slices"
 
 	"github.com/spargo-la/spargo/internal/par"
 	"github.com/spargo-la/spargo/internal/store"
@@ -11,6 +12,10 @@ func (k mover[T]) Transpose(m *store.Matrix) *store.Matrix {
 	switch {
 	case m.Kind == store.Dense:
 		return k.transposeDense(m)
+	case isHollow(max(m.Rows, m.Cols), m.Len):
+		return k.sortTriplets(k.Expand(m).T(), func(to, sorted []triplet[T]) int { return copy(to, sorted) })
+	case hasFewLongRows(m):
+		return k.transposeWide(m)
 	case m.Len > math.MaxUint32 || isScattered(store.View[int32](m.Idx)):
 		return k.transposeByBuckets(m)
 	}
@@ -27,7 +32,7 @@ func (k mover[T]) Transpose(m *store.Matrix) *store.Matrix {
 	var s scratch
 	defer s.release()
 	for w := range cursors {
-		cursors[w] = borrow[uint32](&s, m.Cols)
+		cursors[w] = borrow[uint32](&s, m.Cols+32)[:m.Cols] // no two share a cache line
 	}
 	par.Each(workers, func(w int) {
 		clear(cursors[w])
@@ -38,9 +43,54 @@ func (k mover[T]) Transpose(m *store.Matrix) *store.Matrix {
 	from, to := compressedOf[T](m), compressedOf[T](c)
 	par.Each(workers, func(w int) {
 		lo, hi := shareRows(m, workers, w)
-		scatterRows(to, from, rawOf(cursors[w]), lo, hi)
+		readingAhead(m, c, cursors[w], lo, hi, func(lo, hi int) { scatterRows(to, from, rawOf(cursors[w]), lo, hi) })
 	})
 	return c
+}
+
+// readingAhead calls do for batches of m's rows lo to hi, whose columns have cursors
+// into the entries of t. It first reads what lies before the cursors, where they are
+// too many for the processor to foresee but few enough for the cache.
+func readingAhead(m, t *store.Matrix, cursors []uint32, lo, hi int, do func(lo, hi int)) {
+	const longRow = 12 // shorter ones give strides that the processor follows
+	batch, narrow := CacheEntries/2, m.Cols <= CacheEntries/64
+	if isSmall(m.Len) || !narrow && m.Len < longRow*m.Rows {
+		do(lo, hi)
+		return
+	}
+	ptr, idx := store.View[int](m.Ptr), store.View[int32](m.Idx)
+	var fronts []uint32
+	for rows := batch*m.Rows/m.Len + 1; lo < hi; lo += rows {
+		span := batch
+		if narrow {
+			fronts, span = cursors, batch/m.Cols+8
+		} else {
+			fronts = leadingCursors(fronts[:0], cursors, idx[ptr[lo]:ptr[lo+1]], 4*batch)
+		}
+		for _, at := range fronts {
+			first, end := min(int(at), t.Len), min(int(at)+span, t.Len)
+			touch(store.View[int32](t.Idx)[first:end])
+			touch(store.View[byte](valuesOf(t).slice(first, end).Array))
+		}
+		do(lo, min(lo+rows, hi))
+	}
+}
+
+// leadingCursors appends the foremost cursor of each group that gaps divide a row's
+// into, unless there are more groups than a banded matrix would have.
+func leadingCursors(fronts, cursors []uint32, cols []int32, gap int) []uint32 {
+	const mostGroups = 4
+	behind := math.MaxInt
+	for _, j := range slices.Backward(cols) {
+		if int(cursors[j]) < behind {
+			if len(fronts) == mostGroups {
+				return fronts[:0]
+			}
+			fronts = append(fronts, cursors[j])
+		}
+		behind = int(cursors[j]) - gap
+	}
+	return fronts
 }
 
 // scatterRows moves each entry of rows lo to hi to its column's cursor. It finds
@@ -108,17 +158,27 @@ func (mover[T]) transposeDense(m *store.Matrix) *store.Matrix {
 	c := Device{}.NewValues(m, m.Type)
 	c.Rows, c.Cols = m.Cols, m.Rows
 	in, out := store.View[T](m.Val), store.View[T](c.Val)
-	const tile = 16 // reads and writes both stay within a few cache lines
-	across := (c.Cols + tile - 1) / tile
-	par.For((c.Rows+tile-1)/tile*across, tile*tile, func(lo, hi int) {
+	const height, width = 32, 256 // long writes, since their cache misses overlap less than those of reads
+	across := (c.Cols + width - 1) / width
+	par.For((c.Rows+height-1)/height*across, min(height, c.Rows)*min(width, c.Cols), func(lo, hi int) {
 		for t := lo; t < hi; t++ {
-			i0, j0 := t/across*tile, t%across*tile
-			for i := i0; i < min(i0+tile, c.Rows); i++ {
-				for j := j0; j < min(j0+tile, c.Cols); j++ {
-					out[i*c.Cols+j] = in[j*m.Cols+i]
-				}
-			}
+			i, j := t/across*height, t%across*width
+			transposeTile(rawOf(out[i*c.Cols+j:]), rawOf(in[j*m.Cols+i:]), min(height, c.Rows-i), min(width, c.Cols-j), c.Cols, m.Cols)
 		}
 	})
 	return c
+}
+
+//go:noinline
+func transposeTile[T any](out, in raw[T], rows, cols, outStride, stride int) {
+	for i := range rows {
+		to, from, end := i*outStride, i, i*outStride+cols
+		for ; to+4 <= end; to, from = to+4, from+4*stride {
+			v := out.four(to)
+			v[0], v[1], v[2], v[3] = *in.at(from), *in.at(from + stride), *in.at(from + 2*stride), *in.at(from + 3*stride)
+		}
+		for ; to < end; to, from = to+1, from+stride {
+			*out.at(to) = *in.at(from)
+		}
+	}
 }

@@ -14,11 +14,7 @@ func isWide(m *store.Matrix) bool { return m.Cols > 4*m.Len+1024 }
 func (k kernels[T]) mulWide(a, b *store.Matrix) *store.Matrix {
 	narrow, used := renumberColumns(b)
 	c := k.Mul(a, narrow)
-	c.Cols = b.Cols
-	cols := store.View[int32](c.Idx)
-	for e, j := range cols {
-		cols[e] = used[j]
-	}
+	c.Cols, c.Idx = b.Cols, renamed(c.Idx, used)
 	return c
 }
 

@@ -12,12 +12,21 @@ import (
 	"github.com/spargo-la/spargo/promote"
 )
 
-// evalFor returns n's value, with duplicates summed, for a result of type t.
+// evalFor returns n's value for a result of type t.
 func evalFor(dev step.Device, n *expr.Node, t promote.Type) (*evaluator, *store.Matrix) {
 	e := newEvaluator(dev, n)
 	needHolds(t, n)
-	t = elem.Computed(t)
-	return e, e.summed(e.eval(n, want{precision: t.Real()}), t)
+	return e, e.eval(n, want{precision: elem.Computed(t).Real()})
+}
+
+// summing returns the steps that sum m in the precision of t, and m in their type.
+// It returns nil and m without duplicates if the device has no such steps.
+func (e *evaluator) summing(m *store.Matrix, t promote.Type) (step.Summing, *store.Matrix) {
+	wide := promote.Result(t.Real(), m.Type)
+	if k, ok := e.dev.Kernels(wide).(step.Summing); ok {
+		return k, e.convert(m, wide)
+	}
+	return nil, e.summed(m, t)
 }
 
 // Diagonal returns a new array of type t with diagonal k of n, where k > 0 lies
@@ -41,7 +50,7 @@ func (e *evaluator) ownDiagonal(m *store.Matrix, k int, t promote.Type) *store.M
 	return e.convert(d, t)
 }
 
-// diagonal returns diagonal k of any kind but COO as a Diag of the arithmetic type t.
+// diagonal returns diagonal k as a Diag of the arithmetic type t.
 func (e *evaluator) diagonal(m *store.Matrix, k int, t promote.Type) *store.Matrix {
 	n := store.DiagonalLength(m.Rows, m.Cols, k)
 	switch {
@@ -51,6 +60,11 @@ func (e *evaluator) diagonal(m *store.Matrix, k int, t promote.Type) *store.Matr
 		return e.constantArray(store.Diag, n, n, 0, t)
 	case m.Kind == store.CSC:
 		m, k = m.T(), -k
+	case m.Kind == store.COO:
+		var steps step.Summing
+		if steps, m = e.summing(m, t); steps != nil {
+			return e.convert(steps.SumDiagonal(m, max(-k, 0), max(k, 0), n), t)
+		}
 	}
 	m = e.computable(m)
 	return e.convert(e.dev.Kernels(m.Type).Diagonal(m, max(-k, 0), max(k, 0), n), t)
@@ -70,6 +84,8 @@ func Trace(dev step.Device, n *expr.Node, t promote.Type) complex128 {
 		return 0
 	case !m.Kind.HasValues():
 		return elem.Mul(complex(float64(m.Rows), 0), m.Scalar)
+	case m.Kind == store.COO: // duplicates are summed in the call's precision
+		return dev.Reduce(e.diagonal(m, 0, elem.Computed(t)), step.Sum, 1)
 	}
 	return dev.Reduce(e.diagonal(m, 0, elem.Computed(m.Type)), step.Sum, 1)
 }
@@ -83,12 +99,12 @@ func RowSums(dev step.Device, n *expr.Node, t promote.Type) *store.Matrix {
 	}
 	precision := elem.Computed(t).Real()
 	if n.Op == expr.OpTranspose { // so that a dense matrix is not transposed
-		return e.convert(e.colSums(e.summed(e.eval(n.Args[0], want{precision: precision, byColumn: true}), precision), precision), t)
+		return e.convert(e.colSums(e.eval(n.Args[0], want{precision: precision, byColumn: true}), precision), t)
 	}
-	return e.convert(e.rowSums(e.summed(e.eval(n, want{precision: precision}), precision), precision), t)
+	return e.convert(e.rowSums(e.eval(n, want{precision: precision}), precision), t)
 }
 
-// rowSums returns a new array for any kind but COO.
+// rowSums returns a new array.
 func (e *evaluator) rowSums(m *store.Matrix, precision promote.Type) *store.Matrix {
 	t := promote.Result(precision, m.Type)
 	switch m.Kind {
@@ -96,10 +112,13 @@ func (e *evaluator) rowSums(m *store.Matrix, precision promote.Type) *store.Matr
 		return e.constantArray(store.Dense, m.Rows, 1, m.Scalar, t)
 	case store.Diag:
 		return e.part(m, t, step.Whole)
-	case store.CSC:
-		if k, ok := e.dev.Kernels(t).(step.ColumnSumming); ok {
-			return k.SumColumns(e.convert(m, t).T())
+	case store.CSC, store.COO:
+		var k step.Summing
+		if k, m = e.summing(m, t); k != nil {
+			return k.SumColumns(m.T())
 		}
+	}
+	if m.Kind == store.CSC {
 		sums := e.newArray(store.Dense, m.Rows, 1, t)
 		e.apply(sums, 1, m, e.constantArray(store.Dense, m.Cols, 1, 1, t), 0)
 		return sums
@@ -134,7 +153,7 @@ func Norm(dev step.Device, n *expr.Node, kind NormKind) float64 {
 		fault.Raise(fault.ErrData, "Norm: %d is not one of NormOne, NormInf, NormFrobenius and NormMax", kind)
 	}
 	e, m := evalFor(dev, n, n.Elem)
-	return e.norm(m, kind)
+	return e.norm(e.summed(m, elem.Computed(n.Elem)), kind)
 }
 
 func (e *evaluator) norm(m *store.Matrix, kind NormKind) float64 {
@@ -147,7 +166,7 @@ func (e *evaluator) norm(m *store.Matrix, kind NormKind) float64 {
 		return cmplx.Abs(m.Scalar)
 	case kind == NormFrobenius:
 		return Euclidean(e.dev, m)
-	case kind != NormMax:
+	case kind != NormMax && m.Kind != store.Diag:
 		m = e.sumMagnitudes(m, kind == NormOne)
 	}
 	return real(e.dev.Reduce(m, step.Largest, 1))
@@ -156,7 +175,7 @@ func (e *evaluator) norm(m *store.Matrix, kind NormKind) float64 {
 // sumMagnitudes returns the sums of |m| for a norm.
 func (e *evaluator) sumMagnitudes(m *store.Matrix, byColumn bool) *store.Matrix {
 	switch dev, ok := e.dev.(step.MagnitudeSumming); {
-	case ok && m.Kind == store.CSR:
+	case ok && (m.Kind == store.CSR || m.Kind == store.Dense):
 		return dev.SumMagnitudes(m, byColumn)
 	case ok && m.Kind == store.CSC:
 		return dev.SumMagnitudes(m.T(), !byColumn)
@@ -192,6 +211,22 @@ func EqualApprox(dev step.Device, a, b *expr.Node, tol float64) bool {
 	t := elem.Computed(promote.Result(a.Elem, b.Elem))
 	w := want{precision: t.Real()}
 	x, y := e.summed(e.eval(a, w), t), e.summed(e.eval(b, w), t)
+	bound := func() float64 {
+		if tol == 0 {
+			return 0
+		}
+		largest := e.norm(x, NormMax)
+		if !y.Kind.HasValues() || y.Val != x.Val {
+			largest = max(largest, e.norm(y, NormMax))
+		}
+		if largest == 0 { // tol may be infinite
+			return 0
+		}
+		return min(tol*largest, math.MaxFloat64)
+	}
+	if k, ok := dev.Kernels(t).(step.Comparing); ok && isCompressed(x) && isCompressed(y) {
+		return k.AreWithin(e.convert(x, t), e.convert(y, t), bound())
+	}
 	distance := e.norm(e.add(x, e.scale(-1, y, t), t, w), NormMax)
-	return distance == 0 || tol > 0 && !math.IsInf(distance, 1) && distance <= tol*max(e.norm(x, NormMax), e.norm(y, NormMax))
+	return distance == 0 || distance <= bound()
 }

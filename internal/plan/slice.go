@@ -31,9 +31,11 @@ func (e *evaluator) window(m *store.Matrix, w store.Window, t promote.Type) *sto
 	}
 	m = e.computable(e.summed(m, t))
 	k := e.dev.Kernels(m.Type)
-	switch {
+	switch dense, ok := k.(step.DenseCropping); {
 	case m.Kind == store.CSR:
 		return k.Crop(m, w)
+	case ok:
+		return dense.CropDense(m, w)
 	case w.IsRectangle():
 		return k.PickCells(m, span(w.R0, w.R1), span(w.C0, w.C1))
 	}

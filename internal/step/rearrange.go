@@ -38,16 +38,31 @@ type Moving interface {
 // HalfMoving is optional for a Device. Without it, float16 is moved as float32.
 type HalfMoving interface{ HalfMoves() Moving }
 
-// ColumnSumming is optional for Kernels. Without it, column sums are a product with ones.
-type ColumnSumming interface {
-	// SumColumns returns the column sums of a CSR matrix as a Dense column.
+// Summing is optional for Kernels. Without it, column sums are a product with ones,
+// and triplets are assembled first.
+type Summing interface {
+	// SumColumns returns the column sums of a CSR or COO matrix as a Dense column.
 	SumColumns(m *store.Matrix) *store.Matrix
+	// SumDiagonal is Diagonal for a COO matrix.
+	SumDiagonal(m *store.Matrix, top, left, n int) *store.Matrix
+}
+
+// DenseCropping is optional for Kernels. Without it, a dense triangle is cut as CSR.
+type DenseCropping interface {
+	// CropDense is Crop for a Dense matrix, with zeros in the cells that are cut off.
+	CropDense(m *store.Matrix, w store.Window) *store.Matrix
+}
+
+// Comparing is optional for Kernels. Without it, a comparison stores the difference.
+type Comparing interface {
+	// AreWithin reports whether |a − b| ≤ bound in every cell. Each is CSR or CSC.
+	AreWithin(a, b *store.Matrix, bound float64) bool
 }
 
 // MagnitudeSumming is optional for a Device. Without it, a norm stores the magnitudes.
 type MagnitudeSumming interface {
-	// SumMagnitudes returns the sums of magnitudes in the rows or columns of a CSR
-	// matrix, as a Dense float64 column. It may leave out empty columns.
+	// SumMagnitudes returns the sums of magnitudes in the rows or columns of a CSR or
+	// Dense matrix, as a Dense float64 column. It may leave out empty ones.
 	SumMagnitudes(m *store.Matrix, byColumn bool) *store.Matrix
 }
 
