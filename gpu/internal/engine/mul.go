@@ -4,19 +4,19 @@ import (
 	"github.com/spargo-la/spargo/gpu/internal/kernels"
 	"github.com/spargo-la/spargo/internal/elem"
 	"github.com/spargo-la/spargo/internal/store"
-	"github.com/spargo-la/spargo/promote"
 )
 
 // product is a sparse product on its way.
 type product struct {
-	a, b  *store.Matrix
-	work  offsets // the multiplications in each row
-	shift int     // log₂ of the lanes that take a row
+	a, b   *store.Matrix
+	work   offsets       // the multiplications in each row
+	words  offsets       // the slots that each row takes in a hash table
+	octets *store.Matrix // b's pattern in the Octets of product_pattern.cu, or nil
 	survey
 }
 
-// survey is the Survey of product_pattern.cu.
-type survey struct{ terms, fewestEntries, longestRow, mostWork, revisits, longestMet int }
+// survey is the Survey of product_survey.cu.
+type survey struct{ terms, fewestEntries, longestRow, mostWork, revisits, longestMet, together int }
 
 // suitsMerging reports whether one thread can take each row: with a cursor for
 // each entry of a, and for no longer than the product as a whole should take.
@@ -24,15 +24,6 @@ func (p product) suitsMerging() bool {
 	const cursors = 8 // CURSORS in product_merge.cu
 	return p.longestRow <= cursors && p.mostWork <= 64+p.terms>>16 && !(offsets{p.a.Ptr}).wide() && !(offsets{p.b.Ptr}).wide()
 }
-
-// suitsSorting reports whether listing the multiplications is far quicker: where
-// rows are long in both a and the result, or one row of b would hold up the rest.
-func (p product) suitsSorting() bool {
-	return (p.revisits/16 > p.terms || p.longestMet > 1<<12+p.terms>>9) && p.a.Len <= store.MaxDim
-}
-
-// canSort reports whether there is room to sort n triplets.
-func (c *Call) canSort(n int) bool { return !c.vendor && n < c.Limit()/128 }
 
 // longRow is the length from which a row of a can hold up a product.
 const longRow = 1 << 11
@@ -60,7 +51,7 @@ func (k typed) mulSurveyed(p product) *store.Matrix {
 	}
 	// This refuses a product that is too large even if all overlaps are perfect.
 	(&store.Matrix{Kind: store.CSR, Type: k.t, Rows: a.Rows, Cols: b.Cols, Len: p.fewestEntries}).CheckSize(k.Limit())
-	if p.suitsSorting() && k.canSort(p.terms) {
+	if k.suitsSorting(p) {
 		return k.mulBySorting(a, b, p.terms)
 	}
 	if p.suitsMerging() && !k.vendor {
@@ -71,13 +62,14 @@ func (k typed) mulSurveyed(p product) *store.Matrix {
 		return c
 	}
 	counts := k.newOffsets(a.Rows, 0)
+	p.words, p.octets = k.newOffsets(a.Rows, 0), k.octetsOf(p)
 	k.productPattern(&store.Matrix{Kind: store.CSR}, counts, p)
 	c := k.fromCounts(a.Rows, b.Cols, counts, p.terms)
 	if k.vendor && k.vendorTakes(a, b) && k.vendorMul(c, p) {
 		return c
 	}
 	k.productPattern(c, counts, p)
-	k.productValues(c, a, b, p.shift)
+	k.productValues(c, a, b, k.rowShift(p, 1))
 	return c
 }
 
@@ -94,75 +86,63 @@ func (k typed) MulValues(pattern, a, b *store.Matrix) *store.Matrix {
 	return c
 }
 
-// mulInPieces cuts the rows of a short, multiplies the pieces, and adds those of
-// each row. It returns nil if the longest row is a small part of the work, or there is no room.
-func (k typed) mulInPieces(whole product) *store.Matrix {
-	const bits = 7
-	a, b, pieces := whole.a, whole.b, whole.a.Clone()
-	if pieces.Rows += a.Len >> bits; pieces.Rows > store.MaxDim {
-		return nil
-	}
-	mark := k.Mark()
-	pieces.Ptr = k.newOffsets(pieces.Rows+1, a.Len).Array
-	owners := k.alloc(4 * pieces.Rows)
-	k.launch(untyped(kernels.ProductPattern, "split_rows"), blocksFor(pieces.Rows+1, 1), pieces, owners, a, bits)
-	switch p := k.surveyProduct(pieces, b, longRow); {
-	case p.suitsSorting() && k.canSort(p.terms):
-		k.Release(mark, nil)
-		return k.mulBySorting(a, b, p.terms)
-	case whole.longestRow > p.terms>>12 && k.canSort(min(p.terms, pieces.Rows*b.Cols)):
-		return k.addRows(k.mulSurveyed(p), owners, a.Rows)
-	}
-	k.Release(mark, nil)
-	return nil
-}
-
-// mulBySorting lists each of the multiplications as a triplet, and assembles them.
-func (k typed) mulBySorting(a, b *store.Matrix, terms int) *store.Matrix {
-	met := k.takeRuns(b, a.Len, a.Idx, store.Whole(b.Rows, b.Cols), terms) // a row for each entry of a
-	return k.addRows(k.ScaleRows(a, met), k.Expand(a).Row, a.Rows)
-}
-
-// addRows returns a matrix with the given rows, each the sum of the rows of m that it owns.
-func (k typed) addRows(m *store.Matrix, owners store.Array, rows int) *store.Matrix {
-	terms := k.Expand(m)
-	terms.Rows, terms.Row = rows, typed{k.Call, promote.Float32}.pickValues(terms, terms.Row, &store.Matrix{Len: m.Rows, Val: owners}).Val
-	c := k.Assemble(terms)
-	c.Ptr.Device.(*buffer).sorted = true
-	return c
-}
-
 // surveyProduct counts multiplications, but for those in rows of a with over mostWalked entries.
 func (k typed) surveyProduct(a, b *store.Matrix, mostWalked int) product {
 	p := product{a: a, b: b, work: k.newOffsets(a.Rows, b.Len)}
-	totals, shift := k.zeroed(6*8), 0
+	totals, shift := k.zeroed(7*8), 0
 	if length := a.Len / a.Rows; length >= 8 {
 		shift = k.groupShift(length/2, 0)
 	}
-	k.launch(untyped(kernels.ProductPattern, "product_work"), min(blocksFor(a.Rows<<shift, 1), k.residentBlocks()), p.work, totals, a, b, shift, mostWalked)
-	sums := read[int](k.Call, totals, 6)
-	p.survey = survey{sums[0], sums[1], sums[2], sums[3], sums[4], sums[5]}
-	// A group should span half a row of b, and have room for a row of the result. Sorting needs four lanes.
-	p.shift = k.groupShift(max(p.terms/a.Len/2, p.terms/a.Rows/48), 2)
+	k.launch(untyped(kernels.ProductSurvey, "product_work"), min(blocksFor(a.Rows<<shift, 1), k.residentBlocks()), p.work, totals, a, b, shift, mostWalked)
+	sums := read[int](k.Call, totals, 7)
+	p.survey = survey{sums[0], sums[1], sums[2], sums[3], sums[4], sums[5], sums[6]}
 	return p
+}
+
+// rowShift returns log₂ of the lanes that take a row of the product, for rows of b that are so
+// many times shorter. They should span half of one, and have room for a row of the result. Sorting needs four.
+func (c *Call) rowShift(p product, shorter int) int {
+	terms := p.terms / shorter
+	return c.groupShift(max(terms/p.a.Len/2, min(terms/p.a.Rows/48, p.b.Cols/8)), 2)
+}
+
+// octetsOf returns the pattern of the product's right operand in octets, if that saves much hashing.
+func (c *Call) octetsOf(p product) *store.Matrix {
+	const mostCols = 1<<26 - 8 // so that no octet has the key of an empty slot
+	b, mark := p.b, c.Mark()
+	if b.Cols > mostCols || p.together < kernels.Block*2/5 || p.terms < 8*b.Len+c.config.CacheBytes/2 {
+		return nil
+	}
+	firsts, count := c.mark(b.Len, func(set marks) {
+		c.launch(untyped(kernels.ProductSurvey, "mark_octets"), c.entryBlocks(b.Len), set, b)
+	})
+	octets := &store.Matrix{Kind: store.CSR, Rows: b.Rows, Cols: b.Cols, Len: count, Ptr: c.newOffsets(b.Rows+1, count).Array, Idx: c.alloc(4 * count)}
+	c.markedOffsets(octets, b, firsts, strided(0))
+	c.launch(untyped(kernels.ProductSurvey, "write_octets"), blocksFor(b.Len, 1), octets.Idx, b, firsts)
+	c.Release(mark, octets)
+	return octets
 }
 
 // productPattern writes the row lengths of the product to counts or, once c has
 // room for them, its columns to c.
 func (c *Call) productPattern(out *store.Matrix, counts offsets, p product) {
 	mark, rows := c.Mark(), p.a.Rows
+	name, hashed, shift := "short_row_pattern", p.b, c.rowShift(p, 1)
+	if p.octets != nil {
+		name, hashed, shift = "short_row_octets", p.octets, c.rowShift(p, 2*p.b.Len/p.octets.Len)
+	}
 	mostHashed := max(1<<10, p.terms>>12) // so that no group holds up a small product
 	hash := func(chosen []any, shift, blocks int) (long []any) {
 		long = []any{c.zeroed(8), c.alloc(8 * min(rows, p.a.Len))}
-		c.launch(untyped(kernels.ProductPattern, "short_row_pattern"), blocks, out, counts, p.a, p.b, p.work, mostHashed, shift, chosen, long)
+		c.launch(untyped(kernels.ProductPattern, name), blocks, out, counts, p.a, hashed, p.work, p.words, mostHashed, shift, chosen, long)
 		return long
 	}
-	long := hash([]any{0, 0}, p.shift, blocksFor(rows<<p.shift, 1))
-	const window = 32 << 13                                                        // the bits of WINDOW_WORDS in product_pattern.cu
-	if wave := c.groupShift(c.info.Wave, 0); p.b.Cols > window && p.shift < wave { // a larger table beats many windows
+	long := hash([]any{0, 0}, shift, blocksFor(rows<<shift, 1))
+	const window = 32 << 13                                                      // the bits of WINDOW_WORDS in product_pattern.cu
+	if wave := c.groupShift(c.info.Wave, 0); p.b.Cols > window && shift < wave { // a larger table beats many windows
 		long = hash(long, wave, c.taskBlocks(blocksFor(rows<<wave, 1)))
 	}
-	c.launch(untyped(kernels.ProductPattern, "long_row_pattern"), c.taskBlocks(rows), out, counts, p.a, p.b, p.shift, long)
+	c.launch(untyped(kernels.ProductPattern, "long_row_pattern"), c.taskBlocks(rows), out, counts, p.a, p.b, c.rowShift(p, 1), long)
 	c.Release(mark, nil)
 }
 

@@ -30,6 +30,7 @@ type File string
 const (
 	SelfCheck      File = "selfcheck"
 	Pattern        File = "pattern"
+	ProductSurvey  File = "product_survey"
 	ProductPattern File = "product_pattern"
 	Convert        File = "convert"
 	Reduce         File = "reduce"
@@ -59,7 +60,7 @@ const (
 // typings says, for each file, which pairs of types T and S it is compiled for.
 // Neutral stands for a type that the file does not use.
 var typings = map[File]func(t, s promote.Type) bool{
-	SelfCheck: untyped, Pattern: untyped, ProductPattern: untyped,
+	SelfCheck: untyped, Pattern: untyped, ProductSurvey: untyped, ProductPattern: untyped,
 	Elementwise: arithmetic, Compress: arithmetic, Sort: arithmetic, Kron: arithmetic, Merge: arithmetic, ProductValues: arithmetic,
 	ProductMerge: arithmetic, Triangular: arithmetic, Rearrange: arithmetic, KronSum: arithmetic, Pass: arithmetic, Coarsen: arithmetic,
 	SpMV: mixed, SpMVTransposed: mixed, SpMM: mixed, SlicedApply: mixed, SlicedBlock: mixed, SlicedDot: mixed,

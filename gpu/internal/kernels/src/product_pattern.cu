@@ -1,54 +1,32 @@
 // The pattern of c = a·b. Each kernel runs twice: with c.idx null it puts row
 // lengths in counts, and then it writes the sorted columns.
 
-struct Survey {
-  u64 products, fewest_entries, longest_row, most_work;
-  u64 revisits; // about how often long_row_values would look at a's entries
-  u64 longest_met; // of the rows of b that a names
-};
-
-// work[i] is the number of multiplications in row i. A row with over most_walked
-// entries is only measured, which leaves all but longest_row too low.
-KERNEL product_work(Offsets work, Survey* all, Pattern a, Pattern b, i64 shift, i64 most_walked) {
-  int width = 1 << shift, member = threadIdx.x & (width - 1);
-  i64 products = 0, fewest = 0, widest = 0, busiest = 0, revisits = 0, longest_met = 0;
-  FOR_EACH_GROUP(row, a.rows, shift) {
-    i64 sum = 0, longest = 0, first = row < a.rows ? a.ptr[row] : 0, end = row < a.rows ? a.ptr[row + 1] : 0;
-    widest = most(widest, end - first);
-    if (end - first > most_walked) end = first;
-#pragma unroll 4
-    for (i64 p = first + member; p < end; p += width) {
-      i64 count = b.ptr[a.idx[p] + 1] - b.ptr[a.idx[p]];
-      sum += count, longest = most(longest, count);
-    }
-    sum = group_sum(sum, width), longest = group_max(longest, width);
-    if (member == 0 && row < a.rows) work.set(row, sum), products += sum, fewest += longest, revisits += (end - first) * (least(sum, b.cols) / 256);
-    busiest = most(busiest, sum), longest_met = most(longest_met, longest);
-  }
-  products = block_sum(products), fewest = block_sum(fewest), revisits = block_sum(revisits);
-  if (threadIdx.x == 0) atomicAdd(&all->products, (u64)products), atomicAdd(&all->fewest_entries, (u64)fewest), atomicAdd(&all->revisits, (u64)revisits);
-  widest = group_max(widest), busiest = group_max(busiest), longest_met = group_max(longest_met);
-  if (lane_id() == 0) atomicMax(&all->longest_row, (u64)widest), atomicMax(&all->most_work, (u64)busiest), atomicMax(&all->longest_met, (u64)longest_met);
-}
-
-// pieces has a's entries, and starts a row where a does and at each multiple of 2^bits.
-// owners gets the row of a that each comes from.
-KERNEL split_rows(Pattern pieces, int* owners, Pattern a, i64 bits) {
-  FOR_EACH(piece, pieces.rows + 1) {
-    i64 row = first_where((i64)1, a.rows + 1, [&](i64 i) { return i + (a.ptr[i] >> bits) > piece; }) - 1;
-    pieces.ptr.set(piece, most(a.ptr[row], (piece - row) << bits));
-    if (piece < pieces.rows) owners[piece] = row;
-  }
-}
-
 #define LANE_SLOTS 32 // of a group's hash table, for each of its lanes
 
 struct alignas(16) Four {
-  int a, b, c, d;
+  int words[4];
+};
+
+// A word in a table is a Column, or an Octet: the number of a run of eight columns,
+// above a bit for each of them that is present.
+struct Column {
+  static DEVICE int key(int word) { return word; }
+  static DEVICE int size(int) { return 1; }
+  static DEVICE int join(int*, int, int) { return 0; }
+  static DEVICE void write(int* out, int word) { *out = word; }
+};
+struct Octet {
+  static DEVICE int key(int word) { return word >> 8; }
+  static DEVICE int size(int word) { return __popc(word & 255); }
+  // join adds a word to the one that is held for its key, and returns how many columns are new.
+  static DEVICE int join(int* slot, int held, int word) { return word & ~held ? __popc(word & ~atomicOr(slot, word)) : 0; }
+  static DEVICE void write(int* out, int word) {
+    for (int bits = word & 255; bits; bits &= bits - 1) *out++ = key(word) * 8 + __ffs(bits) - 1;
+  }
 };
 
 // write_sorted writes the columns in a group's table to out, in order.
-DEVICE void write_sorted(int* out, int* table, int slots, int width) {
+template <class W> DEVICE void write_sorted(int* out, int* table, int slots, int width) {
   int member = threadIdx.x & (width - 1), n = 0;
   Mask group = (~(Mask)0 >> (WAVE - width)) << (lane_id() - member);
   for (int i = member; ballot(i < slots); i += width) {
@@ -64,46 +42,65 @@ DEVICE void write_sorted(int* out, int* table, int slots, int width) {
     int j = table[i], smaller = 0;
     for (int other = 0; other < n; other += 4) {
       Four f = *(Four*)(table + other);
-      smaller += (f.a < j) + (f.b < j) + (f.c < j) + (f.d < j);
+      for (int word : f.words) smaller += word < j ? W::size(word) : 0;
     }
-    out[smaller] = j;
+    W::write(out + smaller, j);
   }
 }
 
 // A group of lanes hashes the columns of a row. It takes the chosen rows, or with no
-// list all of them. Rows too long for it go to long_rows.
-KERNEL short_row_pattern(Pattern c, Offsets counts, Pattern a, Pattern b, Offsets work, i64 most_work, i64 shift, Tasks chosen, Tasks long_rows) {
+// list all of them. Rows too long for it go to long_rows. The first run notes in words how
+// many slots each row takes.
+template <class W>
+DEVICE void hash_rows(Pattern c, Offsets counts, Pattern a, Pattern b, Offsets work, Offsets words, i64 most_work, int shift, Tasks chosen, Tasks long_rows) {
   __shared__ Four tables[BLOCK * LANE_SLOTS / 4];
   int width = 1 << shift, member = threadIdx.x & (width - 1), capacity = width * LANE_SLOTS;
   int* table = (int*)tables + (threadIdx.x - member) * LANE_SLOTS;
   i64 tasks = chosen.list ? *chosen.count : a.rows;
   FOR_EACH_GROUP(task, tasks, shift) {
     i64 row = task >= tasks ? a.rows : chosen.list ? chosen.list[task].row : task;
-    i64 products = row < a.rows ? work[row] : 0, bound = c.idx && products ? counts[row] : products;
-    bool overflow = products > least(most_work, (i64)32 * capacity) || (c.idx && bound > capacity * 3 / 4), hashed = products && !overflow;
-    int bits = shift, found = 0;
+    i64 products = row < a.rows ? work[row] : 0, bound = c.idx && products ? words[row] : products;
+    bool overflow = products > least(most_work, (i64)64 * capacity) || (c.idx && bound > capacity * 3 / 4), hashed = products && !overflow;
+    int bits = shift, found = 0, taken = 0;
     while ((1 << bits) < least(2 * bound, (i64)capacity)) bits++;
     int slots = hashed ? 1 << bits : 0, patience = c.idx ? slots : 48;
     for (int i = member; i < slots; i += width) table[i] = NO_COLUMN;
     wave_sync();
-    for_each_term(a, hashed ? a.ptr[row] : 0, hashed ? a.ptr[row + 1] : 0, b, 0, b.cols, width, [](i64) { return 0; }, [&](int, i64 q, int count) {
+    auto insert = [&](int, i64 q, int count) {
       for (int i = member; i < count && !overflow; i += width) {
         int j = __ldg(b.idx + q + i), probes = 0;
-        for (u32 slot = (u32)j * 0x9e3779b1u >> (32 - bits);; slot = (slot + 1) & (slots - 1)) {
+        for (u32 slot = (u32)W::key(j) * 0x9e3779b1u >> (32 - bits);; slot = (slot + 1) & (slots - 1)) {
           int held = atomicCAS(table + slot, NO_COLUMN, j);
-          found += held == NO_COLUMN;
-          if (held == NO_COLUMN || held == j || (overflow = ++probes > patience)) break;
+          if (held == NO_COLUMN) found += W::size(j), taken++;
+          else if (W::key(held) == W::key(j)) found += W::join(table + slot, held, j);
+          else if (!(overflow = ++probes > patience)) continue;
+          break;
         }
       }
-    });
+    };
+    // A row that has every column needs no more terms.
+    const int stint = 128;
+    for (i64 p = hashed ? a.ptr[row] : 0, end = hashed ? a.ptr[row + 1] : 0; ballot(p < end); p += stint) {
+      for_each_term(a, p, least(p + stint, end), b, 0, b.cols, width, [](i64) { return 0; }, insert);
+      if (ballot(p + stint < end) && group_sum(found, width) == b.cols) p = end;
+    }
     wave_sync();
-    found = group_sum(found, width), overflow = group_sum((int)overflow, width);
-    if (c.idx) write_sorted(c.idx + (hashed ? c.ptr[row] : 0), table, slots, width);
+    if (c.idx) write_sorted<W>(c.idx + (hashed ? c.ptr[row] : 0), table, slots, width);
+    else found = group_sum(found, width), taken = group_sum(taken, width), overflow = group_max((int)overflow, width);
     wave_sync();
     if (member != 0 || row >= a.rows) continue;
     if (overflow) long_rows.add(row, 1);
-    else if (!c.idx) counts.set(row, found);
+    if (!c.idx) counts.set(row, found), words.set(row, overflow ? NO_COLUMN : taken);
   }
+}
+
+KERNEL short_row_pattern(Pattern c, Offsets counts, Pattern a, Pattern b, Offsets work, Offsets words, i64 most_work, i64 shift, Tasks chosen, Tasks long_rows) {
+  hash_rows<Column>(c, counts, a, b, work, words, most_work, shift, chosen, long_rows);
+}
+
+// For a b that has octets in place of columns.
+KERNEL short_row_octets(Pattern c, Offsets counts, Pattern a, Pattern b, Offsets work, Offsets words, i64 most_work, i64 shift, Tasks chosen, Tasks long_rows) {
+  hash_rows<Octet>(c, counts, a, b, work, words, most_work, shift, chosen, long_rows);
 }
 
 #define WINDOW_WORDS 8192
