@@ -71,7 +71,7 @@ func (c *Call) SamePattern(a, b *store.Matrix) bool {
 	}
 	differ := c.zeroed(8)
 	compare := func(a, b *store.Matrix) {
-		c.launch(untyped(kernels.Pattern, "compare_patterns"), min(blocksFor(a.Len, 1), c.residentBlocks()), differ, a, b)
+		c.launch(untyped(kernels.Pattern, "compare_patterns"), min(blocksFor(max(a.Len, a.Rows), 1), c.residentBlocks()), differ, a, b)
 	}
 	if a.Kind == store.COO { // as matrices with no rows, and so no offsets
 		compare(&store.Matrix{Idx: a.Row, Len: a.Len}, &store.Matrix{Idx: b.Row})

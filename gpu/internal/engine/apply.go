@@ -12,7 +12,7 @@ import (
 
 func (k typed) Apply(y *store.Matrix, alpha complex128, a, x *store.Matrix, beta complex128) {
 	if a.Kind == store.CSC {
-		if x.Cols == 1 && a.Len>>14 <= a.Rows && !k.vendor { // additions to one sum wait for each other
+		if x.Cols == 1 && !k.vendor {
 			k.mulTransposed(y, alpha, a.T(), x, beta)
 			return
 		}
@@ -75,7 +75,7 @@ func (k typed) mulVec(y *store.Matrix, alpha complex128, a, x *store.Matrix, bet
 	}
 	k.launch(k.mixed(kernels.SpMV, a, "spmv"), tiles, y.Val, alpha, a, x.Val, beta, firstRows, tiles, carries)
 	if tiles > 1 {
-		k.launch(k.mixed(kernels.SpMV, a, "add_carries"), blocksFor(8*tiles, 1), y.Val, alpha, a, firstRows, tiles, carries)
+		k.launch(k.mixed(kernels.SpMV, a, "add_carries"), blocksFor(tiles, 1), y.Val, alpha, a, firstRows, tiles, carries)
 	}
 }
 

@@ -104,7 +104,7 @@ func (k typed) PickCols(m *store.Matrix, cols []int32) *store.Matrix {
 // renumberCols is PickCols with no transposition. It returns nil if the list has
 // repeats, or a row is too long to be sorted by comparing all of its pairs.
 func (k typed) renumberCols(m *store.Matrix, cols []int32) *store.Matrix {
-	if k.hasRowOver(128, m) {
+	if k.hasRowOver(shortRow, m) {
 		return nil
 	}
 	mark, n, places, repeats := k.Mark(), len(cols), k.zeroed(4*m.Cols), k.zeroed(8)
@@ -120,21 +120,22 @@ func (k typed) renumberCols(m *store.Matrix, cols []int32) *store.Matrix {
 	})
 	c := k.newCSR(m.Rows, n, count, k.t)
 	k.markedOffsets(c, m, kept, strided(0))
-	k.launch(k.kernel(kernels.Rearrange, "write_placed"), k.entryBlocks(m.Len), c, placed)
+	k.launch(k.kernel(kernels.Sort, "sort_rows"), k.entryBlocks(m.Len), c, placed, 1)
 	return c
 }
 
 // hasRowOver reports whether any of these is CSR with a row longer than length.
 func (c *Call) hasRowOver(length int, ms ...*store.Matrix) bool {
 	ms = slices.DeleteFunc(ms, func(m *store.Matrix) bool { return m.Kind != store.CSR || min(m.Len, m.Cols) <= length })
-	if len(ms) == 0 {
-		return false
-	}
+	return len(ms) > 0 && c.longestRow(ms...) > length
+}
+
+func (c *Call) longestRow(ms ...*store.Matrix) int {
 	longest := c.zeroed(8)
 	for _, m := range ms {
 		c.launch(untyped(kernels.Pattern, "longest_row"), min(blocksFor(m.Rows, 1), c.residentBlocks()), longest, m)
 	}
-	return read[int](c, longest, 1)[0] > length
+	return read[int](c, longest, 1)[0]
 }
 
 func (k typed) PickCells(m *store.Matrix, rows, cols []int32) *store.Matrix {
@@ -149,7 +150,7 @@ func (k typed) Paste(y *store.Matrix, b step.Block) {
 
 func (k typed) Diagonal(m *store.Matrix, top, left, n int) *store.Matrix {
 	d := k.NewValues(store.Header(store.Diag, n, n), k.t)
-	k.launch(k.kernel(kernels.Rearrange, "take_diagonal"), blocksFor(n, 1), d.Val, m, top, left, n)
+	k.launch(k.kernel(kernels.Rearrange, "take_diagonal"), blocksFor(n, mapItems), d.Val, m, top, left, n)
 	return d
 }
 

@@ -20,12 +20,48 @@ func (k typed) Assemble(m *store.Matrix) *store.Matrix {
 // marks and counts the first entry at each position.
 func (k typed) sortTriplets(m *store.Matrix) (sorted *store.Matrix, unique marks, count int) {
 	mark := k.Mark()
-	m = k.sortByRow(k.sortByRow(m.T()).T())
-	k.Release(mark, m)
+	if m.Cols > 1<<digitBits && k.hasShortRows(m) {
+		m = k.sortByRow(m)
+		sorted = k.sortShortRows(k.compressRows(m))
+	}
+	if sorted == nil {
+		m = k.sortByRow(k.sortByRow(m.T()).T())
+		sorted = k.compressRows(m)
+	}
+	sorted.Row = m.Row
+	k.Release(mark, sorted)
 	unique, count = k.mark(m.Len, func(set marks) {
-		k.launch(untyped(kernels.Pattern, "mark_unique"), blocksFor(m.Len, 1), set, m.Row, m.Idx, m.Len)
+		k.launch(untyped(kernels.Pattern, "mark_unique"), blocksFor(m.Len, 1), set, m.Row, sorted.Idx, m.Len)
 	})
-	return k.compressRows(m), unique, count
+	sorted.Row = store.Array{}
+	return sorted, unique, count
+}
+
+// shortRow is the length up to which comparing all pairs in a row beats the passes of a radix sort.
+const shortRow = 128
+
+// hasShortRows guesses, from how often two sampled triplets share a row, whether most lie in short rows.
+func (c *Call) hasShortRows(m *store.Matrix) bool {
+	if m.Len < 2 || m.Len/shortRow > m.Rows {
+		return false
+	}
+	step := 1 + bits.Len(uint(m.Len>>16))*16
+	samples, buckets := m.Len/step, min(m.Rows, m.Len)
+	counts, pairs := c.zeroed(4*buckets), c.zeroed(8)
+	c.launch(untyped(kernels.Pattern, "count_sampled_pairs"), blocksFor(samples, 1), pairs, counts, buckets, m.Row, samples, step)
+	return 2*read[int](c, pairs, 1)[0]*step <= shortRow*samples
+}
+
+// sortShortRows sorts each row of m, and keeps the order of duplicates. It returns nil
+// if one row alone would take long.
+func (k typed) sortShortRows(m *store.Matrix) *store.Matrix {
+	if k.longestRow(m) > 8*shortRow {
+		return nil
+	}
+	c := k.NewValues(m, k.t)
+	c.Idx = k.alloc(4 * m.Len)
+	k.launch(k.kernel(kernels.Sort, "sort_rows"), k.entryBlocks(m.Len), c, m, 0)
+	return c
 }
 
 func (k typed) Transpose(m *store.Matrix) *store.Matrix {
@@ -73,7 +109,7 @@ func (k typed) compressRows(m *store.Matrix) *store.Matrix {
 	c.Kind, c.Row = store.CSR, store.Array{}
 	c.CheckSize(k.Limit())
 	c.Ptr = k.newOffsets(m.Rows+1, m.Len).Array
-	k.launch(untyped(kernels.Pattern, "compress_rows"), blocksFor(m.Rows+1, 1), c, m.Row)
+	k.launch(untyped(kernels.Pattern, "compress_rows"), k.entryBlocks(m.Rows+1), c, m.Row)
 	return c
 }
 

@@ -10,7 +10,9 @@ KERNEL keep_marked(Rows<T> out, Rows<T> m, Marks marks, i64 sum) {
   FOR_EACH(e, m.len) {
     if (!marks.has(e)) continue;
     T v = m.val[e];
-    for (i64 next = e + 1; sum && next < m.len && !marks.has(next); next++) v = v + m.val[next];
+    i64 end = sum ? marks.next(e + 1, m.len) : 0;
+#pragma unroll 8
+    for (i64 next = e + 1; next < end; next++) v = v + m.val[next];
     i64 at = marks.before(e);
     out.idx[at] = m.col(e);
     out.val[at] = v;

@@ -21,19 +21,19 @@ template <class N> DEVICE N most(N a, N b) { return a < b ? b : a; }
 #define FOR_EACH_GROUP(i, n, shift) \
   for (i64 i = thread_index() >> (shift); i - (lane_id() >> (shift)) < (n); i += thread_count() >> (shift))
 
-// map_each stores value(i) in out[i]. It has several loads in flight for each thread.
+// map_each stores finish(value(i)) in out[i]. It has several loads in flight for
+// each thread, unless value branches.
 #define MAP_ITEMS 4
-template <class V, class F> DEVICE void map_each(V* out, i64 n, F value) {
+template <class V, class F, class G> DEVICE void map_each(V* out, i64 n, F value, G finish) {
   FOR_EACH_BLOCK(tile, (n + MAP_ITEMS * BLOCK - 1) / (MAP_ITEMS * BLOCK)) {
     i64 first = tile * MAP_ITEMS * BLOCK + threadIdx.x;
-    V v[MAP_ITEMS];
-#pragma unroll
-    for (int k = 0; k < MAP_ITEMS; k++)
-      if (first + k * BLOCK < n) v[k] = value(first + k * BLOCK);
-#pragma unroll
-    for (int k = 0; k < MAP_ITEMS; k++)
-      if (first + k * BLOCK < n) out[first + k * BLOCK] = v[k];
+    decltype(value(first)) v[MAP_ITEMS];
+    UNROLLED(k, MAP_ITEMS) if (first + k * BLOCK < n) v[k] = value(first + k * BLOCK);
+    UNROLLED(k, MAP_ITEMS) if (first + k * BLOCK < n) out[first + k * BLOCK] = finish(v[k]);
   }
+}
+template <class V, class F> DEVICE void map_each(V* out, i64 n, F value) {
+  map_each(out, n, value, [](V v) { return v; });
 }
 
 // first_where returns the first i in [lo, hi) at which a rising test holds, or hi.

@@ -89,6 +89,12 @@ struct Marks {
     counts.set(e / WAVE, count_bits(members));
   }
   DEVICE bool has(i64 e) const { return __ldg(bits + (u64)e / WAVE) >> ((u64)e % WAVE) & 1; }
+  // next returns the first member from e on, or the number of positions n.
+  DEVICE i64 next(i64 e, i64 n) const {
+    for (; e < n; e = (e | (WAVE - 1)) + 1)
+      if (Mask ahead = __ldg(bits + (u64)e / WAVE) >> ((u64)e % WAVE)) return e + lowest_lane(ahead);
+    return n;
+  }
   DEVICE i64 before(i64 e) const {
     u64 word = (u64)e / WAVE, lane = (u64)e % WAVE;
     return counts[word] + (lane ? count_bits(__ldg(bits + word) & lanes_below(lane)) : 0);

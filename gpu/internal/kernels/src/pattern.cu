@@ -53,14 +53,26 @@ KERNEL longest_row(u64* longest, Pattern m) {
   if (lane_id() == 0) atomicMax(longest, (u64)length);
 }
 
-// The offsets of m, from the sorted rows of its entries.
+// The offsets of m, from the sorted rows of its entries. A block takes a range of
+// rows, and searches only among their entries.
 KERNEL compress_rows(Pattern m, const int* rows) {
-  FOR_EACH(i, m.rows + 1) m.ptr.set(i, first_where((i64)0, m.len, [&](i64 e) { return __ldg(rows + e) >= i; }));
+  auto offset = [&](i64 i, i64 lo, i64 hi) { return first_where(lo, hi, [&](i64 e) { return __ldg(rows + e) >= i; }); };
+  i64 share = (m.rows / thread_count() + 1) * BLOCK, first = blockIdx.x * share, end = least(first + share, m.rows + 1), lo = 0, hi = m.len;
+  if (share > 2 * BLOCK) lo = offset(first, lo, hi), hi = offset(end, lo, hi);
+  for (i64 i = first + threadIdx.x; i < end; i += BLOCK) m.ptr.set(i, offset(i, lo, hi));
 }
 
 // out's offsets count the marked entries of m, on top of the offsets in base.
 KERNEL marked_offsets(Pattern out, Pattern m, Marks marks, Offsets base) {
   FOR_EACH(i, m.rows + 1) out.ptr.set(i, base[i] + marks.before(m.ptr[i]));
+}
+
+// Takes one of every step triplets, and counts the pairs of those whose rows share a bucket.
+KERNEL count_sampled_pairs(u64* pairs, int* counts, i64 buckets, const int* rows, i64 samples, i64 step) {
+  i64 found = 0;
+  FOR_EACH(s, samples) found += atomicAdd(counts + (u32)rows[s * step + ((u32)s * 0x9e3779b1u >> 16) % (u32)step] % (u32)buckets, 1);
+  found = block_sum(found);
+  if (threadIdx.x == 0) atomicAdd(pairs, (u64)found);
 }
 
 // Marks the first entry of each run of equal positions in sorted triplets.

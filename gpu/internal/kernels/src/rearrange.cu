@@ -81,17 +81,6 @@ KERNEL mark_placed(Marks marks, const int* places, i64 n) {
   mark_each(marks, n, [&](i64 e) { return places[e] > 0; });
 }
 
-// m has places for columns. Each entry that has one counts those before it in its row.
-KERNEL write_placed(Rows<T> c, Rows<T> m) {
-  for_each_entry(m, [&](i64 row, i64 e, bool valid) {
-    if (!valid || m.idx[e] == 0) return;
-    u32 j = m.idx[e] - 1;
-    i64 at = c.ptr[row];
-    for (i64 other = m.ptr[row], end = m.ptr[row + 1]; other < end; other++) at += (u32)(__ldg(m.idx + other) - 1) < j;
-    c.idx[at] = j, c.val[at] = m.val[e];
-  });
-}
-
 KERNEL pick_cells(Rows<T> c, Rows<T> m, const int* rows, const int* cols) {
   map_each(c.val, c.len, [&](i64 e) { return m.val[rows[e / c.cols] * m.cols + cols[e % c.cols]]; });
 }
@@ -100,16 +89,17 @@ KERNEL paste(Rows<T> y, Rows<T> m, i64 top, i64 left) {
   FOR_EACH(e, m.len) y.val[(top + e / m.cols) * y.cols + left + e % m.cols] = m.val[e];
 }
 
+struct Run {
+  i64 first, end, column;
+};
+
 KERNEL take_diagonal(T* out, Rows<T> m, i64 top, i64 left, i64 n) {
-  FOR_EACH(s, n) {
-    i64 first = m.ptr[top + s], end = m.ptr[top + s + 1];
-    if (!m.idx) { // dense, or with no entries
-      out[s] = first < end ? m.val[first + left + s] : T();
-      continue;
-    }
-    i64 e = m.find(first, end, left + s);
-    out[s] = e < end && m.idx[e] == left + s ? m.val[e] : T();
-  }
+  auto look_up = [&](Run r) {
+    if (!m.idx) return r.first < r.end ? m.val[r.first + r.column] : T(); // dense, or with no entries
+    i64 e = m.find(r.first, r.end, r.column);
+    return e < r.end && m.idx[e] == r.column ? m.val[e] : T();
+  };
+  favour_narrow([&] { map_each(out, n, [&](i64 s) { return Run{m.ptr[top + s], m.ptr[top + s + 1], left + s}; }, look_up); }, m.ptr);
 }
 
 // Value e is the sum of those that row e of sources names, counted through a and then b.

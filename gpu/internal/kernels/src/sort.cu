@@ -1,4 +1,4 @@
-// One pass of a stable radix sort of (key, other, value) triplets.
+// Stable sorts: one pass of a radix sort of (key, other, value) triplets, and a sort of short rows.
 
 #define BINS BLOCK
 #define ITEMS (sizeof(T) > 8 ? 8 : 16)
@@ -108,4 +108,19 @@ KERNEL move_by_digit(Triplets out, Triplets in, i64 n, i64 shift, Offsets destin
     route.move(out.other, in.other + first, (int*)staged);
     route.move(out.val, in.val + first, staged);
   }
+}
+
+// c gets m's rows in order, with columns counted from lowest. Those below it are dropped.
+// Each entry counts the ones that go before it.
+KERNEL sort_rows(Rows<T> c, Rows<T> m, i64 lowest) {
+  auto place = [&](i64 row, i64 e, bool valid) {
+    if (!valid || m.idx[e] < lowest) return;
+    T v = m.val[e];
+    const int* cols = m.idx + m.ptr[row];
+    int mine = e - m.ptr[row], length = m.ptr[row + 1] - m.ptr[row], before = 0;
+    u32 j = m.idx[e] - (int)lowest;
+    for (int other = 0; other < length; other++) before += (u32)(__ldg(cols + other) - (int)lowest) < j + (other < mine);
+    c.idx[c.ptr[row] + before] = j, c.val[c.ptr[row] + before] = v;
+  };
+  favour_narrow([&] { for_each_entry(m, place); }, m.ptr, c.ptr);
 }

@@ -12,6 +12,23 @@ KERNEL split_path(int* first_rows, i64 tiles, Pattern a) {
   FOR_EACH(t, tiles + 1) first_rows[t] = first_where((i64)0, a.rows, [&](i64 i) { return a.ptr[i] + i >= t * TILE; });
 }
 
+// For each lane that asks, the whole wave sums values[lo:hi]. The others get 0.
+template <class N> DEVICE T sum_by_wave(const T* values, N lo, N hi, bool asks) {
+  T sum = T();
+  for (Mask waiting = ballot(asks); waiting; waiting &= waiting - 1) {
+    int owner = lowest_lane(waiting);
+    T part = T();
+#pragma unroll 8
+    for (N i = from_lane(lo, owner) + lane_id(), end = from_lane(hi, owner); i < end; i += WAVE) part = part + values[i];
+    part = group_sum(part);
+    if (lane_id() == owner) sum = part;
+  }
+  return sum;
+}
+
+#undef BOUNDS
+#define BOUNDS BLOCK, (sizeof(T) > 8 ? 3 : sizeof(T) > 4 ? 5 : 6)
+
 // A tile writes the rows whose heads it holds. What it has of an earlier row goes to carries.
 KERNEL spmv(T* y, Scalar alpha, Rows<S> a, const T* __restrict__ x, Scalar beta, const int* first_rows, i64 tiles, T* carries) {
   __shared__ T products[TILE];
@@ -42,16 +59,9 @@ KERNEL spmv(T* y, Scalar alpha, Rows<S> a, const T* __restrict__ x, Scalar beta,
       if (piece < pieces) lo = piece ? (int)(a.ptr[row] - first) : 0, hi = (int)least(a.ptr[row + 1] - first, (i64)size);
       // The whole wave takes over the pieces that are long for their group.
       bool is_long = hi - lo > 16 * width && width < WAVE;
-      T sum = T();
+      T sum = sum_by_wave(products, lo, hi, is_long && member == 0);
       for (int i = lo + member; i < hi && !is_long; i += width) sum = sum + products[i];
       sum = group_sum(sum, width);
-      for (Mask waiting = ballot(is_long && member == 0); waiting; waiting &= waiting - 1) {
-        int owner = lowest_lane(waiting), end = from_lane(hi, owner);
-        T part = T();
-        for (int i = from_lane(lo, owner) + lane_id(); i < end; i += WAVE) part = part + products[i];
-        part = group_sum(part);
-        if (lane_id() == owner) sum = part;
-      }
       if (member != 0 || piece >= pieces) continue;
       if (piece > 0) y[row] = scale_add(alpha, sum, beta, y + row);
       else if (tile > 0) carries[tile] = sum;
@@ -62,16 +72,15 @@ KERNEL spmv(T* y, Scalar alpha, Rows<S> a, const T* __restrict__ x, Scalar beta,
 
 // The first tile to continue a row adds all of that row's carries.
 KERNEL add_carries(T* y, Scalar alpha, Pattern a, const int* first_rows, i64 tiles, const T* carries) {
-  const int shift = 3, width = 1 << shift;
-  FOR_EACH_GROUP(tile, tiles, shift) {
+  FOR_EACH_GROUP(tile, tiles, 0) {
     i64 row = -1, last = -1;
     if (tile > 0 && tile < tiles && first_rows[tile - 1] < first_rows[tile]) {
       row = first_rows[tile] - 1;
       last = (a.ptr[row + 1] + row) / TILE;
     }
-    T sum = T();
-    for (i64 t = tile + threadIdx.x % width; t <= last; t += width) sum = sum + carries[t];
-    sum = group_sum(sum, width);
-    if (last >= tile && threadIdx.x % width == 0) y[row] = y[row] + scale(alpha, sum);
+    bool is_long = last - tile >= 8;
+    T sum = sum_by_wave(carries, tile, last + 1, is_long);
+    for (i64 t = tile; t <= last && !is_long; t++) sum = sum + carries[t];
+    if (last >= tile) y[row] = y[row] + scale(alpha, sum);
   }
 }

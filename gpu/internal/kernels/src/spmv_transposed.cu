@@ -30,15 +30,9 @@ struct Sums {
   DEVICE void make_room(i64 s, Term t) const {
     if (t.exponent > exponent[s]) atomicMax(exponent + s, t.exponent);
   }
-  DEVICE void add(i64 s, Term t) const {
-    int largest = __ldg(exponent + s);
-    if (largest == NOT_FINITE) {
-      if (t.exponent == NOT_FINITE) atomicOr(low + s, t.mantissa ? 3ull : t.negative ? 2ull : 1ull);
-      return;
-    }
-    u64 size = t.mantissa << GUARD_BITS >> least(largest - t.exponent, 63), term = t.negative ? -size : size;
+  DEVICE void add(i64 s, u64 term) const {
     u64 before = atomicAdd(low + s, term), after = before + term;
-    if ((i64)((before ^ after) & (term ^ after)) < 0) atomicAdd(carries + s, t.negative ? -1 : 1);
+    if ((i64)((before ^ after) & (term ^ after)) < 0) atomicAdd(carries + s, (i64)term < 0 ? -1 : 1);
   }
   DEVICE double operator[](i64 s) const {
     float infinity = __uint_as_float(0x7f800000);
@@ -62,8 +56,34 @@ KERNEL find_exponents(Sums sums, Rows<S> a, const T* x) {
   for_each_part(a, x, [&](i64 s, Term t) { sums.make_room(s, t); });
 }
 
+#define SLOTS (4 * BLOCK)
+
+// Additions to one sum wait for each other. So a block keeps the first sums that
+// it meets, which include any that is common, and adds each to the whole once.
 KERNEL add_terms(Sums sums, Rows<S> a, const T* x) {
-  for_each_part(a, x, [&](i64 s, Term t) { sums.add(s, t); });
+  __shared__ u64 low[SLOTS];
+  __shared__ int carries[SLOTS];
+  __shared__ u32 owners[SLOTS];
+  const u32 vacant = ~0u;
+  Sums kept = {low, nullptr, carries};
+  for (int slot = threadIdx.x; slot < SLOTS; slot += BLOCK) low[slot] = carries[slot] = 0, owners[slot] = vacant;
+  __syncthreads();
+  for_each_part(a, x, [&](u32 s, Term t) {
+    int largest = __ldg(sums.exponent + s), slot = s * 0x9e3779b1u / (vacant / SLOTS + 1);
+    if (largest == NOT_FINITE) {
+      if (t.exponent == NOT_FINITE) atomicOr(sums.low + s, t.mantissa ? 3ull : t.negative ? 2ull : 1ull);
+      return;
+    }
+    u64 size = t.mantissa << GUARD_BITS >> least(largest - t.exponent, 63), term = t.negative ? -size : size;
+    if (owners[slot] == s) return kept.add(slot, term);
+    if (owners[slot] == vacant) atomicCAS(owners + slot, vacant, s);
+    sums.add(s, term);
+  });
+  __syncthreads();
+  for (int slot = threadIdx.x; slot < SLOTS; slot += BLOCK) {
+    if (low[slot]) sums.add(owners[slot], low[slot]);
+    if (carries[slot]) atomicAdd(sums.carries + owners[slot], carries[slot]);
+  }
 }
 
 KERNEL round_sums(T* y, Scalar alpha, Sums sums, Scalar beta, i64 n) {
