@@ -72,7 +72,7 @@ func (*spaceDevice[T]) Fuses(op any, n int) bool {
 		return false
 	}
 	_, a, sum := prepared.plan.Sole()
-	return (sum != nil || a != nil && a.Kind == store.Sliced) && prepared.plan.Rows == n && prepared.plan.Cols == n && n > 0
+	return (sum != nil || a != nil && a.Kind == store.Sliced && a.ForBlocks == nil) && prepared.plan.Rows == n && prepared.plan.Cols == n && n > 0
 }
 
 func (s *spaceDevice[T]) Run(p *step.Pass, op any) error {

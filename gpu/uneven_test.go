@@ -5,6 +5,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/spargo-la/spargo"
@@ -13,6 +14,7 @@ import (
 	"github.com/spargo-la/spargo/fill"
 	"github.com/spargo-la/spargo/gpu"
 	"github.com/spargo-la/spargo/kron"
+	"github.com/spargo-la/spargo/solve"
 )
 
 // withFullRow returns a few scattered entries and, in row 3, one in every column.
@@ -162,4 +164,37 @@ func TestProductsWithRunsOfColumns(t *testing.T) {
 			agree(t, dev, "product", m)
 		}
 	})
+}
+
+func TestAFewLongRowsLeaveTheRestSliced(t *testing.T) {
+	const n = 1500
+	r := rand.New(rand.NewPCG(20, 20))
+	bordered := must(spargo.ToCSR[float32](triplets[float32](r, shape{rows: n, cols: n, entries: 6 * n, at: func(r *rand.Rand, e, _, _ int) (int, int) {
+		if e < 4*n {
+			return e / 4, (e/4 + e%4) % n
+		}
+		return []int{0, 40, 41, n - 1}[e%4], r.IntN(n)
+	}})))
+	for _, s := range []setup{cardSetups[1], emulatedSetups[2], emulatedSetups[3]} {
+		t.Run(s.name, func(t *testing.T) {
+			dev, m := s.open(t), bordered
+			op := must(gpu.Prepare[complex64](dev, m))
+			for _, k := range []int{1, 2, 3, 1} {
+				if !strings.Contains(op.Explain(), "sliced") {
+					t.Error(op.Explain())
+				}
+				agreeBesideNaN(t, dev, r, op, m, k)
+				m = must(m.WithValues(small[float32](r, m.NNZ())))
+				check(t, op.Update(m))
+			}
+			agreeOnProducts[float64](t, dev, "bordered", m, 1)
+			sum := kron.Sum(must(csr.ConstBanded(40, 40, []int{-1, 1}, []float32{2, -3})), m)
+			agreeBesideNaN(t, dev, r, must(gpu.Prepare[float32](dev, sum, spargo.MatrixFree)), sum, 1)
+
+			definite := spargo.Add(m, spargo.Transpose(m), spargo.Scale(500, fill.Identity(n)))
+			x, b := must(gpu.MakeVector[float64](dev, n)), must(gpu.NewVector(dev, small[float64](r, n)))
+			_, err := solve.CG(t.Context(), must(gpu.Prepare[float64](dev, must(dev.ToCSR(definite)))), x, b, nil)
+			check(t, err)
+		})
+	}
 }

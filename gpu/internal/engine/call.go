@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"iter"
 	"slices"
 
 	"github.com/spargo-la/spargo/internal/elem"
@@ -37,11 +38,9 @@ func (c *Call) Mark() int { return len(c.allocated) }
 // Release frees what was allocated since mark, except the arrays of keep.
 func (c *Call) Release(mark int, keep *store.Matrix) {
 	recent := slices.DeleteFunc(c.allocated[mark:], func(b *buffer) bool {
-		if keep != nil {
-			for _, a := range keep.Arrays() {
-				if a.Device == b {
-					return false
-				}
+		for kept := range buffersOf(keep) {
+			if kept == b {
+				return false
 			}
 		}
 		c.memory.release(b)
@@ -55,13 +54,24 @@ func (c *Call) Pin(m *store.Matrix) { c.pinned = retain(c.pinned, m) }
 
 // retain adds a reference to each of m's buffers, and appends them to list.
 func retain(list []*buffer, m *store.Matrix) []*buffer {
-	for _, a := range m.Arrays() {
-		if b, ok := a.Device.(*buffer); ok {
-			b.refs++
-			list = append(list, b)
-		}
+	for b := range buffersOf(m) {
+		b.refs++
+		list = append(list, b)
 	}
 	return list
+}
+
+// buffersOf yields the buffers that m needs, or none if it is nil.
+func buffersOf(m *store.Matrix) iter.Seq[*buffer] {
+	return func(yield func(*buffer) bool) {
+		for part := m; part != nil; part = part.ForBlocks {
+			for _, a := range part.Arrays() {
+				if b, ok := a.Device.(*buffer); ok && !yield(b) {
+					return
+				}
+			}
+		}
+	}
 }
 
 // Limit returns the most bytes that a result may take.

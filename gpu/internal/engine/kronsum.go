@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"math/bits"
 
 	"github.com/spargo-la/spargo/gpu/internal/kernels"
@@ -60,8 +61,8 @@ func (k typed) tileKronSum(s step.KronSum, vectors int) (tiles int, args []any) 
 	strips := ceilDiv(beside, strip)
 	tiles = down * strip * strips * vectors
 	even, uneven := s.Right, &store.Matrix{}
-	if s.Right.Kind != store.Sliced {
-		even, uneven = uneven, even
+	if s.Right.Kind != store.Sliced || s.Right.ForBlocks != nil {
+		even, uneven = uneven, cmp.Or(s.Right.ForBlocks, s.Right)
 	}
 	return tiles, []any{s.Left, sliced{even}, uneven,
 		s.Terms, s.LeftOnly, s.RightOnly, leftRows, s.Left.Cols, s.RightRows, s.Right.Cols, s.RightStride, across, strip, down * strip, strips, tiles}

@@ -18,6 +18,7 @@ type buffer struct {
 	wide  bool // it holds 64-bit offsets, not 32-bit ones
 	// sorted marks the offsets of a product that took a sort, as MulValues then must too.
 	sorted bool
+	apart  []rowApart // the rows that slices with these heads leave out
 }
 
 // claim is the memory of one Holding. It outlives a Holding that is forgotten.

@@ -1,5 +1,14 @@
 // Packs a CSR matrix of type S into slices, a lane for each row.
 
+// Packed is the entries of a row that go into its slice: none, if it is too long or past the last.
+struct Packed {
+  i64 first, end;
+  bool is_long;
+  DEVICE Packed(const Rows<S>& m, i64 row, i64 longest_row) : first(m.ptr[least(row, m.rows)]), end(m.ptr[least(row + 1, m.rows)]) {
+    if ((is_long = end - first > longest_row)) end = first;
+  }
+};
+
 union Bits {
   u32 words[(sizeof(S) + 3) / 4];
   S value;
@@ -47,7 +56,8 @@ DEVICE u32 code_of(const Pairs<S>* pairs, int offset, S v) {
 KERNEL find_pairs(Pairs<S>* pairs, u64* keys, Rows<S> m, i64 samples, i64 longest_row) {
   FOR_EACH(sample, samples) {
     i64 row = samples == m.rows ? sample : mix(mix(1, sample), 1) % m.rows;
-    for (i64 e = m.ptr[row], end = least(m.ptr[row + 1], e + longest_row); e < end; e++) {
+    Packed p(m, row, longest_row);
+    for (i64 e = p.first; e < p.end; e++) {
       int offset = m.idx[e] - row;
       u64 key = key_of(offset, m.val[e]);
       auto claim = [&](u32 code) {
@@ -61,47 +71,51 @@ KERNEL find_pairs(Pairs<S>* pairs, u64* keys, Rows<S> m, i64 samples, i64 longes
 }
 
 // Chooses each slice's mode and counts its words and values. Without a table,
-// all are FAR. totals gets the sum of the widths, and whether any is past longest_row.
-KERNEL measure_slices(SliceHead* heads, Offsets words, Offsets values, u64* totals, Rows<S> m, const Pairs<S>* pairs, i64 longest_row) {
-  i64 all = 0, widest = 0;
+// all are FAR. totals gets the sum of the widths, the number of long rows, and then
+// the row, first entry and length of the first most_long of those.
+KERNEL measure_slices(SliceHead* heads, Offsets words, Offsets values, u64* totals, Rows<S> m, const Pairs<S>* pairs, i64 longest_row, i64 most_long) {
+  i64 all = 0;
   FOR_EACH_GROUP(row, m.rows, 0) {
-    i64 first = row < m.rows ? m.ptr[row] : 0, end = row < m.rows ? m.ptr[row + 1] : 0, width = group_max(end - first, SLICE);
-    int below = group_max(end > first ? (int)row - m.idx[first] : -0x7fffffff, SLICE);
-    int above = group_max(end > first ? m.idx[end - 1] - (int)row : -0x7fffffff, SLICE);
-    bool paired = pairs && width <= longest_row;
-    for (i64 e = first; paired && e < end; e++) paired = code_of(pairs, m.idx[e] - row, m.val[e]) < PAIRS;
+    Packed p(m, row, longest_row);
+    if (u64 at = p.is_long ? atomicAdd(totals + 1, (u64)1) : most_long; at < most_long)
+      totals[2 + 3 * at] = row, totals[3 + 3 * at] = p.first, totals[4 + 3 * at] = m.ptr[row + 1] - p.first;
+    int width = group_max((int)(p.end - p.first), SLICE);
+    int below = group_max(p.end > p.first ? (int)row - m.idx[p.first] : -0x7fffffff, SLICE);
+    int above = group_max(p.end > p.first ? m.idx[p.end - 1] - (int)row : -0x7fffffff, SLICE);
+    bool paired = pairs;
+    for (i64 e = p.first; paired && e < p.end; e++) paired = code_of(pairs, m.idx[e] - row, m.val[e]) < PAIRS;
     paired = !group_max((int)!paired, SLICE);
     if (row % SLICE || row >= m.rows) continue;
     int mode = paired ? PAIRED : pairs && (i64)above + below < 0xffff ? NEAR : FAR;
-    SliceHead head = {0, 0, paired ? 0 : -below, (u32)least(width, longest_row) << 2 | mode};
+    SliceHead head = {0, 0, paired ? 0 : -below, (u32)width << 2 | mode};
     heads[row / SLICE] = head;
-    words.set(row / SLICE, head.words()), values.set(row / SLICE, paired ? 0 : head.width());
-    all += width, widest = most(widest, width);
+    words.set(row / SLICE, head.words()), values.set(row / SLICE, paired ? 0 : width);
+    all += width;
   }
-  all = block_sum(all), widest = group_max(widest);
+  all = block_sum(all);
   if (threadIdx.x == 0) atomicAdd(totals, (u64)all);
-  if (lane_id() == 0 && widest > longest_row) atomicAdd(totals + 1, (u64)1);
 }
 
 KERNEL place_slices(SliceHead* heads, i64 count, Offsets words, Offsets values) {
   FOR_EACH(s, count) heads[s].codes = words[s], heads[s].values = values[s];
 }
 
-KERNEL write_values(Sliced<S> out, Rows<S> m) {
+KERNEL write_values(Sliced<S> out, Rows<S> m, i64 longest_row) {
   FOR_EACH(row, (m.rows + SLICE - 1) / SLICE * SLICE) {
     SliceHead head = out.heads[row / SLICE];
-    i64 first = m.ptr[least(row, m.rows)], length = m.ptr[least(row + 1, m.rows)] - first;
+    Packed p(m, row, longest_row);
     S* val = out.val + (u64)head.values * SLICE + row % SLICE;
 #pragma unroll 4
-    for (int j = 0; j < head.width() && head.mode() != PAIRED; j++) val[j * SLICE] = j < length ? m.val[first + j] : S();
+    for (int j = 0; j < head.width() && head.mode() != PAIRED; j++) val[j * SLICE] = j < p.end - p.first ? m.val[p.first + j] : S();
   }
 }
 
 // Writes the codes, and hashes each slice's to a bucket, which the last such slice owns.
-KERNEL write_codes(Sliced<S> out, Rows<S> m, u32* buckets, int* owners, i64 bucket_count) {
+KERNEL write_codes(Sliced<S> out, Rows<S> m, i64 longest_row, u32* buckets, int* owners, i64 bucket_count) {
   FOR_EACH_GROUP(row, m.rows, 0) {
     SliceHead head = row - row % SLICE < m.rows ? out.heads[row / SLICE] : SliceHead{};
-    i64 e = m.ptr[least(row, m.rows)], end = m.ptr[least(row + 1, m.rows)];
+    Packed p(m, row, longest_row);
+    i64 e = p.first, end = p.end;
     u64 hash = mix(row % SLICE, head.shape);
     for (int w = 0, bits = 8 << head.mode(); w < head.words(); w++) {
       u32 word = 0;
