@@ -6,6 +6,7 @@ import (
 	"github.com/spargo-la/spargo/internal/elem"
 	"github.com/spargo-la/spargo/internal/expr"
 	"github.com/spargo-la/spargo/internal/fault"
+	"github.com/spargo-la/spargo/internal/par"
 	"github.com/spargo-la/spargo/internal/step"
 	"github.com/spargo-la/spargo/internal/store"
 	"github.com/spargo-la/spargo/promote"
@@ -91,5 +92,16 @@ func indices(list []int32, all int) []int32 {
 	if list == nil {
 		return span(0, all)
 	}
+	return list
+}
+
+// span lists the indices from lo up to hi.
+func span(lo, hi int) []int32 {
+	list := store.Unwritten[int32](hi - lo)
+	par.For(len(list), 1, func(first, end int) {
+		for i := first; i < end; i++ {
+			list[i] = int32(lo + i)
+		}
+	})
 	return list
 }

@@ -1,7 +1,6 @@
 package plan
 
 import (
-	"github.com/spargo-la/spargo/internal/par"
 	"github.com/spargo-la/spargo/internal/step"
 	"github.com/spargo-la/spargo/internal/store"
 	"github.com/spargo-la/spargo/promote"
@@ -31,15 +30,10 @@ func (e *evaluator) window(m *store.Matrix, w store.Window, t promote.Type) *sto
 	}
 	m = e.computable(e.summed(m, t))
 	k := e.dev.Kernels(m.Type)
-	switch dense, ok := k.(step.DenseCropping); {
-	case m.Kind == store.CSR:
-		return k.Crop(m, w)
-	case ok:
-		return dense.CropDense(m, w)
-	case w.IsRectangle():
-		return k.PickCells(m, span(w.R0, w.R1), span(w.C0, w.C1))
+	if m.Kind == store.Dense {
+		return k.CropDense(m, w)
 	}
-	return e.as(k.Crop(k.Compress(m, step.KeepZeros), w), store.Dense, m.Type)
+	return k.Crop(m, w)
 }
 
 func (e *evaluator) windowOnDiagonal(m *store.Matrix, w store.Window, t promote.Type) *store.Matrix {
@@ -51,24 +45,13 @@ func (e *evaluator) windowOnDiagonal(m *store.Matrix, w store.Window, t promote.
 	case m.Kind == store.Fill:
 		m = constant(n, m.Scalar, m.Type)
 	case n < m.Len:
-		column := e.computable(m).Clone()
-		column.Kind, column.Cols = store.Dense, 1
-		m = e.dev.Kernels(column.Type).PickCells(column, span(first, first+n), []int32{0})
-		m.Kind, m.Cols = store.Diag, n
+		row, part := e.computable(m).Clone(), store.Whole(1, m.Len)
+		row.Kind, row.Rows, part.C0, part.C1 = store.Dense, 1, first, first+n
+		m = e.dev.Kernels(row.Type).CropDense(row, part)
+		m.Kind, m.Rows = store.Diag, n
 	}
 	if kind != store.CSR {
 		return m
 	}
 	return e.joinSparse(w.R1-w.R0, w.C1-w.C0, []step.Block{{Matrix: m, Top: first - w.R0, Left: first - w.C0}}, t)
-}
-
-// span lists the indices from lo up to hi.
-func span(lo, hi int) []int32 {
-	list := store.Unwritten[int32](hi - lo)
-	par.For(len(list), 1, func(first, end int) {
-		for i := first; i < end; i++ {
-			list[i] = int32(lo + i)
-		}
-	})
-	return list
 }

@@ -18,6 +18,8 @@ type Rearranging interface {
 	Join(rows, cols int, bands []Band) *store.Matrix
 	// Crop returns the part of a CSR matrix that is inside a window.
 	Crop(m *store.Matrix, w store.Window) *store.Matrix
+	// CropDense is Crop for a Dense matrix, with zeros in the cells that are cut off.
+	CropDense(m *store.Matrix, w store.Window) *store.Matrix
 	// PickRows and PickCols return the listed rows or columns of a CSR matrix.
 	PickRows(m *store.Matrix, rows []int32) *store.Matrix
 	PickCols(m *store.Matrix, cols []int32) *store.Matrix
@@ -45,12 +47,6 @@ type Summing interface {
 	SumColumns(m *store.Matrix) *store.Matrix
 	// SumDiagonal is Diagonal for a COO matrix.
 	SumDiagonal(m *store.Matrix, top, left, n int) *store.Matrix
-}
-
-// DenseCropping is optional for Kernels. Without it, a dense triangle is cut as CSR.
-type DenseCropping interface {
-	// CropDense is Crop for a Dense matrix, with zeros in the cells that are cut off.
-	CropDense(m *store.Matrix, w store.Window) *store.Matrix
 }
 
 // Comparing is optional for Kernels. Without it, a comparison stores the difference.

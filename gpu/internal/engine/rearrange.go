@@ -71,6 +71,12 @@ func (k typed) Crop(m *store.Matrix, w store.Window) *store.Matrix {
 	return k.takeRuns(m, w.R1-w.R0, store.Array{}, w, m.Len)
 }
 
+func (k typed) CropDense(m *store.Matrix, w store.Window) *store.Matrix {
+	c := k.NewValues(store.Header(store.Dense, w.R1-w.R0, w.C1-w.C0), k.t)
+	k.launch(k.kernel(kernels.Rearrange, "crop_dense"), blocksFor(c.Len, mapItems), c, m, w)
+	return c
+}
+
 func (k typed) PickRows(m *store.Matrix, rows []int32) *store.Matrix {
 	return k.takeRuns(m, len(rows), k.upload(store.Host(rows)), store.Whole(m.Rows, m.Cols), len(rows)*min(m.Len, m.Cols))
 }

@@ -85,6 +85,13 @@ KERNEL pick_cells(Rows<T> c, Rows<T> m, const int* rows, const int* cols) {
   map_each(c.val, c.len, [&](i64 e) { return m.val[rows[e / c.cols] * m.cols + cols[e % c.cols]]; });
 }
 
+KERNEL crop_dense(Rows<T> c, Rows<T> m, Window w) {
+  map_each(c.val, c.len, [&](i64 e) {
+    i64 i = w.r0 + e / c.cols, j = w.c0 + e % c.cols;
+    return j >= w.first_column(i) && j < w.end_column(i) ? m.val[i * m.cols + j] : T();
+  });
+}
+
 KERNEL paste(Rows<T> y, Rows<T> m, i64 top, i64 left) {
   FOR_EACH(e, m.len) y.val[(top + e / m.cols) * y.cols + left + e % m.cols] = m.val[e];
 }
