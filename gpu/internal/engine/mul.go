@@ -129,7 +129,7 @@ func (c *Call) productPattern(out *store.Matrix, counts offsets, p product) {
 	mark, rows := c.Mark(), p.a.Rows
 	name, hashed, shift := "short_row_pattern", p.b, c.rowShift(p, 1)
 	if p.octets != nil {
-		name, hashed, shift = "short_row_octets", p.octets, c.rowShift(p, 2*p.b.Len/p.octets.Len)
+		name, hashed, shift = "short_row_octets", p.octets, c.rowShift(p, 4*p.b.Len/p.octets.Len)
 	}
 	mostHashed := max(1<<10, p.terms>>12) // so that no group holds up a small product
 	hash := func(chosen []any, shift, blocks int) (long []any) {
@@ -138,8 +138,8 @@ func (c *Call) productPattern(out *store.Matrix, counts offsets, p product) {
 		return long
 	}
 	long := hash([]any{0, 0}, shift, blocksFor(rows<<shift, 1))
-	const window = 32 << 13                                                      // the bits of WINDOW_WORDS in product_pattern.cu
-	if wave := c.groupShift(c.info.Wave, 0); p.b.Cols > window && shift < wave { // a larger table beats many windows
+	const window = 32 << 13                                                                           // the bits of WINDOW_WORDS in product_pattern.cu
+	if wave := c.groupShift(c.info.Wave, 0); (p.b.Cols > window || p.octets != nil) && shift < wave { // a larger table beats many windows
 		long = hash(long, wave, c.taskBlocks(blocksFor(rows<<wave, 1)))
 	}
 	c.launch(untyped(kernels.ProductPattern, "long_row_pattern"), c.taskBlocks(rows), out, counts, p.a, p.b, c.rowShift(p, 1), long)

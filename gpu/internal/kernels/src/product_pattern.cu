@@ -1,6 +1,8 @@
 // The pattern of c = a·b. Each kernel runs twice: with c.idx null it puts row
 // lengths in counts, and then it writes the sorted columns.
 
+#undef BOUNDS
+#define BOUNDS BLOCK, 6
 #define LANE_SLOTS 32 // of a group's hash table, for each of its lanes
 
 struct alignas(16) Four {
@@ -48,60 +50,73 @@ template <class W> DEVICE void write_sorted(int* out, int* table, int slots, int
   }
 }
 
-// A group of lanes hashes the columns of a row. It takes the chosen rows, or with no
-// list all of them. Rows too long for it go to long_rows. The first run notes in words how
-// many slots each row takes.
-template <class W>
-DEVICE void hash_rows(Pattern c, Offsets counts, Pattern a, Pattern b, Offsets work, Offsets words, i64 most_work, int shift, Tasks chosen, Tasks long_rows) {
-  __shared__ Four tables[BLOCK * LANE_SLOTS / 4];
-  int width = 1 << shift, member = threadIdx.x & (width - 1), capacity = width * LANE_SLOTS;
-  int* table = (int*)tables + (threadIdx.x - member) * LANE_SLOTS;
-  i64 tasks = chosen.list ? *chosen.count : a.rows;
+// Hashing is the rows to hash: the chosen ones, or with no list all. Those with over most_work
+// multiplications, or too many words for a table, go to long_rows.
+struct Hashing {
+  Offsets work, words; // of each row; the first run counts the words
+  i64 most_work, shift;
+  Tasks chosen, long_rows;
+};
+
+// A group of lanes hashes the columns of a row.
+template <class W, bool WRITES> DEVICE void hash_rows(int* tables, Pattern c, Offsets counts, Pattern a, Pattern b, Hashing h) {
+  const int stint = 128, patience = 48;
+  int shift = h.shift, width = 1 << shift, member = threadIdx.x & (width - 1), capacity = width * LANE_SLOTS;
+  int* table = tables + (threadIdx.x - member) * LANE_SLOTS;
+  i64 tasks = h.chosen.list ? *h.chosen.count : a.rows;
   FOR_EACH_GROUP(task, tasks, shift) {
-    i64 row = task >= tasks ? a.rows : chosen.list ? chosen.list[task].row : task;
-    i64 products = row < a.rows ? work[row] : 0, bound = c.idx && products ? words[row] : products;
-    bool overflow = products > least(most_work, (i64)64 * capacity) || (c.idx && bound > capacity * 3 / 4), hashed = products && !overflow;
+    i64 row = task >= tasks ? a.rows : h.chosen.list ? h.chosen.list[task].row : task;
+    i64 products = row < a.rows ? h.work[row] : 0, bound = WRITES && products ? h.words[row] : products;
+    bool is_full = WRITES && products && b.cols <= 8 * capacity && counts[row] == b.cols;
+    int overflow = !is_full && (products > least(h.most_work, (i64)64 * capacity) || (WRITES && bound > capacity * 3 / 4));
+    bool hashed = products && !overflow && !is_full;
     int bits = shift, found = 0, taken = 0;
     while ((1 << bits) < least(2 * bound, (i64)capacity)) bits++;
-    int slots = hashed ? 1 << bits : 0, patience = c.idx ? slots : 48;
+    int slots = hashed ? 1 << bits : 0;
     for (int i = member; i < slots; i += width) table[i] = NO_COLUMN;
     wave_sync();
     auto insert = [&](int, i64 q, int count) {
-      for (int i = member; i < count && !overflow; i += width) {
-        int j = __ldg(b.idx + q + i), probes = 0;
-        for (u32 slot = (u32)W::key(j) * 0x9e3779b1u >> (32 - bits);; slot = (slot + 1) & (slots - 1)) {
-          int held = atomicCAS(table + slot, NO_COLUMN, j);
-          if (held == NO_COLUMN) found += W::size(j), taken++;
-          else if (W::key(held) == W::key(j)) found += W::join(table + slot, held, j);
-          else if (!(overflow = ++probes > patience)) continue;
-          break;
-        }
+      const int* from = settled(b.idx + q);
+#pragma unroll 1
+      for (int i = member; i < count && (WRITES || !overflow); i += width) {
+        int j = __ldg(from + i), held, probes = 0;
+        u32 slot = (u32)W::key(j) * 0x9e3779b1u >> (32 - bits);
+#pragma unroll 1
+        while ((held = atomicCAS(table + slot, NO_COLUMN, j)) != NO_COLUMN && W::key(held) != W::key(j) && (WRITES || ++probes < patience))
+          slot = (slot + 1) & (slots - 1);
+        if (held == NO_COLUMN) found += W::size(j), taken++;
+        else if (probes < patience) found += W::join(table + slot, held, j);
+        else overflow = 1;
       }
     };
-    // A row that has every column needs no more terms.
-    const int stint = 128;
     for (i64 p = hashed ? a.ptr[row] : 0, end = hashed ? a.ptr[row + 1] : 0; ballot(p < end); p += stint) {
       for_each_term(a, p, least(p + stint, end), b, 0, b.cols, width, [](i64) { return 0; }, insert);
-      if (ballot(p + stint < end) && group_sum(found, width) == b.cols) p = end;
+      if (!WRITES && ballot(p + stint < end) && group_sum(found, width) == b.cols) p = end; // a full row needs no more
     }
     wave_sync();
-    if (c.idx) write_sorted<W>(c.idx + (hashed ? c.ptr[row] : 0), table, slots, width);
-    else found = group_sum(found, width), taken = group_sum(taken, width), overflow = group_max((int)overflow, width);
-    wave_sync();
-    if (member != 0 || row >= a.rows) continue;
-    if (overflow) long_rows.add(row, 1);
-    if (!c.idx) counts.set(row, found), words.set(row, overflow ? NO_COLUMN : taken);
+    if (WRITES) {
+      int* out = c.idx + (products ? c.ptr[row] : 0);
+      for (i64 j = member; is_full && j < b.cols; j += width) out[j] = j;
+      write_sorted<W>(out, table, slots, width);
+      wave_sync();
+    } else {
+      found = group_sum(found, width), taken = group_sum(taken, width), overflow = group_max(overflow, width);
+      if (member == 0 && row < a.rows) counts.set(row, found), h.words.set(row, overflow ? NO_COLUMN : taken);
+    }
+    if (member == 0 && overflow) h.long_rows.add(row, 1);
   }
 }
 
-KERNEL short_row_pattern(Pattern c, Offsets counts, Pattern a, Pattern b, Offsets work, Offsets words, i64 most_work, i64 shift, Tasks chosen, Tasks long_rows) {
-  hash_rows<Column>(c, counts, a, b, work, words, most_work, shift, chosen, long_rows);
+template <class W> DEVICE void hash_rows(Pattern c, Offsets counts, Pattern a, Pattern b, Hashing h) {
+  __shared__ Four tables[BLOCK * LANE_SLOTS / 4];
+  if (c.idx) hash_rows<W, true>((int*)tables, c, counts, a, b, h);
+  else hash_rows<W, false>((int*)tables, c, counts, a, b, h);
 }
 
+KERNEL short_row_pattern(Pattern c, Offsets counts, Pattern a, Pattern b, Hashing h) { hash_rows<Column>(c, counts, a, b, h); }
+
 // For a b that has octets in place of columns.
-KERNEL short_row_octets(Pattern c, Offsets counts, Pattern a, Pattern b, Offsets work, Offsets words, i64 most_work, i64 shift, Tasks chosen, Tasks long_rows) {
-  hash_rows<Octet>(c, counts, a, b, work, words, most_work, shift, chosen, long_rows);
-}
+KERNEL short_row_octets(Pattern c, Offsets counts, Pattern a, Pattern b, Hashing h) { hash_rows<Octet>(c, counts, a, b, h); }
 
 #define WINDOW_WORDS 8192
 
