@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"slices"
+	"sync/atomic"
 
 	"github.com/spargo-la/spargo/internal/fault"
 	"github.com/spargo-la/spargo/internal/files"
@@ -95,15 +96,13 @@ func (x *array) text() string {
 // error of the first that has one.
 func together(work int, loads ...func()) {
 	errs := make([]error, len(loads))
-	workers := min(par.Workers(work), len(loads))
-	par.Each(workers, func(w int) {
-		end := w + 1
-		if end == workers { // the first load is the largest, so the last worker takes the rest
-			end = len(loads)
-		}
-		defer fault.Catch(&errs[w])
-		for _, load := range loads[w:end] {
-			load()
+	var taken atomic.Int64 // in turn, since the largest array may be the quickest to inflate
+	par.Each(min(par.Workers(work), len(loads)), func(int) {
+		for i := taken.Add(1) - 1; i < int64(len(loads)); i = taken.Add(1) - 1 {
+			func() {
+				defer fault.Catch(&errs[i])
+				loads[i]()
+			}()
 		}
 	})
 	fault.Check(cmp.Or(errs...))
