@@ -14,10 +14,12 @@
 //	Lanczos   the lowest or highest eigenpairs of a Hermitian operator
 //	ExpMV     time evolution
 //
-// [Jacobi], [Chebyshev], [ILU0], [IC0] and [Multigrid] make preconditioners.
+// [Jacobi], [Chebyshev], [ILU0], [IC0] and [Multigrid] make preconditioners, and
+// [Preconditioner.Update] gives them new values.
 //
 // Nil settings, and zero fields in them, are defaults. A nil error means that the
 // answer was checked against the true residual, or for ExpMV against its error
-// bound. A method that falls short returns an ErrNotConverged, a result that says
-// how far it came, and its best answer. The file docs/solvers.md has the details.
+// bound or a second result. A method that falls short returns an ErrNotConverged, a
+// result that says how far it came, and its best answer. The file docs/solvers.md
+// has the details.
 package solve

@@ -190,7 +190,7 @@ func (e *evolution) pass(start, tolerance, reach float64) passage {
 		before, lost := norm, e.Epsilon()*(1+s.length*p.norm())
 		norm *= s.size * real(e.Records()[0])
 		if e.Steps == 0 && p.startsWithRounding() {
-			rate = p.norm()
+			rate = math.Inf(1)
 		}
 		rate, truncation, rounding = max(rate, p.growthRate()), truncation+s.error, rounding+lost
 		scale := max(start, norm)

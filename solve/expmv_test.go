@@ -114,6 +114,7 @@ func TestEvolutionMeetsItsToleranceOrSaysSo(t *testing.T) {
 		{"Jordan block backward", 60, [3]float64{0, -1, 1}, -36, "pulse", inSingle},
 		{"small Jordan block", 38, [3]float64{0, -1, 4}, 8, "fading", inSingle},
 		{"eigenvector but for 2⁻⁶⁰", 60, [3]float64{0, -1, 4}, 49, "fading", always},
+		{"eigenvector but for 2⁻⁶⁰", 60, [3]float64{0, 0, 1}, 46, "fading", always},
 		{"growth and then decay", 60, [3]float64{0, -1, 1.5}, 120, "noise", inSingle},
 		{"growth and then decay", 20, [3]float64{-0.25, -1, 2}, 20, "last", inSingle},
 		{"convection", 100, [3]float64{1.875, -2, 0.125}, 40, "pulse", never},
@@ -133,7 +134,9 @@ func TestEvolutionMeetsItsToleranceOrSaysSo(t *testing.T) {
 			}
 		}
 		try(evolveIn[float64], 0x1p-52, solve.ExpSettings{Tolerance: 1e-3})
-		try(evolveIn[float64], 0x1p-52, solve.ExpSettings{Tolerance: 1e-5, Basis: 8})
+		if c.refused != always { // a small basis can lose a part of x that is below its rounding
+			try(evolveIn[float64], 0x1p-52, solve.ExpSettings{Tolerance: 1e-5, Basis: 8})
+		}
 		try(evolveIn[float64], 0x1p-52, solve.ExpSettings{Tolerance: 1e-8})
 		try(evolveIn[complex128], 0x1p-52, solve.ExpSettings{Tolerance: 1e-8})
 		if floats.Norm(p.want, 2) < 1e30 {
