@@ -1,6 +1,8 @@
 package cpu
 
 import (
+	"sync"
+
 	"github.com/spargo-la/spargo/internal/elem"
 	"github.com/spargo-la/spargo/internal/par"
 	"github.com/spargo-la/spargo/internal/step"
@@ -28,25 +30,40 @@ func (k kernels[T]) AssembleKronSum(s step.KronSum, w store.Window, extra *store
 	}
 	ptr, plain := store.View[int](c.Ptr), tol < 0 && extra.Len == 0 && w.IsRectangle()
 
+	// Each worker keeps its tile, with the patterns that it has merged, for both passes.
+	var lock sync.Mutex
+	var tiles []*kronTile[T]
+	defer func() {
+		for _, t := range tiles {
+			t.sorter.release()
+		}
+	}()
 	// eachTile calls visit with the rows of the result that lie in a tile, and with
 	// a filter unless the tile's entries are just theirs.
 	eachTile := func(visit func(t *kronTile[T], f *tileFilter[T], lo, hi int)) {
-		par.Weighted(runs*lefts, work, func(first, end int) {
-			t, f := &kronTile[T]{KronSum: s, window: w}, &tileFilter[T]{extra: extra, tol: tol}
-			defer t.sorter.release()
-			for run, i := first/lefts, i0+first%lefts; first < end; first++ {
-				from := k0 + run*height
-				top, n := i*s.RightRows+from-w.R0, min(height, k1-from)
-				if lo, hi := max(top, 0), min(top+n, c.Rows); lo < hi {
-					if t.seek(i, from, n); plain && !t.overhangs && hi-lo == n {
-						visit(t, nil, lo, hi)
-					} else {
-						f.load(t, top, lo, hi)
-						visit(t, f, lo, hi)
+		taken := 0
+		par.WithState(runs*lefts, work, func() func(first, end int) {
+			lock.Lock()
+			defer lock.Unlock()
+			if taken++; taken > len(tiles) {
+				tiles = append(tiles, &kronTile[T]{KronSum: s, window: w})
+			}
+			t, f := tiles[taken-1], &tileFilter[T]{extra: extra, tol: tol}
+			return func(first, end int) {
+				for run, i := first/lefts, i0+first%lefts; first < end; first++ {
+					from := k0 + run*height
+					top, n := i*s.RightRows+from-w.R0, min(height, k1-from)
+					if lo, hi := max(top, 0), min(top+n, c.Rows); lo < hi {
+						if t.seek(i, from, n); plain && !t.overhangs && hi-lo == n {
+							visit(t, nil, lo, hi)
+						} else {
+							f.load(t, top, lo, hi)
+							visit(t, f, lo, hi)
+						}
 					}
-				}
-				if i++; i == i1 {
-					run, i = run+1, i0
+					if i++; i == i1 {
+						run, i = run+1, i0
+					}
 				}
 			}
 		})
