@@ -83,12 +83,15 @@ func WithState(n int, before func(i int) int, start func() func(lo, hi int)) {
 		bounds[p] = sort.Search(n, func(i int) bool { return before(i) >= work })
 	}
 	bounds[pieces] = n
-	var taken atomic.Int64
-	Each(workers, func(int) {
+	taken := make([]atomic.Int64, workers)
+	Each(workers, func(worker int) {
 		do := start()
-		for p := int(taken.Add(1)); p <= pieces; p = int(taken.Add(1)) {
-			if bounds[p-1] < bounds[p] {
-				do(bounds[p-1], bounds[p])
+		for i := range workers { // its own share first, which the last loop may have left in its cache
+			owner := (worker + i) % workers
+			for n := taken[owner].Add(1); n <= piecesPerWorker; n = taken[owner].Add(1) {
+				if p := owner*piecesPerWorker + int(n); bounds[p-1] < bounds[p] {
+					do(bounds[p-1], bounds[p])
+				}
 			}
 		}
 	})
