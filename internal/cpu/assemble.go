@@ -48,7 +48,7 @@ func sumDuplicates[T elem.Number](to, sorted []triplet[T]) int {
 // unpack writes sorted triplets as entries from out on, and the ends of their
 // rows from r0 on.
 func unpack[V any](ends []int, idx raw[int32], val raw[V], sorted []triplet[V], r0, out int) {
-	if isHollow(len(ends), len(sorted)) {
+	if isHollow(8*len(ends), len(sorted)) {
 		done := 0
 		for _, t := range sorted {
 			setAll(ends[done:int(t.row)-r0], out)

@@ -10,7 +10,7 @@ import (
 
 // isHollow reports whether nearly all rows are empty. A step then works on the
 // others alone, and writes the offsets of its result in long runs.
-func isHollow(rows, entries int) bool { return rows/16 > entries+CacheEntries/256 }
+func isHollow(rows, entries int) bool { return rows/128 > entries+CacheEntries/1024 }
 
 // onFilledRows returns the result of a step on two hollow CSR matrices, which
 // must treat all rows alike and leave those empty that are empty in both.

@@ -14,11 +14,12 @@ import (
 )
 
 // drawTriplets returns at most the given number of triplets, of which some may meet.
+// Their sums are exact, since CacheEntries decides how terms are grouped.
 func drawTriplets(t *rapid.T, rows, cols, most int) *store.Matrix {
 	n := rapid.IntRange(1, most).Draw(t, "entries")
 	return &store.Matrix{Kind: store.COO, Type: promote.Float64, Rows: rows, Cols: cols, Len: n,
 		Row: store.Host(drawList(t, n, rows)), Idx: store.Host(drawList(t, n, cols)),
-		Val: store.Host(rapid.SliceOfN(rapid.Float64Range(-2, 2), n, n).Draw(t, "values"))}
+		Val: store.Host(rapid.SliceOfN(rapid.SampledFrom([]float64{-2, -0.75, 0, 0.5, 1.25, 3}), n, n).Draw(t, "values"))}
 }
 
 func drawList(t *rapid.T, n, below int) []int32 {
@@ -32,7 +33,7 @@ func TestSkippingEmptyRowsChangesNothing(t *testing.T) {
 	}
 	var k kernels[float64]
 	rapid.Check(t, func(t *rapid.T) {
-		rows, cols := rapid.IntRange(700, 3000).Draw(t, "rows"), rapid.SampledFrom([]int{1, 9, 2500}).Draw(t, "cols")
+		rows, cols := rapid.IntRange(5500, 9000).Draw(t, "rows"), rapid.SampledFrom([]int{1, 9, 6000}).Draw(t, "cols")
 		triplets := drawTriplets(t, rows, cols, 20)
 		a, b, small := k.Assemble(triplets), k.Assemble(drawTriplets(t, rows, cols, 20)), k.Assemble(drawTriplets(t, 3, 2, 4))
 		w := store.Window{R0: rapid.IntRange(0, 99).Draw(t, "top"), R1: rows - 3, C0: cols / 9, C1: cols, Lowest: -rapid.IntRange(0, rows).Draw(t, "lowest"), Highest: cols / 2}

@@ -1,6 +1,7 @@
 package cpu
 
 import (
+	"slices"
 	"sort"
 
 	"github.com/spargo-la/spargo/internal/par"
@@ -13,7 +14,7 @@ func (k mover[T]) Join(rows, cols int, bands []step.Band) *store.Matrix {
 	for s, band := range bands {
 		starts[s+1] = starts[s] + entriesAbove(band, rows)
 	}
-	if isHollow(rows, starts[len(bands)]) {
+	if isHollow(rows, starts[len(bands)]) && slices.ContainsFunc(bands, func(b step.Band) bool { return len(b) > 1 }) {
 		return k.joinHollow(rows, cols, bands)
 	}
 	c := newCSR(rows, cols, bands[0][0].Type)

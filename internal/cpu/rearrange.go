@@ -51,7 +51,7 @@ func cutRows[T any](firsts, lengths []int, m *compressed[T], w *store.Window, to
 }
 
 func (k mover[T]) PickRows(m *store.Matrix, rows []int32) *store.Matrix {
-	if isHollow(min(m.Rows, 16*len(rows)), m.Len) {
+	if isHollow(4*min(m.Rows, 16*len(rows)), m.Len) { // sooner than other steps, as each row is a cache miss
 		filled, names := squeeze(m)
 		positions, ranks := findListed(rows, names)
 		return spreadRows(k.PickRows(filled, ranks), positions, len(rows))

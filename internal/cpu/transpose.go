@@ -12,7 +12,7 @@ func (k mover[T]) Transpose(m *store.Matrix) *store.Matrix {
 	switch {
 	case m.Kind == store.Dense:
 		return k.transposeDense(m)
-	case isHollow(max(m.Rows, m.Cols), m.Len):
+	case isHollow(8*max(m.Rows, m.Cols), m.Len): // sooner than other steps, as cursors are dear
 		return k.sortTriplets(k.Expand(m).T(), func(to, sorted []triplet[T]) int { return copy(to, sorted) })
 	case hasFewLongRows(m):
 		return k.transposeWide(m)

@@ -54,9 +54,9 @@ func TestTransposesOfEveryShape(t *testing.T) {
 func TestOneCellBreaksSymmetry(t *testing.T) {
 	lowerLimits(t, 1<<5)
 	r := rand.New(rand.NewPCG(1, 2))
-	for _, n := range []int{20, 300} { // the second is hollow
+	for _, n := range []int{20, 1100} { // the second is hollow
 		cells := map[[2]int]float64{}
-		for e := range 2000 / n / 2 {
+		for e := range 1000/n + 1 {
 			i, j := r.IntN(n), r.IntN(n)
 			cells[[2]int{i, j}], cells[[2]int{j, i}] = float64(e+1), float64(e+1)
 		}
