@@ -2,8 +2,10 @@ package cpu
 
 import (
 	"math"
+	"sync/atomic"
 
 	"github.com/spargo-la/spargo/internal/bulk"
+	"github.com/spargo-la/spargo/internal/elem"
 	"github.com/spargo-la/spargo/internal/fault"
 	"github.com/spargo-la/spargo/internal/par"
 	"github.com/spargo-la/spargo/internal/simd"
@@ -25,10 +27,11 @@ func (kernels[T]) applyColumns(y *store.Matrix, alpha complex128, a, x *store.Ma
 	k, rows := y.Cols, a.T()
 	bands := make([]band, countBands(rows))
 	scratches, workers := make([]scratch, len(bands)), min(par.Workers(a.Len*k), len(bands))
-	banded := len(bands) > 1 && isBanded(rows, len(bands))
+	banded := len(bands) > 2 && isBanded(rows, len(bands))
 	inPlace := beta == 0 && !banded // the first band's sums are y
-	par.Each(workers, func(w int) {
-		for i := w; i < len(bands); i += workers {
+	var taken atomic.Int64
+	par.Each(workers, func(int) {
+		for i := int(taken.Add(1)) - 1; i < len(bands); i = int(taken.Add(1)) - 1 {
 			b := &bands[i]
 			b.first, b.end = shareRows(rows, len(bands), i)
 			if b.top, b.bottom, b.ok = 0, a.Rows, true; banded {
@@ -40,7 +43,7 @@ func (kernels[T]) applyColumns(y *store.Matrix, alpha complex128, a, x *store.Ma
 			}
 			clear(sums)
 			p := simd.Product{Type: y.Type, Y: store.View[byte](store.Host(sums)), X: store.View[byte](x.Val), Width: k, Stride: k}
-			b.sums, b.ok = values{store.Host(sums), y.Type}, p.AddColumns(a, b.first, b.end, b.top)
+			b.sums, b.ok = values{store.Host(sums), y.Type}, b.add(p, a)
 		}
 	})
 	for _, b := range bands {
@@ -73,6 +76,27 @@ func (kernels[T]) applyColumns(y *store.Matrix, alpha complex128, a, x *store.Ma
 	for i := range scratches {
 		scratches[i].release()
 	}
+}
+
+// add adds the band's columns to p.Y. Long ones take turns, part by part, so that
+// they find the same stretch of it in the cache.
+func (b *band) add(p simd.Product, a *store.Matrix) bool {
+	ptr := store.View[int](a.Ptr)
+	parts := min(ptr[b.end]-ptr[b.first], a.Len) / max(1, b.end-b.first) / partEntries
+	if parts < 2 {
+		return p.AddColumns(a, b.first, b.end, b.top)
+	}
+	column, bounds, x := a.Clone(), make([]int, 2), p.X
+	column.Cols, column.Ptr = 1, store.Host(bounds)
+	for part := range parts {
+		for j := b.first; j < b.end; j++ {
+			bounds[0], bounds[1] = partStart(ptr[j:], part, parts), partStart(ptr[j:], part+1, parts)
+			if p.X = x[j*p.Width*elem.Size(p.Type):]; !p.AddColumns(column, 0, 1, b.top) {
+				return false
+			}
+		}
+	}
+	return true
 }
 
 // countBands returns a power of two for the transpose of a CSR matrix, small enough

@@ -11,6 +11,9 @@ import (
 // partEntries is the mean length of the parts that long rows are cut into.
 const partEntries = 1 << 12
 
+// partStart returns the first entry of a part of the row whose offsets start ptr.
+func partStart(ptr []int, part, parts int) int { return ptr[0] + (ptr[1]-ptr[0])*part/parts }
+
 // longRows is a product with some long rows. Each is cut into the same number of
 // parts, which cores can share. The rows take their first parts one after another,
 // and so on, so that they find the same stretch of x in the cache.
@@ -39,9 +42,8 @@ func (kernels[T]) applyLong(o operands, n int, row func(r int) int) {
 	}
 	l.rows, l.parts, l.bounds = n, max(1, min(entries, o.a.Len)/n/partEntries), l.bounds[:0]
 	for r := range n {
-		first, end := ptr[row(r)], ptr[row(r)+1]
 		for part := range l.parts + 1 {
-			l.bounds = append(l.bounds, first+(end-first)*part/l.parts)
+			l.bounds = append(l.bounds, partStart(ptr[row(r):], part, l.parts))
 		}
 	}
 	l.words = resized(l.words, l.parts*n*k*elem.Size(o.y.Type)/16+1)

@@ -80,6 +80,7 @@ func TestLongRowsAreCutAlikeOnAnyThreads(t *testing.T) {
 	const n = 50_000
 	m := withColumns(4, n, func(i int) []int32 { return countUp[int32]([]int{n, 0, 3, n / 3}[i]) })
 	checkApply(t, m, applying(m))
+	checkApply(t, kernels[float64]{}.Transpose(m), applying(m.T()))
 	x, one, seven := make([]float64, n), make([]float64, 4), make([]float64, 4)
 	for j := range x {
 		x[j] = 1 / float64(1+j)
