@@ -46,7 +46,7 @@ const types = promote.Complex128 + 1
 const (
 	cacheLine = 64
 	nearBytes = 1 << 20 // of x, that the inner caches can be expected to hold
-	lookAhead = 32      // entries, which take about as long as a read from memory
+	lookAhead = 64      // entries with one vector, which take about as long as a read from memory
 )
 
 func (p *Product) inAssembly(a *store.Matrix, lo, hi int) bool {
@@ -93,8 +93,12 @@ func (p *Product) columnsInAssembly(t *store.Matrix, lo, hi, top int) bool {
 // that, skip moves the vectors past the rows that are done.
 func (c *args) walk(run func(args) bool, a *store.Matrix, lo, hi int, mayPrefetch bool, skip func(rows int)) bool {
 	ptr, end := store.View[int](a.Ptr)[:hi+1], lo
+	ahead := lookAhead
+	if c.stride > 16 {
+		ahead /= 2
+	}
 	if mayPrefetch && isScattered(a, lo, hi, c.stride) {
-		for end = hi; end > lo && ptr[end] > a.Len-lookAhead; {
+		for end = hi; end > lo && ptr[end] > a.Len-ahead; {
 			end--
 		}
 	}
@@ -103,7 +107,7 @@ func (c *args) walk(run func(args) bool, a *store.Matrix, lo, hi int, mayPrefetc
 		return run(*c)
 	}
 	switch {
-	case end > lo && !rows(lo, end, lookAhead):
+	case end > lo && !rows(lo, end, ahead):
 		return false
 	case end == hi:
 		return true
