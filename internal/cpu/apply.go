@@ -25,10 +25,19 @@ func (kernels[T]) Explain(a *store.Matrix) string {
 }
 
 func (k kernels[T]) Apply(y *store.Matrix, alpha complex128, a, x *store.Matrix, beta complex128) {
-	if a.Kind == store.CSC {
+	switch {
+	case a.Kind == store.CSR && isHollow(a.Rows, a.Len):
+		k.applyFilledRows(y, alpha, a, x, beta)
+	case a.Kind == store.CSC && isHollow(a.Cols, a.Len) && a.Len > 0:
+		k.applyFilledColumns(y, alpha, a, x, beta)
+	case a.Kind == store.CSC:
 		k.applyColumns(y, alpha, a, x, beta)
-		return
+	default:
+		k.applyByRows(y, alpha, a, x, beta)
 	}
+}
+
+func (k kernels[T]) applyByRows(y *store.Matrix, alpha complex128, a, x *store.Matrix, beta complex128) {
 	if a.ForBlocks != nil && y.Cols > 2 && simd.Fill(a) < leastBlockFill {
 		a = a.ForBlocks
 	}

@@ -29,6 +29,9 @@ func (kernels[T]) applyColumns(y *store.Matrix, alpha complex128, a, x *store.Ma
 	scratches, workers := make([]scratch, len(bands)), min(par.Workers(a.Len*k), len(bands))
 	banded := len(bands) > 2 && isBanded(rows, len(bands))
 	inPlace := beta == 0 && !banded // the first band's sums are y
+	if inPlace && len(bands) == 1 {
+		kernels[T]{}.Set(y, 0) // on all cores, as y may be far longer than a
+	}
 	var taken atomic.Int64
 	par.Each(workers, func(int) {
 		for i := int(taken.Add(1)) - 1; i < len(bands); i = int(taken.Add(1)) - 1 {
@@ -41,7 +44,9 @@ func (kernels[T]) applyColumns(y *store.Matrix, alpha complex128, a, x *store.Ma
 			if i > 0 || !inPlace {
 				sums = borrow[T](&scratches[i], (b.bottom-b.top)*k)
 			}
-			clear(sums)
+			if !inPlace || len(bands) > 1 {
+				clear(sums)
+			}
 			p := simd.Product{Type: y.Type, Y: store.View[byte](store.Host(sums)), X: store.View[byte](x.Val), Width: k, Stride: k}
 			b.sums, b.ok = values{store.Host(sums), y.Type}, b.add(p, a)
 		}
@@ -104,7 +109,7 @@ func (b *band) add(p simd.Product, a *store.Matrix) bool {
 func countBands(rows *store.Matrix) int {
 	const mostBands, leastEntries, entriesPerSum = 16, 4, 6
 	n := 1
-	for n < mostBands && rows.Len >= 2*n*leastEntries*par.Grain && (n == 1 || isBanded(rows, 2*n) || rows.Len >= 2*n*entriesPerSum*rows.Cols) {
+	for n < mostBands && rows.Len >= 2*n*leastEntries*par.Grain && (n == 1 && !isHollow(rows.Cols, rows.Len) || isBanded(rows, 2*n) || rows.Len >= 2*n*entriesPerSum*rows.Cols) {
 		n *= 2
 	}
 	return n

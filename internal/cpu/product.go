@@ -94,7 +94,7 @@ func newProduct[T elem.Number](c, a, b *store.Matrix) *product[T] {
 	switch {
 	case a.SharesPattern(b):
 		bShifts = append(bShifts, p.shifts...)
-	case b.Len <= 4*a.Len: // or else it could cost more than the product
+	case b.Len+b.Rows <= 4*(a.Len+a.Rows): // or else it could cost more than the product
 		bShifts = rowShifts(b)
 	default:
 		bShifts = store.Make[int8](b.Rows)
@@ -111,7 +111,7 @@ func newProduct[T elem.Number](c, a, b *store.Matrix) *product[T] {
 	accumulate(p.work)
 	const fewEntries = 16
 	p.misses = !isSmall(b.Len) && a.Len < fewEntries*a.Rows && b.Len < fewEntries*b.Rows && isScattered(p.aIdx)
-	if int(reached.Load()) > 6*b.Len && !p.misses && p.cols > places {
+	if int(reached.Load()) > 6*b.Len+b.Rows/4 && !p.misses && p.cols > places {
 		p.masks = newMasks(&p.scratch, b)
 	}
 	return p
