@@ -45,7 +45,10 @@ func (k kernels[T]) applyByRows(y *store.Matrix, alpha complex128, a, x *store.M
 	work := (a.Len + a.Rows) * (1 + y.Cols/4)
 	switch {
 	case a.Kind == store.Sliced:
-		o.run(work/2, (a.Rows+simd.SliceRows-1)/simd.SliceRows, (*operands).applySlices)
+		if a.ForBlocks == nil { // well filled, and so twice as quick
+			work /= 2
+		}
+		o.run(work, (a.Rows+simd.SliceRows-1)/simd.SliceRows, (*operands).applySlices)
 		if long := simd.LongRows(a); len(long) > 0 {
 			o.a, o.beta = a.ForBlocks, 1
 			k.applyLong(o, len(long), func(r int) int { return int(long[r]) })

@@ -4,6 +4,7 @@ import (
 	"math/bits"
 	"slices"
 
+	"github.com/spargo-la/spargo/internal/elem"
 	"github.com/spargo-la/spargo/internal/par"
 	"github.com/spargo-la/spargo/internal/store"
 )
@@ -63,6 +64,26 @@ func (s *columnSet) addRows(rows []int32, ptr raw[int], idx raw[int32]) {
 			s.note(groups.at(j>>12), j>>6)
 		}
 	}
+}
+
+// groupColumns is how many columns share a word of groups.
+const groupColumns = 64 * 64
+
+// sumAndAdd is sumRow and addRows in one pass, for an empty set with one group.
+//
+//go:noinline
+func sumAndAdd[T elem.Number](sums raw[T], s *columnSet, a, b *compressed[T], i int) {
+	words, group, ptr, idx, val := s.words, uint64(0), b.ptr, b.idx, b.val
+	for p, pEnd := a.row(i); p < pEnd; p++ {
+		r, scale := int(*a.idx.at(p)), *a.val.at(p)
+		for q, end := *ptr.at(r), *ptr.at(r + 1); q < end; q++ {
+			j := int(*idx.at(q))
+			*sums.at(j) += times(scale, *val.at(q))
+			*words.at(j >> 6) |= 1 << (j & 63)
+			group |= 1 << (j >> 6 & 63)
+		}
+	}
+	*s.groups.at(0), s.listed = group, append(s.listed, 0)
 }
 
 // addMasks is addRows for masks.

@@ -44,6 +44,9 @@ func (p *product[T]) write(idx []int32, val []T, lengths []int, lo, hi int) {
 			takeSums(idx[out:], sums, w.allSums(), idx[out-n:out], int32(p.shifts[i]))
 		case narrowRow:
 			n = w.short.drain(cols, sums, w.short.sumNarrow(p.a, p.b, i))
+		case cachedRow:
+			sumAndAdd(w.allSums(), w.columns(), p.a, p.b, i)
+			n = drainSums(cols, sums, w.allSums(), w.set)
 		case rankedRow:
 			n = w.short.drain(cols, sums, w.short.sumRanked(p.a, p.b, i))
 		case crowdedRow:

@@ -17,7 +17,7 @@ type product[T elem.Number] struct {
 	cols   int
 	masks  *masks // of b, if they pay
 	work   []int  // the rows and multiplications before each row
-	ranked int    // the most multiplications of a row that is summed by rank
+	short  int    // the most multiplications of a cachedRow or rankedRow
 	misses bool   // rows are short, and those of a large b are read in no order
 	shifts []int8 // as rowShifts gives for a stored matrix
 
@@ -62,6 +62,7 @@ const (
 	emptyRow    method = iota
 	repeatedRow        // from the row before
 	narrowRow          // in a shortRow, by number
+	cachedRow          // as a columnSet, while it is summed
 	rankedRow          // in a shortRow, by rank
 	crowdedRow         // as marks
 	sparseRow          // as a columnSet
@@ -76,7 +77,9 @@ func (p *product[T]) methodFor(i, first int) method {
 		return narrowRow
 	case p.shifts[i] != unlike && i > first:
 		return repeatedRow
-	case n <= p.ranked:
+	case n <= p.short && p.cols <= groupColumns:
+		return cachedRow
+	case n <= p.short:
 		return rankedRow
 	case n >= p.cols/4 && p.masks == nil:
 		return crowdedRow
@@ -88,7 +91,10 @@ func (p *product[T]) methodFor(i, first int) method {
 // all overlaps are perfect.
 func newProduct[T elem.Number](c, a, b *store.Matrix) *product[T] {
 	p := &product[T]{a: compressedOf[T](a), b: compressedOf[T](b), aIdx: store.View[int32](a.Idx),
-		cols: b.Cols, shifts: rowShifts(a), ranked: mostRanked()}
+		cols: b.Cols, shifts: rowShifts(a), short: mostRanked()}
+	if p.cols <= groupColumns {
+		p.short = 2 * places
+	}
 	p.work = borrow[int](&p.scratch, a.Rows+1)
 	var bShifts []int8
 	switch {
@@ -149,7 +155,7 @@ func (p *product[T]) reach(set *columnSet, i int) {
 func (p *product[T]) rowOfA(i int) []int32 { return p.aIdx[*p.a.ptr.at(i):*p.a.ptr.at(i + 1)] }
 
 // survey finds the work and shift of some rows, and the fewest entries that
-// they can have. reached is the work of those that repeat no row.
+// they can have. reached is the work of those that are not short and repeat no row.
 func (p *product[T]) survey(bShifts raw[int8], lo, hi int) (fewest, reached int) {
 	idx, ptr := p.a.idx, p.b.ptr
 	for i := lo; i < hi; i++ {
@@ -163,7 +169,7 @@ func (p *product[T]) survey(bShifts raw[int8], lo, hi int) (fewest, reached int)
 			p.shifts[i] = unlike
 		}
 		p.work[i+1], fewest = total, fewest+longest
-		reached += (total - 1) * (oneIf(p.shifts[i] == unlike) & oneIf(total > p.ranked+1))
+		reached += (total - 1) * (oneIf(p.shifts[i] == unlike) & oneIf(total-1 > p.short))
 	}
 	return fewest, reached
 }
@@ -191,7 +197,7 @@ func (p *product[T]) count(c *store.Matrix) {
 				lengths[i] = w.short.countRanked(p.rowOfA(i), p.b.ptr, p.b.idx)
 			case crowdedRow:
 				lengths[i] = w.allMarks().count(p.rowOfA(i), p.b.ptr, p.b.idx, p.multiplications(i), p.cols)
-			case sparseRow:
+			case cachedRow, sparseRow:
 				p.reach(w.columns(), i)
 				lengths[i] = w.set.drainCount()
 			}

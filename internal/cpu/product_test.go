@@ -22,8 +22,8 @@ func TestEveryMethodSumsARowInOrder(t *testing.T) {
 	defer func(entries int) { CacheEntries = entries }(CacheEntries)
 	const rows, inner = 40, 3000
 	r, used := rand.New(rand.NewPCG(1, 2)), map[method]bool{}
-	for _, cols := range []int{1, places, places + 1, 1000} {
-		left, a := drawCells(r, rows, inner, func(i int) int { return i%20 + i/39*inner })
+	for _, cols := range []int{1, places, places + 1, groupColumns, groupColumns + 1} {
+		left, a := drawCells(r, rows, inner, func(i int) int { return i%30 + i/39*inner })
 		_, b := drawCells(r, inner, cols, func(k int) int { return k % 11 })
 		ptr, idx, val := kernels[float64]{}.arrays(b)
 		sums := make([]float64, rows*cols)
@@ -43,7 +43,7 @@ func TestEveryMethodSumsARowInOrder(t *testing.T) {
 			used[p.methodFor(i, 0)] = true
 		}
 	}
-	if !used[narrowRow] || !used[rankedRow] || !used[crowdedRow] || !used[sparseRow] {
+	if !used[narrowRow] || !used[cachedRow] || !used[rankedRow] || !used[crowdedRow] || !used[sparseRow] {
 		t.Errorf("the methods used are only %v", used)
 	}
 }
