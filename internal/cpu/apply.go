@@ -25,10 +25,11 @@ func (kernels[T]) Explain(a *store.Matrix) string {
 }
 
 func (k kernels[T]) Apply(y *store.Matrix, alpha complex128, a, x *store.Matrix, beta complex128) {
+	const quicker = 4 // to pass an empty row here than in other steps
 	switch {
-	case a.Kind == store.CSR && isHollow(a.Rows, a.Len):
+	case a.Kind == store.CSR && isHollow(a.Rows, quicker*a.Len):
 		k.applyFilledRows(y, alpha, a, x, beta)
-	case a.Kind == store.CSC && isHollow(a.Cols, a.Len) && a.Len > 0:
+	case a.Kind == store.CSC && isHollow(a.Cols, quicker*a.Len) && a.Len > 0:
 		k.applyFilledColumns(y, alpha, a, x, beta)
 	case a.Kind == store.CSC:
 		k.applyColumns(y, alpha, a, x, beta)

@@ -29,8 +29,9 @@ func (kernels[T]) applyColumns(y *store.Matrix, alpha complex128, a, x *store.Ma
 	scratches, workers := make([]scratch, len(bands)), min(par.Workers(a.Len*k), len(bands))
 	banded := len(bands) > 2 && isBanded(rows, len(bands))
 	inPlace := beta == 0 && !banded // the first band's sums are y
-	if inPlace && len(bands) == 1 {
-		kernels[T]{}.Set(y, 0) // on all cores, as y may be far longer than a
+	cleared := inPlace && len(bands) == 1 && isHollow(a.Rows, a.Len)
+	if cleared {
+		kernels[T]{}.Set(y, 0) // on all cores, since that is most of the work
 	}
 	var taken atomic.Int64
 	par.Each(workers, func(int) {
@@ -44,7 +45,7 @@ func (kernels[T]) applyColumns(y *store.Matrix, alpha complex128, a, x *store.Ma
 			if i > 0 || !inPlace {
 				sums = borrow[T](&scratches[i], (b.bottom-b.top)*k)
 			}
-			if !inPlace || len(bands) > 1 {
+			if !cleared {
 				clear(sums)
 			}
 			p := simd.Product{Type: y.Type, Y: store.View[byte](store.Host(sums)), X: store.View[byte](x.Val), Width: k, Stride: k}

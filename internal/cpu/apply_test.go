@@ -102,14 +102,20 @@ func TestLongRowsAreCutAlikeOnAnyThreads(t *testing.T) {
 func TestProductsSkipEmptyRows(t *testing.T) {
 	const n = 5000
 	var k kernels[float64]
+	band := withColumns(n, n, func(i int) []int32 { return []int32{int32(i), int32(i+1) % n} })
 	for _, filled := range [][]int32{{}, {0}, {7, 8, 1234, n - 1}} {
 		m := withColumns(n, n, func(i int) []int32 { return filled[:oneIf(slices.Contains(filled, int32(i)))*len(filled)] })
 		checkApply(t, m, applying(m))
 		checkApply(t, k.Transpose(m), applying(m.T()))
-		checkApply(t, k.Mul(m, m), func(y, x *store.Matrix, beta complex128) {
-			between := store.Block(n, x.Cols, make([]float64, x.Len))
-			k.Apply(between, 1, m, x, 0)
-			k.Apply(y, 2, m, between, beta)
-		})
+		for _, left := range []*store.Matrix{m, band} {
+			checkApply(t, k.Mul(left, m), func(y, x *store.Matrix, beta complex128) {
+				between := store.Block(n, x.Cols, make([]float64, x.Len))
+				k.Apply(between, 1, m, x, 0)
+				k.Apply(y, 2, left, between, beta)
+			})
+		}
+		if !meetsFewRows(band, m) {
+			t.Errorf("a band meets many of the rows %v", filled)
+		}
 	}
 }

@@ -10,11 +10,13 @@ import (
 // an accumulator that suits its length. A row with the columns of the one before, in
 // place or moved by one, is neither counted nor sorted.
 func (k kernels[T]) Mul(a, b *store.Matrix) *store.Matrix {
-	if isHollow(a.Rows, a.Len) {
+	switch {
+	case isHollow(a.Rows, a.Len):
 		filled, rows := squeeze(a)
 		return spreadRows(k.Mul(filled, b), rows, a.Rows)
-	}
-	if isWide(b) {
+	case meetsFewRows(a, b):
+		return k.mulFewRows(a, b)
+	case isWide(b):
 		return k.mulWide(a, b)
 	}
 	c := newCSR(a.Rows, b.Cols, a.Type)

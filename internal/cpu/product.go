@@ -12,14 +12,16 @@ import (
 
 // product is what is known of the rows of a·b before they are counted.
 type product[T elem.Number] struct {
-	a, b   *compressed[T]
-	aIdx   []int32
-	cols   int
-	masks  *masks // of b, if they pay
-	work   []int  // the rows and multiplications before each row
-	short  int    // the most multiplications of a cachedRow or rankedRow
-	misses bool   // rows are short, and those of a large b are read in no order
-	shifts []int8 // as rowShifts gives for a stored matrix
+	a, b     *compressed[T]
+	aIdx     []int32
+	cols     int
+	masks    *masks // of b, if they pay
+	work     []int  // the rows and multiplications before each row
+	short    int    // the most multiplications of a row that takes forShort
+	forShort method
+	crowded  int    // the fewest of a crowdedRow
+	misses   bool   // rows are short, and those of a large b are read in no order
+	shifts   []int8 // as rowShifts gives for a stored matrix
 
 	scratch
 
@@ -73,15 +75,11 @@ func (p *product[T]) methodFor(i, first int) method {
 	switch n := p.multiplications(i); {
 	case n == 0:
 		return emptyRow
-	case p.cols <= places:
-		return narrowRow
 	case p.shifts[i] != unlike && i > first:
 		return repeatedRow
-	case n <= p.short && p.cols <= groupColumns:
-		return cachedRow
 	case n <= p.short:
-		return rankedRow
-	case n >= p.cols/4 && p.masks == nil:
+		return p.forShort
+	case n >= p.crowded:
 		return crowdedRow
 	}
 	return sparseRow
@@ -91,9 +89,14 @@ func (p *product[T]) methodFor(i, first int) method {
 // all overlaps are perfect.
 func newProduct[T elem.Number](c, a, b *store.Matrix) *product[T] {
 	p := &product[T]{a: compressedOf[T](a), b: compressedOf[T](b), aIdx: store.View[int32](a.Idx),
-		cols: b.Cols, shifts: rowShifts(a), short: mostRanked()}
-	if p.cols <= groupColumns {
-		p.short = 2 * places
+		cols: b.Cols, shifts: rowShifts(a), crowded: b.Cols / 4}
+	switch {
+	case p.cols <= places:
+		p.short, p.forShort = math.MaxInt, narrowRow
+	case p.cols <= groupColumns:
+		p.short, p.forShort = 2*places, cachedRow
+	default:
+		p.short, p.forShort = mostRanked(), rankedRow
 	}
 	p.work = borrow[int](&p.scratch, a.Rows+1)
 	var bShifts []int8
@@ -117,8 +120,8 @@ func newProduct[T elem.Number](c, a, b *store.Matrix) *product[T] {
 	accumulate(p.work)
 	const fewEntries = 16
 	p.misses = !isSmall(b.Len) && a.Len < fewEntries*a.Rows && b.Len < fewEntries*b.Rows && isScattered(p.aIdx)
-	if int(reached.Load()) > 6*b.Len+b.Rows/4 && !p.misses && p.cols > places {
-		p.masks = newMasks(&p.scratch, b)
+	if int(reached.Load()) > 6*b.Len+b.Rows/4 && !p.misses {
+		p.masks, p.crowded = newMasks(&p.scratch, b), math.MaxInt
 	}
 	return p
 }
