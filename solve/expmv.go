@@ -18,6 +18,7 @@ type ExpSettings struct {
 	// MaxIterations counts products with A. By default there is no limit.
 	MaxIterations int
 	// Basis is the most vectors in one step of time, from 4 up. The default is 40.
+	// Going over the time again takes up to 12, even if Basis is less.
 	Basis int
 	// Progress is called for each iteration.
 	Progress func(Progress)
@@ -130,12 +131,13 @@ func (e *evolution) evolve(y, x *space.Vector) Stop {
 // confirm returns p if its bound meets the tolerance. For a non-normal A that bound
 // may be far too high, so the error is otherwise measured against a tighter passage.
 func (e *evolution) confirm(p passage, x *space.Vector, start float64) passage {
-	const margin = 3 // since two results can agree by chance
+	const margin = 3  // since two results can agree by chance
+	const fewest = 12 // vectors, since a smaller basis misses growth
 	goal, state := max(e.tolerance, 256*e.Epsilon()), e.v.at(0)
 	var earlier *space.Vector
 	for seed, tolerance := 0, goal; p.stop == Converged && !(e.Error <= goal); seed++ {
 		if earlier == nil {
-			earlier, e.wary = e.New(state), true
+			earlier, e.wary, e.size = e.New(state), true, max(e.size, fewest)
 		}
 		e.Copy(earlier, state)
 		// Other last bits and other steps keep two passages from sharing their rounding errors.

@@ -134,8 +134,8 @@ func TestEvolutionMeetsItsToleranceOrSaysSo(t *testing.T) {
 			}
 		}
 		try(evolveIn[float64], 0x1p-52, solve.ExpSettings{Tolerance: 1e-3})
-		if c.refused != always { // a small basis can lose a part of x that is below its rounding
-			try(evolveIn[float64], 0x1p-52, solve.ExpSettings{Tolerance: 1e-5, Basis: 8})
+		for _, basis := range []int{4, 6, 8, 12} {
+			try(evolveIn[float64], 0x1p-52, solve.ExpSettings{Tolerance: 1e-5, Basis: basis})
 		}
 		try(evolveIn[float64], 0x1p-52, solve.ExpSettings{Tolerance: 1e-8})
 		try(evolveIn[complex128], 0x1p-52, solve.ExpSettings{Tolerance: 1e-8})
