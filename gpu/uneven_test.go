@@ -51,6 +51,17 @@ func TestProductsWithAFullRow(t *testing.T) {
 	})
 }
 
+// With few threads for so many entries, even the pieces of a's rows are long.
+func TestNarrowProductWithLongPieces(t *testing.T) {
+	const rows, cols = 4, 1 << 18
+	r := rand.New(rand.NewPCG(21, 21))
+	a := triplets[float64](r, shape{rows: rows, cols: cols, entries: rows * cols, at: func(_ *rand.Rand, e, _, _ int) (int, int) { return e / cols, e % cols }})
+	m := spargo.Mul(must(spargo.ToCSR[float64](a)), must(spargo.ToCSR[float64](triplets[float64](r, shape{rows: cols, cols: 3, entries: 9000, at: uniform}))))
+	for _, s := range []setup{cardSetups[1], emulatedSetups[3]} {
+		t.Run(s.name, func(t *testing.T) { agree(t, s.open(t), "product", m) })
+	}
+}
+
 // Few terms overlap, so the rows outgrow the first hash table, and some the second.
 func TestWideProductWithNoOverlaps(t *testing.T) {
 	onEachDevice(t, func(t *testing.T, dev *gpu.Device) {

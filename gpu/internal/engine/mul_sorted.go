@@ -24,7 +24,7 @@ func (k typed) mulInPieces(whole product) *store.Matrix {
 	a, b, pieces := whole.a, whole.b, whole.a.Clone()
 	pieceBits := 7
 	if b.Cols <= 1<<pieceBits { // longer pieces give no longer rows, so there need only be enough to fill the device
-		pieceBits = max(bits.Len(uint(a.Len))-18, 5)
+		pieceBits = max(bits.Len(uint(a.Len/min(1<<18, k.config.MaxBlocks*kernels.Block))), 5)
 	}
 	if pieces.Rows += a.Len >> pieceBits; pieces.Rows > store.MaxDim {
 		return nil
@@ -33,7 +33,7 @@ func (k typed) mulInPieces(whole product) *store.Matrix {
 	pieces.Ptr = k.newOffsets(pieces.Rows+1, a.Len).Array
 	owners := k.alloc(4 * pieces.Rows)
 	k.launch(untyped(kernels.ProductSurvey, "split_rows"), blocksFor(pieces.Rows+1, 1), pieces, owners, a, pieceBits)
-	switch p := k.surveyProduct(pieces, b, longRow); {
+	switch p := k.surveyProduct(pieces, b, a.Len); {
 	case k.suitsSorting(p):
 		k.Release(mark, nil)
 		return k.mulBySorting(a, b, p.terms)
