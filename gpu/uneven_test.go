@@ -190,6 +190,7 @@ func TestAFewLongRowsLeaveTheRestSliced(t *testing.T) {
 		t.Run(s.name, func(t *testing.T) {
 			dev, m := s.open(t), bordered
 			op := must(gpu.Prepare[complex64](dev, m))
+			var used []int
 			for _, k := range []int{1, 2, 3, 1} {
 				if !strings.Contains(op.Explain(), "sliced") {
 					t.Error(op.Explain())
@@ -197,6 +198,10 @@ func TestAFewLongRowsLeaveTheRestSliced(t *testing.T) {
 				agreeBesideNaN(t, dev, r, op, m, k)
 				m = must(m.WithValues(small[float32](r, m.NNZ())))
 				check(t, op.Update(m))
+				used = append(used, dev.MemoryInUse())
+			}
+			if slices.Max(used) != used[0] {
+				t.Errorf("bytes in use after each update: %v", used)
 			}
 			agreeOnProducts[float64](t, dev, "bordered", m, 1)
 			sum := kron.Sum(must(csr.ConstBanded(40, 40, []int{-1, 1}, []float32{2, -3})), m)

@@ -65,7 +65,7 @@ func patternOf(m *store.Matrix) *store.Matrix { return withValues(m, none) }
 
 func withValues(pattern, values *store.Matrix) *store.Matrix {
 	m := pattern.Clone()
-	m.Type, m.Val = values.Type, values.Val
+	m.Type, m.Val, m.ForBlocks = values.Type, values.Val, nil
 	return m
 }
 

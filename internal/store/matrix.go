@@ -53,8 +53,8 @@ type Matrix struct {
 	Ptr        Array // []int on the host
 	Row, Idx   Array // []int32
 	Val        Array
-	// ForBlocks is the CSR form of a Sliced host matrix, where that is the quicker
-	// with many vectors.
+	// ForBlocks is the CSR form of a Sliced matrix, where that is the quicker with
+	// many vectors, or has rows that the slices leave out.
 	ForBlocks *Matrix
 	// Owner is set on a user's device matrix until a step has loaded it.
 	Owner Owner

@@ -92,7 +92,7 @@ func (c *Call) Reslice(like, m *store.Matrix) *store.Matrix {
 	s := like.Clone()
 	s.Type, s.Val = m.Type, c.alloc(elem.Size(m.Type)*like.Idx.Device.(*buffer).bytes/4) // a value for each code
 	c.launch(slicer(m, "write_values"), blocksFor(m.Rows, 1), sliced{s}, m, longestSliced(m))
-	if s.ForBlocks != nil {
+	if len(s.Ptr.Device.(*buffer).apart) > 0 {
 		s.ForBlocks = m
 	}
 	return s
