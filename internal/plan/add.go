@@ -40,6 +40,10 @@ func (e *evaluator) add(a, b *store.Matrix, t promote.Type, w want) *store.Matri
 		c := e.part(a, t, step.Whole)
 		k.Scatter(c, e.csr(b, t, step.KeepZeros), true)
 		return c
+	case a.Kind.IsDiagonal() && b.Len < b.Rows || b.Kind.IsDiagonal() && a.Len < a.Rows:
+		if w.byColumn { // the operand is cheaper to transpose than the sum
+			return e.addSparse(a.T(), b.T(), t).T()
+		}
 	case byColumn(w, a, b):
 		return e.addSparse(a.T(), b.T(), t).T()
 	}
