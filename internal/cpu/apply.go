@@ -29,6 +29,8 @@ func (k kernels[T]) Apply(y *store.Matrix, alpha complex128, a, x *store.Matrix,
 	switch {
 	case a.Kind == store.CSR && isHollow(a.Rows, quicker*a.Len):
 		k.applyFilledRows(y, alpha, a, x, beta)
+	case a.Kind == store.Sliced && isHollow(a.Rows, quicker*a.Len) && y.Cols > 2 && len(simd.LongRows(a)) == 0:
+		k.applyFilledSlices(y, alpha, a, x, beta)
 	case a.Kind == store.CSC && isHollow(a.Cols, quicker*a.Len) && a.Len > 0:
 		k.applyFilledColumns(y, alpha, a, x, beta)
 	case a.Kind == store.CSC:

@@ -2,17 +2,13 @@ package cpu
 
 import (
 	"github.com/spargo-la/spargo/internal/par"
+	"github.com/spargo-la/spargo/internal/simd"
 	"github.com/spargo-la/spargo/internal/store"
 )
 
 // applyFilledRows is Apply for a hollow CSR matrix.
 func (k kernels[T]) applyFilledRows(y *store.Matrix, alpha complex128, a, x *store.Matrix, beta complex128) {
-	switch {
-	case beta == 0:
-		k.Set(y, 0)
-	case beta != 1:
-		k.Axpby(y, beta, y, 0)
-	}
+	k.scaleResult(y, beta)
 	if a.Len == 0 {
 		return
 	}
@@ -24,6 +20,33 @@ func (k kernels[T]) applyFilledRows(y *store.Matrix, alpha complex128, a, x *sto
 			copy(blockRow[T](y, int(rows[r])), blockRow[T](sums, r))
 		}
 	})
+}
+
+// applyFilledSlices is Apply for a hollow Sliced matrix.
+func (k kernels[T]) applyFilledSlices(y *store.Matrix, alpha complex128, a, x *store.Matrix, beta complex128) {
+	k.scaleResult(y, beta)
+	slices := (a.Rows + simd.SliceRows - 1) / simd.SliceRows
+	operands{y: y, a: a, x: x, alpha: alpha, beta: 1}.run(slices+a.Len*y.Cols, slices, (*operands).addFilledSlices)
+}
+
+func (o *operands) addFilledSlices(piece, pieces int) bool {
+	first, end := par.Share((o.a.Rows+simd.SliceRows-1)/simd.SliceRows, pieces, piece)
+	for top := first * simd.SliceRows; top < end*simd.SliceRows; top += simd.SliceRows {
+		if simd.HasSlots(o.a, top) {
+			o.applyRange(top, min(top+simd.SliceRows, o.a.Rows))
+		}
+	}
+	return true
+}
+
+// scaleResult sets y to beta·y, and does not read it if beta is 0.
+func (k kernels[T]) scaleResult(y *store.Matrix, beta complex128) {
+	switch {
+	case beta == 0:
+		k.Set(y, 0)
+	case beta != 1:
+		k.Axpby(y, beta, y, 0)
+	}
 }
 
 // applyFilledColumns is Apply for a CSC matrix whose transpose is hollow.

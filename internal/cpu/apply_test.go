@@ -106,6 +106,7 @@ func TestProductsSkipEmptyRows(t *testing.T) {
 	for _, filled := range [][]int32{{}, {0}, {7, 8, 1234, n - 1}} {
 		m := withColumns(n, n, func(i int) []int32 { return filled[:oneIf(slices.Contains(filled, int32(i)))*len(filled)] })
 		checkApply(t, m, applying(m))
+		checkApply(t, m, applying(Device{}.Slice(m, true)))
 		checkApply(t, k.Transpose(m), applying(m.T()))
 		for _, left := range []*store.Matrix{m, band} {
 			checkApply(t, k.Mul(left, m), func(y, x *store.Matrix, beta complex128) {

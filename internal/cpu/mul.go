@@ -22,13 +22,32 @@ func (k kernels[T]) Mul(a, b *store.Matrix) *store.Matrix {
 	c := newCSR(a.Rows, b.Cols, a.Type)
 	p := newProduct[T](c, a, b)
 	defer p.release()
-	if isSmall(p.work[c.Rows]) {
+	switch {
+	case isSmall(p.work[c.Rows]):
 		writeUncounted(c, p.workBefore, p.write)
-	} else {
+	case isSmall(c.Rows * c.Cols):
+		p.writeRoomy(c)
+	default:
 		p.count(c)
 		writeCounted(c, p.workBefore, p.write)
 	}
 	return c
+}
+
+// writeRoomy fills c by way of scratch with room for every cell, which spares long
+// operands the pass that counts.
+func (p *product[T]) writeRoomy(c *store.Matrix) {
+	idx, val := borrow[int32](&p.scratch, c.Rows*c.Cols), borrow[T](&p.scratch, c.Rows*c.Cols)
+	ptr, ends := store.View[int](c.Ptr), make([]int, c.Rows) // of each run of rows, by its first
+	par.Weighted(c.Rows, p.workBefore, func(lo, hi int) {
+		p.write(idx[lo*c.Cols:], val[lo*c.Cols:], ptr[1:], lo, hi)
+		ends[lo] = hi
+	})
+	sumCounts(c)
+	for lo := 0; lo < c.Rows; lo = ends[lo] {
+		copy(store.View[int32](c.Idx)[ptr[lo]:ptr[ends[lo]]], idx[lo*c.Cols:])
+		copy(store.View[T](c.Val)[ptr[lo]:ptr[ends[lo]]], val[lo*c.Cols:])
+	}
 }
 
 func (p *product[T]) write(idx []int32, val []T, lengths []int, lo, hi int) {

@@ -29,7 +29,7 @@ func whereNotZero(rows, cols int, cell func(i, j int) float64) *store.Matrix {
 
 func TestSmallProductOfLongOperands(t *testing.T) {
 	const n = 5
-	for _, length := range []int{2000, 400_000} { // the second is counted first
+	for _, length := range []int{2000, 400_000} { // the second has more terms than scratch can take
 		// Row 0 of the product is full, row 1 is empty, and the others lack a column.
 		left := func(i, k int) float64 { return float64(oneIf(i == 0 || i > 1 && k%n != i)) }
 		right := func(k, j int) float64 { return float64(oneIf(k%n == j) * (j + 1)) }

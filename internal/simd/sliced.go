@@ -63,6 +63,12 @@ func Fill(m *store.Matrix) float64 {
 	return float64(entries) / float64(slots*SliceRows)
 }
 
+// HasSlots reports whether the slice that has the given row has any.
+func HasSlots(m *store.Matrix, row int) bool {
+	h := store.View[head](m.Ptr)[row/SliceRows]
+	return h.first < h.end
+}
+
 // UnevenSlots counts the slots with holes and unequal values, which are the slowest
 // to apply to one vector, in the slice that has the given row.
 func UnevenSlots(m *store.Matrix, row int) (n int) {
