@@ -1081,7 +1081,6 @@ loop4:
 	JEQ         skip8
 	CMPL        8(R9), $0x00
 	JEQ         skip10
-	PREFETCHT0  2048(R12)
 	RORXL       $0x1b, SI, R13
 	ANDL        $0x00001fe0, R13
 	VMOVUPS     (DI)(R13*1), Y12
@@ -1165,7 +1164,6 @@ join9:
 skip8:
 	CMPL        8(R9), $0x00
 	JEQ         skip12
-	PREFETCHT0  2048(R12)
 	VMOVUPS     (R12), X8
 	VCVTPH2PS   X8, Y8
 	VFMADD231PS (R11), Y8, Y0
@@ -1372,7 +1370,6 @@ rare6:
 	VMOVUPS      Y10, (R11)
 	CMPL         8(R9), $0x00
 	JEQ          skip32
-	PREFETCHT0   2048(R12)
 	RORXL        $0x1b, SI, R13
 	ANDL         $0x00001fe0, R13
 	VMOVUPS      (DI)(R13*1), Y12
@@ -2814,7 +2811,6 @@ loop4:
 	JEQ         skip8
 	CMPL        8(R9), $0x00
 	JEQ         skip10
-	PREFETCHT0  2048(R12)
 	RORXL       $0x1b, SI, R13
 	ANDL        $0x000001e0, R13
 	VMOVUPS     (DI)(R13*1), Y12
@@ -2974,7 +2970,6 @@ join9:
 skip8:
 	CMPL        8(R9), $0x00
 	JEQ         skip12
-	PREFETCHT0  2048(R12)
 	VMOVSD      (R12), X8
 	VCVTPH2PS   X8, X8
 	VPERMPS     Y8, Y15, Y8
@@ -3321,7 +3316,6 @@ rare6:
 	VMOVUPS      Y10, (R11)
 	CMPL         8(R9), $0x00
 	JEQ          skip44
-	PREFETCHT0   2048(R12)
 	RORXL        $0x1b, SI, R13
 	ANDL         $0x000001e0, R13
 	VMOVUPS      (DI)(R13*1), Y12
@@ -4578,7 +4572,6 @@ loop4:
 	JEQ         skip8
 	CMPL        8(R9), $0x00
 	JEQ         skip10
-	PREFETCHT0  2048(R12)
 	RORXL       $0x1b, SI, R13
 	ANDL        $0x000001e0, R13
 	VMOVUPS     (DI)(R13*1), Y12
@@ -4739,7 +4732,6 @@ join9:
 skip8:
 	CMPL        8(R9), $0x00
 	JEQ         skip12
-	PREFETCHT0  2048(R12)
 	VMOVSD      (R12), X8
 	VCVTPH2PS   X8, X8
 	VCVTPS2PD   X8, Y8
@@ -5087,7 +5079,6 @@ rare6:
 	VMOVUPS      Y10, (R11)
 	CMPL         8(R9), $0x00
 	JEQ          skip44
-	PREFETCHT0   2048(R12)
 	RORXL        $0x1b, SI, R13
 	ANDL         $0x000001e0, R13
 	VMOVUPS      (DI)(R13*1), Y12
@@ -6667,7 +6658,6 @@ loop4:
 	JEQ         skip8
 	CMPL        8(R9), $0x00
 	JEQ         skip10
-	PREFETCHT0  2048(R12)
 	RORXL       $0x1b, SI, R13
 	ANDL        $0x00000060, R13
 	VMOVUPS     (DI)(R13*1), Y12
@@ -6836,7 +6826,6 @@ join9:
 skip8:
 	CMPL        8(R9), $0x00
 	JEQ         skip12
-	PREFETCHT0  2048(R12)
 	VMOVSS      (R12), X8
 	VCVTPH2PS   X8, X8
 	VCVTPS2PD   X8, X8
@@ -7031,7 +7020,6 @@ loop19:
 	JEQ         skip23
 	CMPL        8(R9), $0x00
 	JEQ         skip25
-	PREFETCHT0  2048(R11)
 	RORXL       $0x1b, SI, R13
 	ANDL        $0x00000060, R13
 	VMOVUPS     (DI)(R13*1), Y12
@@ -7200,7 +7188,6 @@ join24:
 skip23:
 	CMPL        8(R9), $0x00
 	JEQ         skip27
-	PREFETCHT0  2048(R11)
 	VMOVSS      (R11), X8
 	VCVTPH2PS   X8, X8
 	VCVTPS2PD   X8, X8
@@ -7557,7 +7544,6 @@ rare6:
 	VMOVUPS        Y10, (R11)
 	CMPL           8(R9), $0x00
 	JEQ            skip59
-	PREFETCHT0     2048(R12)
 	RORXL          $0x1b, SI, R13
 	ANDL           $0x00000060, R13
 	VMOVUPS        (DI)(R13*1), Y12
@@ -7734,7 +7720,6 @@ rare21:
 	VMOVUPS        Y10, (R12)
 	CMPL           8(R9), $0x00
 	JEQ            skip61
-	PREFETCHT0     2048(R11)
 	RORXL          $0x1b, SI, R13
 	ANDL           $0x00000060, R13
 	VMOVUPS        (DI)(R13*1), Y12
@@ -8936,8 +8921,6 @@ loop4:
 	JEQ         skip8
 	CMPL        8(R9), $0x00
 	JEQ         skip10
-	PREFETCHT0  2048(R12)
-	PREFETCHT0  2112(R12)
 	RORXL       $0x1b, SI, R13
 	ANDL        $0x00001fe0, R13
 	VMOVUPS     (DI)(R13*1), Y12
@@ -9014,8 +8997,6 @@ join9:
 skip8:
 	CMPL        8(R9), $0x00
 	JEQ         skip12
-	PREFETCHT0  2048(R12)
-	PREFETCHT0  2112(R12)
 	VMOVUPS     (R12), Y8
 	VFMADD231PS (R11), Y8, Y0
 	VMOVUPS     32(R12), Y8
@@ -9215,8 +9196,6 @@ rare6:
 	VMOVUPS      Y10, (R11)
 	CMPL         8(R9), $0x00
 	JEQ          skip32
-	PREFETCHT0   2048(R12)
-	PREFETCHT0   2112(R12)
 	RORXL        $0x1b, SI, R13
 	ANDL         $0x00001fe0, R13
 	VMOVUPS      (DI)(R13*1), Y12
@@ -10595,8 +10574,6 @@ loop4:
 	JEQ         skip8
 	CMPL        8(R9), $0x00
 	JEQ         skip10
-	PREFETCHT0  2048(R12)
-	PREFETCHT0  2112(R12)
 	RORXL       $0x1b, SI, R13
 	ANDL        $0x000001e0, R13
 	VMOVUPS     (DI)(R13*1), Y12
@@ -10745,8 +10722,6 @@ join9:
 skip8:
 	CMPL        8(R9), $0x00
 	JEQ         skip12
-	PREFETCHT0  2048(R12)
-	PREFETCHT0  2112(R12)
 	VMOVUPS     (R12), X8
 	VPERMPS     Y8, Y15, Y8
 	VFMADD231PS (R11), Y8, Y0
@@ -11082,8 +11057,6 @@ rare6:
 	VMOVUPS      Y10, (R11)
 	CMPL         8(R9), $0x00
 	JEQ          skip44
-	PREFETCHT0   2048(R12)
-	PREFETCHT0   2112(R12)
 	RORXL        $0x1b, SI, R13
 	ANDL         $0x000001e0, R13
 	VMOVUPS      (DI)(R13*1), Y12
@@ -12376,10 +12349,6 @@ loop4:
 	JEQ            skip8
 	CMPL           8(R9), $0x00
 	JEQ            skip10
-	PREFETCHT0     2048(R12)
-	PREFETCHT0     2112(R12)
-	PREFETCHT0     2176(R12)
-	PREFETCHT0     2240(R12)
 	RORXL          $0x1b, SI, R13
 	ANDL           $0x000001e0, R13
 	VMOVUPS        (DI)(R13*1), Y12
@@ -12585,10 +12554,6 @@ join9:
 skip8:
 	CMPL           8(R9), $0x00
 	JEQ            skip12
-	PREFETCHT0     2048(R12)
-	PREFETCHT0     2112(R12)
-	PREFETCHT0     2176(R12)
-	PREFETCHT0     2240(R12)
 	VMOVUPS        (R12), Y8
 	VMOVSHDUP      Y8, Y9
 	VMOVSLDUP      Y8, Y8
@@ -12981,10 +12946,6 @@ rare6:
 	VMOVUPS        Y10, (R11)
 	CMPL           8(R9), $0x00
 	JEQ            skip44
-	PREFETCHT0     2048(R12)
-	PREFETCHT0     2112(R12)
-	PREFETCHT0     2176(R12)
-	PREFETCHT0     2240(R12)
 	RORXL          $0x1b, SI, R13
 	ANDL           $0x000001e0, R13
 	VMOVUPS        (DI)(R13*1), Y12
@@ -15234,8 +15195,6 @@ loop4:
 	JEQ         skip8
 	CMPL        8(R9), $0x00
 	JEQ         skip10
-	PREFETCHT0  2048(R12)
-	PREFETCHT0  2112(R12)
 	RORXL       $0x1b, SI, R13
 	ANDL        $0x000001e0, R13
 	VMOVUPS     (DI)(R13*1), Y12
@@ -15386,8 +15345,6 @@ join9:
 skip8:
 	CMPL        8(R9), $0x00
 	JEQ         skip12
-	PREFETCHT0  2048(R12)
-	PREFETCHT0  2112(R12)
 	VMOVUPS     (R12), X8
 	VCVTPS2PD   X8, Y8
 	VFMADD231PD (R11), Y8, Y0
@@ -15725,8 +15682,6 @@ rare6:
 	VMOVUPS      Y10, (R11)
 	CMPL         8(R9), $0x00
 	JEQ          skip44
-	PREFETCHT0   2048(R12)
-	PREFETCHT0   2112(R12)
 	RORXL        $0x1b, SI, R13
 	ANDL         $0x000001e0, R13
 	VMOVUPS      (DI)(R13*1), Y12
@@ -17252,7 +17207,6 @@ loop4:
 	JEQ         skip8
 	CMPL        8(R9), $0x00
 	JEQ         skip10
-	PREFETCHT0  2048(R12)
 	RORXL       $0x1b, SI, R13
 	ANDL        $0x00000060, R13
 	VMOVUPS     (DI)(R13*1), Y12
@@ -17411,7 +17365,6 @@ join9:
 skip8:
 	CMPL        8(R9), $0x00
 	JEQ         skip12
-	PREFETCHT0  2048(R12)
 	VMOVSD      (R12), X8
 	VCVTPS2PD   X8, X8
 	VPERMPS     Y8, Y15, Y8
@@ -17596,7 +17549,6 @@ loop19:
 	JEQ         skip23
 	CMPL        8(R9), $0x00
 	JEQ         skip25
-	PREFETCHT0  2048(R11)
 	RORXL       $0x1b, SI, R13
 	ANDL        $0x00000060, R13
 	VMOVUPS     (DI)(R13*1), Y12
@@ -17755,7 +17707,6 @@ join24:
 skip23:
 	CMPL        8(R9), $0x00
 	JEQ         skip27
-	PREFETCHT0  2048(R11)
 	VMOVSD      (R11), X8
 	VCVTPS2PD   X8, X8
 	VPERMPS     Y8, Y15, Y8
@@ -18102,7 +18053,6 @@ rare6:
 	VMOVUPS        Y10, (R11)
 	CMPL           8(R9), $0x00
 	JEQ            skip59
-	PREFETCHT0     2048(R12)
 	RORXL          $0x1b, SI, R13
 	ANDL           $0x00000060, R13
 	VMOVUPS        (DI)(R13*1), Y12
@@ -18269,7 +18219,6 @@ rare21:
 	VMOVUPS        Y10, (R12)
 	CMPL           8(R9), $0x00
 	JEQ            skip61
-	PREFETCHT0     2048(R11)
 	RORXL          $0x1b, SI, R13
 	ANDL           $0x00000060, R13
 	VMOVUPS        (DI)(R13*1), Y12
@@ -19659,8 +19608,6 @@ loop4:
 	JEQ            skip8
 	CMPL           8(R9), $0x00
 	JEQ            skip10
-	PREFETCHT0     2048(R12)
-	PREFETCHT0     2112(R12)
 	RORXL          $0x1b, SI, R13
 	ANDL           $0x00000060, R13
 	VMOVUPS        (DI)(R13*1), Y12
@@ -19878,8 +19825,6 @@ join9:
 skip8:
 	CMPL           8(R9), $0x00
 	JEQ            skip12
-	PREFETCHT0     2048(R12)
-	PREFETCHT0     2112(R12)
 	VMOVUPS        (R12), X8
 	VCVTPS2PD      X8, Y8
 	VUNPCKHPD      Y8, Y8, Y9
@@ -20123,8 +20068,6 @@ loop19:
 	JEQ            skip23
 	CMPL           8(R9), $0x00
 	JEQ            skip25
-	PREFETCHT0     2048(R11)
-	PREFETCHT0     2112(R11)
 	RORXL          $0x1b, SI, R13
 	ANDL           $0x00000060, R13
 	VMOVUPS        (DI)(R13*1), Y12
@@ -20342,8 +20285,6 @@ join24:
 skip23:
 	CMPL           8(R9), $0x00
 	JEQ            skip27
-	PREFETCHT0     2048(R11)
-	PREFETCHT0     2112(R11)
 	VMOVUPS        (R11), X8
 	VCVTPS2PD      X8, Y8
 	VUNPCKHPD      Y8, Y8, Y9
@@ -20749,8 +20690,6 @@ rare6:
 	VMOVUPS        Y10, (R11)
 	CMPL           8(R9), $0x00
 	JEQ            skip59
-	PREFETCHT0     2048(R12)
-	PREFETCHT0     2112(R12)
 	RORXL          $0x1b, SI, R13
 	ANDL           $0x00000060, R13
 	VMOVUPS        (DI)(R13*1), Y12
@@ -20976,8 +20915,6 @@ rare21:
 	VMOVUPS        Y10, (R12)
 	CMPL           8(R9), $0x00
 	JEQ            skip61
-	PREFETCHT0     2048(R11)
-	PREFETCHT0     2112(R11)
 	RORXL          $0x1b, SI, R13
 	ANDL           $0x00000060, R13
 	VMOVUPS        (DI)(R13*1), Y12
@@ -23261,10 +23198,6 @@ loop4:
 	JEQ         skip8
 	CMPL        8(R9), $0x00
 	JEQ         skip10
-	PREFETCHT0  2048(R12)
-	PREFETCHT0  2112(R12)
-	PREFETCHT0  2176(R12)
-	PREFETCHT0  2240(R12)
 	RORXL       $0x1b, SI, R13
 	ANDL        $0x000001e0, R13
 	VMOVUPS     (DI)(R13*1), Y12
@@ -23405,10 +23338,6 @@ join9:
 skip8:
 	CMPL        8(R9), $0x00
 	JEQ         skip12
-	PREFETCHT0  2048(R12)
-	PREFETCHT0  2112(R12)
-	PREFETCHT0  2176(R12)
-	PREFETCHT0  2240(R12)
 	VMOVUPS     (R12), Y8
 	VFMADD231PD (R11), Y8, Y0
 	VMOVUPS     32(R12), Y8
@@ -23736,10 +23665,6 @@ rare6:
 	VMOVUPS      Y10, (R11)
 	CMPL         8(R9), $0x00
 	JEQ          skip44
-	PREFETCHT0   2048(R12)
-	PREFETCHT0   2112(R12)
-	PREFETCHT0   2176(R12)
-	PREFETCHT0   2240(R12)
 	RORXL        $0x1b, SI, R13
 	ANDL         $0x000001e0, R13
 	VMOVUPS      (DI)(R13*1), Y12
@@ -25217,8 +25142,6 @@ loop4:
 	JEQ         skip8
 	CMPL        8(R9), $0x00
 	JEQ         skip10
-	PREFETCHT0  2048(R12)
-	PREFETCHT0  2112(R12)
 	RORXL       $0x1b, SI, R13
 	ANDL        $0x00000060, R13
 	VMOVUPS     (DI)(R13*1), Y12
@@ -25367,8 +25290,6 @@ join9:
 skip8:
 	CMPL        8(R9), $0x00
 	JEQ         skip12
-	PREFETCHT0  2048(R12)
-	PREFETCHT0  2112(R12)
 	VMOVUPS     (R12), X8
 	VPERMPS     Y8, Y15, Y8
 	VFMADD231PD (R11), Y8, Y0
@@ -25543,8 +25464,6 @@ loop19:
 	JEQ         skip23
 	CMPL        8(R9), $0x00
 	JEQ         skip25
-	PREFETCHT0  2048(R11)
-	PREFETCHT0  2112(R11)
 	RORXL       $0x1b, SI, R13
 	ANDL        $0x00000060, R13
 	VMOVUPS     (DI)(R13*1), Y12
@@ -25693,8 +25612,6 @@ join24:
 skip23:
 	CMPL        8(R9), $0x00
 	JEQ         skip27
-	PREFETCHT0  2048(R11)
-	PREFETCHT0  2112(R11)
 	VMOVUPS     (R11), X8
 	VPERMPS     Y8, Y15, Y8
 	VFMADD231PD (R12), Y8, Y0
@@ -26031,8 +25948,6 @@ rare6:
 	VMOVUPS        Y10, (R11)
 	CMPL           8(R9), $0x00
 	JEQ            skip59
-	PREFETCHT0     2048(R12)
-	PREFETCHT0     2112(R12)
 	RORXL          $0x1b, SI, R13
 	ANDL           $0x00000060, R13
 	VMOVUPS        (DI)(R13*1), Y12
@@ -26189,8 +26104,6 @@ rare21:
 	VMOVUPS        Y10, (R12)
 	CMPL           8(R9), $0x00
 	JEQ            skip61
-	PREFETCHT0     2048(R11)
-	PREFETCHT0     2112(R11)
 	RORXL          $0x1b, SI, R13
 	ANDL           $0x00000060, R13
 	VMOVUPS        (DI)(R13*1), Y12
@@ -27549,10 +27462,6 @@ loop4:
 	JEQ            skip8
 	CMPL           8(R9), $0x00
 	JEQ            skip10
-	PREFETCHT0     2048(R12)
-	PREFETCHT0     2112(R12)
-	PREFETCHT0     2176(R12)
-	PREFETCHT0     2240(R12)
 	RORXL          $0x1b, SI, R13
 	ANDL           $0x00000060, R13
 	VMOVUPS        (DI)(R13*1), Y12
@@ -27766,10 +27675,6 @@ join9:
 skip8:
 	CMPL           8(R9), $0x00
 	JEQ            skip12
-	PREFETCHT0     2048(R12)
-	PREFETCHT0     2112(R12)
-	PREFETCHT0     2176(R12)
-	PREFETCHT0     2240(R12)
 	VMOVUPS        (R12), Y8
 	VUNPCKHPD      Y8, Y8, Y9
 	VMOVDDUP       Y8, Y8
@@ -28003,10 +27908,6 @@ loop19:
 	JEQ            skip23
 	CMPL           8(R9), $0x00
 	JEQ            skip25
-	PREFETCHT0     2048(R11)
-	PREFETCHT0     2112(R11)
-	PREFETCHT0     2176(R11)
-	PREFETCHT0     2240(R11)
 	RORXL          $0x1b, SI, R13
 	ANDL           $0x00000060, R13
 	VMOVUPS        (DI)(R13*1), Y12
@@ -28220,10 +28121,6 @@ join24:
 skip23:
 	CMPL           8(R9), $0x00
 	JEQ            skip27
-	PREFETCHT0     2048(R11)
-	PREFETCHT0     2112(R11)
-	PREFETCHT0     2176(R11)
-	PREFETCHT0     2240(R11)
 	VMOVUPS        (R11), Y8
 	VUNPCKHPD      Y8, Y8, Y9
 	VMOVDDUP       Y8, Y8
@@ -28618,10 +28515,6 @@ rare6:
 	VMOVUPS        Y10, (R11)
 	CMPL           8(R9), $0x00
 	JEQ            skip59
-	PREFETCHT0     2048(R12)
-	PREFETCHT0     2112(R12)
-	PREFETCHT0     2176(R12)
-	PREFETCHT0     2240(R12)
 	RORXL          $0x1b, SI, R13
 	ANDL           $0x00000060, R13
 	VMOVUPS        (DI)(R13*1), Y12
@@ -28844,10 +28737,6 @@ rare21:
 	VMOVUPS        Y10, (R12)
 	CMPL           8(R9), $0x00
 	JEQ            skip61
-	PREFETCHT0     2048(R11)
-	PREFETCHT0     2112(R11)
-	PREFETCHT0     2176(R11)
-	PREFETCHT0     2240(R11)
 	RORXL          $0x1b, SI, R13
 	ANDL           $0x00000060, R13
 	VMOVUPS        (DI)(R13*1), Y12
@@ -30774,7 +30663,6 @@ loop4:
 	JEQ         skip8
 	CMPL        8(R8), $0x00
 	JEQ         skip10
-	PREFETCHT0  2048(R11)
 	RORXQ       $0x00, SI, R12
 	KMOVW       R12, K1
 	VMOVUPS     (R11), Y8
@@ -30813,7 +30701,6 @@ join9:
 skip8:
 	CMPL        8(R8), $0x00
 	JEQ         skip12
-	PREFETCHT0  2048(R11)
 	VMOVUPS     (R11), Y8
 	VCVTPH2PS   Y8, Z8
 	VFMADD231PS (R10), Z8, Z0
@@ -30955,7 +30842,6 @@ rare6:
 	VMOVUPS      Z10, (R10)
 	CMPL         8(R8), $0x00
 	JEQ          skip26
-	PREFETCHT0   2048(R11)
 	RORXQ        $0x00, SI, R12
 	KMOVW        R12, K1
 	VMOVUPS      (R11), Y8
@@ -31968,7 +31854,6 @@ loop4:
 	LEAQ        (SI)(SI*2), SI
 	CMPL        8(R9), $0x00
 	JEQ         skip10
-	PREFETCHT0  2048(R12)
 	RORXQ       $0x00, SI, R13
 	KMOVW       R13, K1
 	VMOVUPS     (R12), X8
@@ -32035,7 +31920,6 @@ join9:
 skip8:
 	CMPL        8(R9), $0x00
 	JEQ         skip12
-	PREFETCHT0  2048(R12)
 	VMOVUPS     (R12), X8
 	VCVTPH2PS   X8, Y8
 	VPERMPS     Z8, Z15, Z8
@@ -32249,7 +32133,6 @@ rare6:
 	LEAQ         (SI)(SI*2), SI
 	CMPL         8(R9), $0x00
 	JEQ          skip32
-	PREFETCHT0   2048(R12)
 	RORXQ        $0x00, SI, R13
 	KMOVW        R13, K1
 	VMOVUPS      (R12), X8
@@ -33035,7 +32918,6 @@ loop4:
 	JEQ         skip8
 	CMPL        8(R8), $0x00
 	JEQ         skip10
-	PREFETCHT0  2048(R11)
 	RORXQ       $0x00, SI, R12
 	KMOVW       R12, K1
 	VMOVUPS     (R11), X8
@@ -33103,7 +32985,6 @@ join9:
 skip8:
 	CMPL        8(R8), $0x00
 	JEQ         skip12
-	PREFETCHT0  2048(R11)
 	VMOVUPS     (R11), X8
 	VCVTPH2PS   X8, Y8
 	VCVTPS2PD   Y8, Z8
@@ -33316,7 +33197,6 @@ rare6:
 	VMOVUPS      Z10, (R10)
 	CMPL         8(R8), $0x00
 	JEQ          skip32
-	PREFETCHT0   2048(R11)
 	RORXQ        $0x00, SI, R12
 	KMOVW        R12, K1
 	VMOVUPS      (R11), X8
@@ -34375,7 +34255,6 @@ loop4:
 	LEAQ        (SI)(SI*2), SI
 	CMPL        8(R9), $0x00
 	JEQ         skip10
-	PREFETCHT0  2048(R12)
 	RORXQ       $0x00, SI, R13
 	KMOVW       R13, K1
 	VMOVSD      (R12), X8
@@ -34503,7 +34382,6 @@ join9:
 skip8:
 	CMPL        8(R9), $0x00
 	JEQ         skip12
-	PREFETCHT0  2048(R12)
 	VMOVSD      (R12), X8
 	VCVTPH2PS   X8, X8
 	VCVTPS2PD   X8, Y8
@@ -34863,7 +34741,6 @@ rare6:
 	LEAQ            (SI)(SI*2), SI
 	CMPL            8(R9), $0x00
 	JEQ             skip44
-	PREFETCHT0      2048(R12)
 	RORXQ           $0x00, SI, R13
 	KMOVW           R13, K1
 	VMOVSD          (R12), X8
@@ -35680,8 +35557,6 @@ loop4:
 	JEQ         skip8
 	CMPL        8(R8), $0x00
 	JEQ         skip10
-	PREFETCHT0  2048(R11)
-	PREFETCHT0  2112(R11)
 	RORXQ       $0x00, SI, R12
 	KMOVW       R12, K1
 	VMOVUPS     (R11), Z8
@@ -35715,8 +35590,6 @@ join9:
 skip8:
 	CMPL        8(R8), $0x00
 	JEQ         skip12
-	PREFETCHT0  2048(R11)
-	PREFETCHT0  2112(R11)
 	VMOVUPS     (R11), Z8
 	VFMADD231PS (R10), Z8, Z0
 	VMOVUPS     64(R11), Z8
@@ -35853,8 +35726,6 @@ rare6:
 	VMOVUPS      Z10, (R10)
 	CMPL         8(R8), $0x00
 	JEQ          skip26
-	PREFETCHT0   2048(R11)
-	PREFETCHT0   2112(R11)
 	RORXQ        $0x00, SI, R12
 	KMOVW        R12, K1
 	VMOVUPS      (R11), Z8
@@ -36826,8 +36697,6 @@ loop4:
 	LEAQ        (SI)(SI*2), SI
 	CMPL        8(R9), $0x00
 	JEQ         skip10
-	PREFETCHT0  2048(R12)
-	PREFETCHT0  2112(R12)
 	RORXQ       $0x00, SI, R13
 	KMOVW       R13, K1
 	VMOVUPS     (R12), Y8
@@ -36887,8 +36756,6 @@ join9:
 skip8:
 	CMPL        8(R9), $0x00
 	JEQ         skip12
-	PREFETCHT0  2048(R12)
-	PREFETCHT0  2112(R12)
 	VMOVUPS     (R12), Y8
 	VPERMPS     Z8, Z15, Z8
 	VFMADD231PS (R11), Z8, Z0
@@ -37095,8 +36962,6 @@ rare6:
 	LEAQ         (SI)(SI*2), SI
 	CMPL         8(R9), $0x00
 	JEQ          skip32
-	PREFETCHT0   2048(R12)
-	PREFETCHT0   2112(R12)
 	RORXQ        $0x00, SI, R13
 	KMOVW        R13, K1
 	VMOVUPS      (R12), Y8
@@ -37916,10 +37781,6 @@ loop4:
 	LEAQ           (SI)(SI*2), SI
 	CMPL           8(R9), $0x00
 	JEQ            skip10
-	PREFETCHT0     2048(R12)
-	PREFETCHT0     2112(R12)
-	PREFETCHT0     2176(R12)
-	PREFETCHT0     2240(R12)
 	RORXQ          $0x00, SI, R13
 	KMOVW          R13, K1
 	VMOVUPS        (R12), Z8
@@ -38008,10 +37869,6 @@ join9:
 skip8:
 	CMPL           8(R9), $0x00
 	JEQ            skip12
-	PREFETCHT0     2048(R12)
-	PREFETCHT0     2112(R12)
-	PREFETCHT0     2176(R12)
-	PREFETCHT0     2240(R12)
 	VMOVUPS        (R12), Z8
 	VMOVSHDUP      Z8, Z9
 	VMOVSLDUP      Z8, Z8
@@ -38247,10 +38104,6 @@ rare6:
 	LEAQ           (SI)(SI*2), SI
 	CMPL           8(R9), $0x00
 	JEQ            skip32
-	PREFETCHT0     2048(R12)
-	PREFETCHT0     2112(R12)
-	PREFETCHT0     2176(R12)
-	PREFETCHT0     2240(R12)
 	RORXQ          $0x00, SI, R13
 	KMOVW          R13, K1
 	VMOVUPS        (R12), Z8
@@ -40024,8 +39877,6 @@ loop4:
 	JEQ         skip8
 	CMPL        8(R8), $0x00
 	JEQ         skip10
-	PREFETCHT0  2048(R11)
-	PREFETCHT0  2112(R11)
 	RORXQ       $0x00, SI, R12
 	KMOVW       R12, K1
 	VMOVUPS     (R11), Y8
@@ -40087,8 +39938,6 @@ join9:
 skip8:
 	CMPL        8(R8), $0x00
 	JEQ         skip12
-	PREFETCHT0  2048(R11)
-	PREFETCHT0  2112(R11)
 	VMOVUPS     (R11), Y8
 	VCVTPS2PD   Y8, Z8
 	VFMADD231PD (R10), Z8, Z0
@@ -40295,8 +40144,6 @@ rare6:
 	VMOVUPS      Z10, (R10)
 	CMPL         8(R8), $0x00
 	JEQ          skip32
-	PREFETCHT0   2048(R11)
-	PREFETCHT0   2112(R11)
 	RORXQ        $0x00, SI, R12
 	KMOVW        R12, K1
 	VMOVUPS      (R11), Y8
@@ -41325,8 +41172,6 @@ loop4:
 	LEAQ        (SI)(SI*2), SI
 	CMPL        8(R9), $0x00
 	JEQ         skip10
-	PREFETCHT0  2048(R12)
-	PREFETCHT0  2112(R12)
 	RORXQ       $0x00, SI, R13
 	KMOVW       R13, K1
 	VMOVUPS     (R12), X8
@@ -41444,8 +41289,6 @@ join9:
 skip8:
 	CMPL        8(R9), $0x00
 	JEQ         skip12
-	PREFETCHT0  2048(R12)
-	PREFETCHT0  2112(R12)
 	VMOVUPS     (R12), X8
 	VCVTPS2PD   X8, Y8
 	VPERMPS     Z8, Z15, Z8
@@ -41795,8 +41638,6 @@ rare6:
 	LEAQ            (SI)(SI*2), SI
 	CMPL            8(R9), $0x00
 	JEQ             skip44
-	PREFETCHT0      2048(R12)
-	PREFETCHT0      2112(R12)
 	RORXQ           $0x00, SI, R13
 	KMOVW           R13, K1
 	VMOVUPS         (R12), X8
@@ -42707,10 +42548,6 @@ loop4:
 	LEAQ           (SI)(SI*2), SI
 	CMPL           8(R9), $0x00
 	JEQ            skip10
-	PREFETCHT0     2048(R12)
-	PREFETCHT0     2112(R12)
-	PREFETCHT0     2176(R12)
-	PREFETCHT0     2240(R12)
 	RORXQ          $0x00, SI, R13
 	KMOVW          R13, K1
 	VMOVUPS        (R12), Y8
@@ -42887,10 +42724,6 @@ join9:
 skip8:
 	CMPL           8(R9), $0x00
 	JEQ            skip12
-	PREFETCHT0     2048(R12)
-	PREFETCHT0     2112(R12)
-	PREFETCHT0     2176(R12)
-	PREFETCHT0     2240(R12)
 	VMOVUPS        (R12), Y8
 	VCVTPS2PD      Y8, Z8
 	VUNPCKHPD      Z8, Z8, Z9
@@ -43299,10 +43132,6 @@ rare6:
 	LEAQ            (SI)(SI*2), SI
 	CMPL            8(R9), $0x00
 	JEQ             skip44
-	PREFETCHT0      2048(R12)
-	PREFETCHT0      2112(R12)
-	PREFETCHT0      2176(R12)
-	PREFETCHT0      2240(R12)
 	RORXQ           $0x00, SI, R13
 	KMOVW           R13, K1
 	VMOVUPS         (R12), Y8
@@ -45198,10 +45027,6 @@ loop4:
 	JEQ         skip8
 	CMPL        8(R8), $0x00
 	JEQ         skip10
-	PREFETCHT0  2048(R11)
-	PREFETCHT0  2112(R11)
-	PREFETCHT0  2176(R11)
-	PREFETCHT0  2240(R11)
 	RORXQ       $0x00, SI, R12
 	KMOVW       R12, K1
 	VMOVUPS     (R11), Z8
@@ -45257,10 +45082,6 @@ join9:
 skip8:
 	CMPL        8(R8), $0x00
 	JEQ         skip12
-	PREFETCHT0  2048(R11)
-	PREFETCHT0  2112(R11)
-	PREFETCHT0  2176(R11)
-	PREFETCHT0  2240(R11)
 	VMOVUPS     (R11), Z8
 	VFMADD231PD (R10), Z8, Z0
 	VMOVUPS     64(R11), Z8
@@ -45461,10 +45282,6 @@ rare6:
 	VMOVUPS      Z10, (R10)
 	CMPL         8(R8), $0x00
 	JEQ          skip32
-	PREFETCHT0   2048(R11)
-	PREFETCHT0   2112(R11)
-	PREFETCHT0   2176(R11)
-	PREFETCHT0   2240(R11)
 	RORXQ        $0x00, SI, R12
 	KMOVW        R12, K1
 	VMOVUPS      (R11), Z8
@@ -46463,10 +46280,6 @@ loop4:
 	LEAQ        (SI)(SI*2), SI
 	CMPL        8(R9), $0x00
 	JEQ         skip10
-	PREFETCHT0  2048(R12)
-	PREFETCHT0  2112(R12)
-	PREFETCHT0  2176(R12)
-	PREFETCHT0  2240(R12)
 	RORXQ       $0x00, SI, R13
 	KMOVW       R13, K1
 	VMOVUPS     (R12), Y8
@@ -46574,10 +46387,6 @@ join9:
 skip8:
 	CMPL        8(R9), $0x00
 	JEQ         skip12
-	PREFETCHT0  2048(R12)
-	PREFETCHT0  2112(R12)
-	PREFETCHT0  2176(R12)
-	PREFETCHT0  2240(R12)
 	VMOVUPS     (R12), Y8
 	VPERMPS     Z8, Z15, Z8
 	VFMADD231PD (R11), Z8, Z0
@@ -46917,10 +46726,6 @@ rare6:
 	LEAQ            (SI)(SI*2), SI
 	CMPL            8(R9), $0x00
 	JEQ             skip44
-	PREFETCHT0      2048(R12)
-	PREFETCHT0      2112(R12)
-	PREFETCHT0      2176(R12)
-	PREFETCHT0      2240(R12)
 	RORXQ           $0x00, SI, R13
 	KMOVW           R13, K1
 	VMOVUPS         (R12), Y8
@@ -47802,14 +47607,6 @@ loop4:
 	LEAQ           (SI)(SI*2), SI
 	CMPL           8(R9), $0x00
 	JEQ            skip10
-	PREFETCHT0     2048(R12)
-	PREFETCHT0     2112(R12)
-	PREFETCHT0     2176(R12)
-	PREFETCHT0     2240(R12)
-	PREFETCHT0     2304(R12)
-	PREFETCHT0     2368(R12)
-	PREFETCHT0     2432(R12)
-	PREFETCHT0     2496(R12)
 	RORXQ          $0x00, SI, R13
 	KMOVW          R13, K1
 	VMOVUPS        (R12), Z8
@@ -47974,14 +47771,6 @@ join9:
 skip8:
 	CMPL           8(R9), $0x00
 	JEQ            skip12
-	PREFETCHT0     2048(R12)
-	PREFETCHT0     2112(R12)
-	PREFETCHT0     2176(R12)
-	PREFETCHT0     2240(R12)
-	PREFETCHT0     2304(R12)
-	PREFETCHT0     2368(R12)
-	PREFETCHT0     2432(R12)
-	PREFETCHT0     2496(R12)
 	VMOVUPS        (R12), Z8
 	VUNPCKHPD      Z8, Z8, Z9
 	VMOVDDUP       Z8, Z8
@@ -48379,14 +48168,6 @@ rare6:
 	LEAQ            (SI)(SI*2), SI
 	CMPL            8(R9), $0x00
 	JEQ             skip44
-	PREFETCHT0      2048(R12)
-	PREFETCHT0      2112(R12)
-	PREFETCHT0      2176(R12)
-	PREFETCHT0      2240(R12)
-	PREFETCHT0      2304(R12)
-	PREFETCHT0      2368(R12)
-	PREFETCHT0      2432(R12)
-	PREFETCHT0      2496(R12)
 	RORXQ           $0x00, SI, R13
 	KMOVW           R13, K1
 	VMOVUPS         (R12), Z8

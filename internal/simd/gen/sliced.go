@@ -198,18 +198,11 @@ func (l lanes) addSlot(sums, first int, slot, values, diagonal reg.Register, roo
 		CMPL(at(slot, slotOwners), U8(0))
 		either(JEQ, shared, own)
 	}
-	prefetch := func() { // alone, the processor keeps too few lines of values on their way
-		const ahead = 2 << 10
-		for line := 0; line < sums*perSum*l.value(); line += 64 {
-			PREFETCHT0(at(value, ahead+line))
-		}
-	}
 	whole := func() {
 		ifShared(func() {
 			l.broadcastValue(at(value, 0))
 			each(l.addProductWith)
 		}, func() {
-			prefetch()
 			each(func(sum vec, x Mem) {
 				l.loadValues(at(value, int(sum)*perSum*l.value()), l.size)
 				l.splitValues(l.size)
@@ -226,7 +219,6 @@ func (l lanes) addSlot(sums, first int, slot, values, diagonal reg.Register, roo
 				l.addShared(sum, x)
 			})
 		}, func() {
-			prefetch()
 			each(func(sum vec, x Mem) {
 				skip := l.set(sum)
 				l.loadValues(at(value, 0), l.size)
