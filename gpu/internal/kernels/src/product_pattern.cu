@@ -62,7 +62,7 @@ struct Hashing {
 template <class W, bool WRITES> DEVICE void hash_rows(int* tables, Pattern c, Offsets counts, Pattern a, Pattern b, Hashing h) {
   const int stint = 128, patience = 48;
   int shift = h.shift, width = 1 << shift, member = threadIdx.x & (width - 1), capacity = width * LANE_SLOTS;
-  int* table = tables + (threadIdx.x - member) * LANE_SLOTS;
+  int* table = tables + (threadIdx.x - member) * (LANE_SLOTS + 1); // the groups then start in different banks
   i64 tasks = h.chosen.list ? *h.chosen.count : a.rows;
   FOR_EACH_GROUP(task, tasks, shift) {
     i64 row = task >= tasks ? a.rows : h.chosen.list ? h.chosen.list[task].row : task;
@@ -108,7 +108,7 @@ template <class W, bool WRITES> DEVICE void hash_rows(int* tables, Pattern c, Of
 }
 
 template <class W> DEVICE void hash_rows(Pattern c, Offsets counts, Pattern a, Pattern b, Hashing h) {
-  __shared__ Four tables[BLOCK * LANE_SLOTS / 4];
+  __shared__ Four tables[BLOCK * (LANE_SLOTS + 1) / 4];
   if (c.idx) hash_rows<W, true>((int*)tables, c, counts, a, b, h);
   else hash_rows<W, false>((int*)tables, c, counts, a, b, h);
 }
