@@ -35,7 +35,7 @@ func (k kernels[T]) Gather(pattern, sources, a, b *store.Matrix) *store.Matrix {
 			if targets != nil && lo >= tileEnd {
 				tile := lo >> tileShift() << tileShift()
 				tileEnd = min(tile+1<<tileShift(), c.Len)
-				touch(val[work(tile):work(tileEnd)])
+				touch(store.Host(val[work(tile):work(tileEnd)]))
 			}
 			end := min(lo+entriesAtOnce, hi)
 			gather(out[lo:end], rawOf(val), firsts[lo:end])
@@ -60,11 +60,13 @@ func scatter[T any](out raw[T], targets []int32, from []T) {
 }
 
 // touch reads values in order, which is quicker than missing them line by line.
+// Nothing depends on what it reads, so other workers may be writing there.
 //
 //go:noinline
-func touch[T any](s []T) (unused byte) {
+//go:norace
+func touch(a store.Array) (unused byte) {
 	const line = 64
-	for b, at := store.View[byte](store.Host(s)), 0; at < len(b); at += line {
+	for b, at := store.View[byte](a), 0; at < len(b); at += line {
 		unused += b[at]
 	}
 	return unused

@@ -69,8 +69,8 @@ func readingAhead(m, t *store.Matrix, cursors []uint32, lo, hi int, do func(lo, 
 		}
 		for _, at := range fronts {
 			first, end := min(int(at), t.Len), min(int(at)+span, t.Len)
-			touch(store.View[int32](t.Idx)[first:end])
-			touch(store.View[byte](valuesOf(t).slice(first, end).Array))
+			touch(store.Host(store.View[int32](t.Idx)[first:end]))
+			touch(valuesOf(t).slice(first, end).Array)
 		}
 		do(lo, min(lo+rows, hi))
 	}

@@ -3,10 +3,12 @@ package cpu
 import (
 	"math"
 	"math/rand/v2"
+	"runtime"
 	"testing"
 
 	"github.com/spargo-la/spargo/internal/par"
 	"github.com/spargo-la/spargo/internal/store"
+	"github.com/spargo-la/spargo/promote"
 )
 
 // lowerLimits makes small matrices take the ways of large ones, until the test ends.
@@ -75,6 +77,23 @@ func TestOneCellBreaksSymmetry(t *testing.T) {
 				}
 			}
 			cells[at] = old
+		}
+	}
+}
+
+// Under the race detector, this checks the reads ahead of each worker's cursors.
+func TestThreadsTransposeNarrowMatrices(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(4))
+	const rows, cols = 3000, 100
+	cells := make([]float64, rows*cols)
+	for e := range cells {
+		cells[e] = float64(e + 1)
+	}
+	k, d := kernels[float64]{}, &store.Matrix{Kind: store.Dense, Type: promote.Float64, Rows: rows, Cols: cols, Len: len(cells), Val: store.Host(cells)}
+	m, want := k.Compress(d, 0), k.Compress(k.Transpose(d), 0)
+	for range 20 { // one worker may do it all before another wakes
+		if !isSame(k.Transpose(m), want) {
+			t.Fatal("the sparse and dense transposes differ")
 		}
 	}
 }
