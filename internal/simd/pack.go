@@ -13,7 +13,8 @@ import (
 
 // Pack returns a CSR matrix as Sliced, or nil if that takes more than the given
 // number of slots, or very many in one slice, or if a sample shows that it would
-// take far more. Long rows give up their share of that number. The answer depends only on the pattern.
+// take far more. Long rows give up their share of that number. Values count only where
+// rows repeat: those keep a hub's entries on diagonals.
 func Pack(m *store.Matrix, mostSlots int) *store.Matrix {
 	h := findHubs(m)
 	if mostSlots = min(mostSlots, math.MaxUint32/SliceRows); isHopeless(m, h, mostSlots) {
