@@ -14,6 +14,9 @@ import (
 const streamBytes = 12 << 20
 
 func (kernels[T]) Explain(a *store.Matrix) string {
+	if a.IsRelabelled() {
+		return fmt.Sprintf("CSR rows in %v, with the most used columns together", simd.Active)
+	}
 	if a.Kind != store.Sliced {
 		return fmt.Sprintf("%v rows in %v", a.Kind, simd.Active)
 	}
@@ -31,6 +34,8 @@ func (k kernels[T]) Apply(y *store.Matrix, alpha complex128, a, x *store.Matrix,
 		k.applyFilledRows(y, alpha, a, x, beta)
 	case a.Kind == store.Sliced && isHollow(a.Rows, quicker*a.Len) && y.Cols > 2 && len(simd.LongRows(a)) == 0:
 		k.applyFilledSlices(y, alpha, a, x, beta)
+	case a.IsRelabelled() && y.Cols == 1:
+		k.applyRelabelled(y, alpha, a, x, beta)
 	case a.Kind == store.CSC && isHollow(a.Cols, quicker*a.Len) && a.Len > 0:
 		k.applyFilledColumns(y, alpha, a, x, beta)
 	case a.Kind == store.CSC:

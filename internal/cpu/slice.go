@@ -12,7 +12,7 @@ const leastBlockFill = 0.4
 
 // Slice packs m if its entries lie on few enough diagonals for that to be
 // quicker. Repeated values are always stored once, since Reslice starts afresh.
-func (d Device) Slice(m *store.Matrix, _ bool) *store.Matrix {
+func (d Device) Slice(m *store.Matrix, coded bool) *store.Matrix {
 	// A slot takes as long as so many entries of CSR, and a row of CSR as so many more.
 	slotCost, rowCost := 2+max(8, elem.Size(m.Type)), 3
 	if m.Len == 0 || m.Len*elem.Size(m.Type) > d.Limit()/2 {
@@ -23,6 +23,9 @@ func (d Device) Slice(m *store.Matrix, _ bool) *store.Matrix {
 			s.ForBlocks = m
 		}
 		return s
+	}
+	if coded {
+		return relabel(m)
 	}
 	return m
 }

@@ -111,6 +111,11 @@ func (m *Matrix) SharesPattern(o *Matrix) bool {
 	return m.Ptr == o.Ptr && m.Row == o.Row && m.Idx == o.Idx
 }
 
+// IsRelabelled reports whether m is CSR that was prepared with a second numbering of its
+// columns, the most used first, so that their part of a vector stays in the cache. Row
+// then holds the entries' new columns, followed by the old column for each new one.
+func (m *Matrix) IsRelabelled() bool { return m.Kind == CSR && m.Row != (Array{}) }
+
 // String describes the matrix without its values.
 func (m *Matrix) String() string {
 	s := fmt.Sprintf("%d×%d %v %v", m.Rows, m.Cols, m.Type, m.Kind)

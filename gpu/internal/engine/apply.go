@@ -21,7 +21,7 @@ func (k typed) Apply(y *store.Matrix, alpha complex128, a, x *store.Matrix, beta
 	switch {
 	case a.Kind == store.Sliced:
 		k.mulSliced(y, alpha, a, x, beta)
-	case isRelabelled(a) && x.Cols == 1:
+	case a.IsRelabelled() && x.Cols == 1:
 		k.mulRelabelled(y, alpha, a, x, beta)
 	case k.vendorApplies(a) && elem.Round(alpha, k.t) != 0: // at 0 the vendor skips a and x, and their NaNs
 		k.vendorApply(y, alpha, a, x, beta)
@@ -40,7 +40,7 @@ func (k typed) SumRows(m *store.Matrix) *store.Matrix {
 
 func (k typed) Explain(a *store.Matrix) string {
 	switch {
-	case isRelabelled(a):
+	case a.IsRelabelled():
 		return "kernel spmv, with the most used columns together"
 	case k.vendorApplies(a):
 		return "the vendor's SpMV"

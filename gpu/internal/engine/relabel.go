@@ -7,11 +7,6 @@ import (
 	"github.com/spargo-la/spargo/promote"
 )
 
-// A relabelled matrix is CSR with a second numbering of its columns, the most used
-// first, so that their part of x stays in the cache. Row holds the entries' new
-// columns, and then the old column for each new one.
-func isRelabelled(m *store.Matrix) bool { return m.Kind == store.CSR && m.Row != (store.Array{}) }
-
 // relabel returns m relabelled if x outgrows the cache and a few columns have most of the entries.
 func (c *Call) relabel(m *store.Matrix) *store.Matrix {
 	if m.Cols*elem.Size(elem.Computed(m.Type)) <= c.config.CacheBytes || m.Cols > m.Len/4 {
