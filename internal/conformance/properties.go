@@ -124,7 +124,12 @@ func checkUpdate(tr *trial, g *generator) {
 
 func checkRepeatable(tr *trial, g *generator) {
 	e, t := g.operator()
-	tr.must(e, "a second Eval", tr.read(e, tr.eval(e)).CheckBits(tr.read(e, tr.eval(e))))
+	first, second := tr.read(e, tr.eval(e)), tr.read(e, tr.eval(e))
+	if tr.engine.ForcesVendor() { // whose routines repeat only their patterns
+		tr.must(e, "a second Eval", first.CheckPattern(second))
+		return
+	}
+	tr.must(e, "a second Eval", first.CheckBits(second))
 	p := g.product(e, t)
 	run := func() *reference.Value {
 		return reference.Block(t, e.Rows, p.x.Cols, tr.apply(tr.prepare(e, t), e, p)).Value
