@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/spargo-la/spargo"
+	"github.com/spargo-la/spargo/coo"
 	"github.com/spargo-la/spargo/dense"
 	"github.com/spargo-la/spargo/gpu"
 	"github.com/spargo-la/spargo/gpu/internal/driver"
@@ -43,10 +44,13 @@ type faultyVendor struct{ *emulator.Device }
 
 func (d faultyVendor) Sparse() (driver.Sparse, error) {
 	s, err := d.Device.Sparse()
-	return faultySparse{s}, err
+	return faultySparse{s, d.Device}, err
 }
 
-type faultySparse struct{ driver.Sparse }
+type faultySparse struct {
+	driver.Sparse
+	device *emulator.Device
+}
 
 // MulVec reads y when beta is 0.
 func (s faultySparse) MulVec(y driver.Ptr, alpha complex128, a driver.CSR, x driver.Ptr, beta complex128, alloc driver.Allocator) error {
@@ -60,6 +64,37 @@ func (s faultySparse) Mul(a, b driver.CSR, alloc driver.Allocator) (driver.CSR, 
 		c.NNZ = 0
 	}
 	return c, err
+}
+
+// Transpose gives the last entry of a large operand a row past the end.
+func (s faultySparse) Transpose(a driver.CSR, alloc driver.Allocator) (driver.CSR, error) {
+	c, err := s.Sparse.Transpose(a, alloc)
+	if err == nil && a.NNZ > 9 {
+		err = s.device.Upload(c.Idx+driver.Ptr(4*(c.NNZ-1)), []byte{byte(a.Rows), 0, 0, 0})
+	}
+	return c, err
+}
+
+// cuSPARSE 12.6.3 transposes a matrix with rows of these lengths wrongly.
+func TestTransposesAreRightWhereTheVendorsAreNot(t *testing.T) {
+	b := coo.NewBuilder[float32](32, 33)
+	for i, length := range []int{1, 4, 3, 0, 5, 2, 1, 4, 3, 4, 2, 2, 2, 5, 4, 5, 3, 1, 5, 4, 4, 5, 5, 4, 3, 4, 2, 3, 1, 4, 2, 5} {
+		for e := range length {
+			b.Add(i, (i+7*e)%33, float32(i+e))
+		}
+	}
+	a := must(spargo.ToCSR[float32](must(b.Matrix())))
+	test := func(t *testing.T, dev *gpu.Device) {
+		if !sameArrays(must(dev.ToCSR(spargo.Transpose(a))), spargo.Transpose(a)) {
+			t.Error("the device's transpose differs from the CPU's")
+		}
+	}
+	t.Run(cardSetups[2].name, func(t *testing.T) { test(t, cardSetups[2].open(t)) })
+	t.Run("planted", func(t *testing.T) {
+		dev := must(gpu.OpenOn(faultyVendor{newEmulator(t, emulator.Config{})}, engine.Config{Vendor: true}))
+		test(t, dev)
+		check(t, dev.Close())
+	})
 }
 
 func TestWrongVendorResultsAreRefused(t *testing.T) {

@@ -73,7 +73,9 @@ func (k typed) Transpose(m *store.Matrix) *store.Matrix {
 		k.launch(k.kernel(kernels.Elementwise, "transpose_dense"), ceilDiv(m.Rows, side)*ceilDiv(m.Cols, side), c.Val, m.Val, m.Rows, m.Cols)
 		return c
 	case k.vendorTransposes(m):
-		return k.vendorTranspose(m)
+		if t := k.vendorTranspose(m); t != nil {
+			return t
+		}
 	}
 	return k.compressRows(k.sortByRow(k.Expand(m).T()))
 }

@@ -5,6 +5,7 @@ import (
 	"sort"
 
 	"github.com/spargo-la/spargo/gpu/internal/driver"
+	"github.com/spargo-la/spargo/gpu/internal/kernels"
 	"github.com/spargo-la/spargo/internal/elem"
 	"github.com/spargo-la/spargo/internal/fault"
 	"github.com/spargo-la/spargo/internal/store"
@@ -70,9 +71,18 @@ func (k typed) vendorAdd(a, b *store.Matrix) *store.Matrix {
 	return k.fromVendor(k.sparse(vendorAdd).Add(vendorCSR(a), vendorCSR(b), k.allocForVendor))
 }
 
+// vendorTranspose returns nil if the result does not name each of m's rows as often as it
+// has entries. cuSPARSE 12.6 gives the last entries of some matrices a row past the end.
 func (k typed) vendorTranspose(m *store.Matrix) *store.Matrix {
 	(&store.Matrix{Kind: store.CSC, Type: k.t, Rows: m.Rows, Cols: m.Cols, Len: m.Len}).CheckSize(k.Limit())
-	return k.fromVendor(k.sparse(vendorTranspose).Transpose(vendorCSR(m), k.allocForVendor))
+	mark := k.Mark()
+	t, balance := k.fromVendor(k.sparse(vendorTranspose).Transpose(vendorCSR(m), k.allocForVendor)), k.zeroed(8)
+	k.launch(untyped(kernels.Pattern, "balance_rows"), min(blocksFor(max(m.Rows, m.Len), 8), k.residentBlocks()), balance, m, t)
+	if read[int](k.Call, balance, 1)[0] != 0 {
+		t = nil
+	}
+	k.Release(mark, t)
+	return t
 }
 
 // vendorMul fills the columns and values of c, whose offsets are known, and

@@ -120,3 +120,19 @@ KERNEL compare_patterns(i64* differ, Pattern a, Pattern b) {
   }
   if (ballot(!same) && lane_id() == 0) atomicOr((u64*)differ, 1ull);
 }
+
+// Adds a hash of each entry's column in t to *balance, and takes off one of each entry's row in m.
+// That comes to zero if t is m's transpose.
+KERNEL balance_rows(u64* balance, Pattern m, Pattern t) {
+  auto hash = [](u32 i) { return i *= 0x9e3779b1u, (u64)((i ^ i >> 15) * 0x85ebca6bu) + 1; };
+  u64 sum = 0;
+#pragma unroll 4
+  FOR_EACH(i, m.rows) sum -= hash(i) * (m.ptr[i + 1] - m.ptr[i]);
+  for (i64 e = thread_index(); e < t.len; e += 8 * thread_count()) {
+    int j[8];
+    UNROLLED(k, 8) j[k] = t.idx[least(e + k * thread_count(), t.len - 1)];
+    UNROLLED(k, 8) sum += e + k * thread_count() < t.len ? hash(j[k]) : 0;
+  }
+  sum = block_sum(sum);
+  if (threadIdx.x == 0) atomicAdd(balance, sum);
+}
